@@ -1,0 +1,1 @@
+//! OpenAPI descriptions compiled into an index of commands.

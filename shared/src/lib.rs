@@ -1,0 +1,22 @@
+//! The types that every part of yuan speaks. This crate uses no other crate of ours.
+
+pub mod error;
+pub mod field_path;
+pub mod limits;
+pub mod login;
+pub mod message;
+pub mod nearest;
+pub mod operation;
+pub mod paging;
+pub mod reply;
+pub mod service;
+pub mod shell;
+
+pub use error::{Error, ErrorType, Result, Subtype, Suggestion};
+pub use field_path::FieldPath;
+pub use message::{Language, Message};
+
+/// Lets serde leave out a field that holds its default.
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -1,0 +1,48 @@
+//! How an operation's list is cut into pages.
+
+use serde::{Deserialize, Serialize};
+
+use crate::FieldPath;
+
+/// The request's side is settled when the description is compiled. Whatever is not declared of the reply's side is
+/// inferred from each reply.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Paging {
+    pub style: PagingStyle,
+    /// The parameter that carries the page number, the offset or the cursor.
+    pub param: Option<String>,
+    /// The parameter that carries the page size.
+    pub size_param: Option<String>,
+    /// Both are top-level fields of the body, not query parameters.
+    pub in_body: bool,
+    /// Pages are numbered from 0.
+    pub zero_based: bool,
+    pub default_size: Option<u64>,
+    pub max_size: Option<u64>,
+    /// The service refuses a request without a position or a size.
+    pub required: bool,
+    /// The most requests in flight at once.
+    pub concurrency: Option<usize>,
+    /// The number of rows on all pages, from the root of the reply.
+    pub total: Option<FieldPath>,
+    /// The next cursor or address, from the root of the reply. For `last-id`, the field of the last row.
+    pub next: Option<FieldPath>,
+    /// A boolean that is true while pages remain, from the root of the reply.
+    pub more: Option<FieldPath>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PagingStyle {
+    Page,
+    Offset,
+    Cursor,
+    /// The cursor is a field of the last row.
+    LastId,
+    /// Each reply gives the address of the next, in a `Link` header or in its body.
+    #[default]
+    Link,
+    /// One reply holds every row, whatever it seems to say.
+    None,
+}
