@@ -57,12 +57,13 @@ macro_rules! subtypes {
 }
 
 subtypes! {
-    Api: Refused, NotFound, Conflict, ServerError, InvalidReply, ListChanged, PagingUnknown, ForeignOrigin;
+    Api: Refused, NotFound, Conflict, ServerError, InvalidReply, ListChanged, PagingUnknown, ForeignOrigin,
+        WorkFailed, RowsFailed, Cancelled;
     Validation: UnknownCommand, UnknownFlag, MissingArgument, InvalidValue, InvalidFile, InvalidDescription,
         InvalidOverlay, TooLarge, UnsafeCharacter, AlreadyExists, JqSyntax, JqFailed, JqLimit, PageLimit,
-        NoMatch, AmbiguousMatch, IdempotencyKeyReused;
+        NoMatch, AmbiguousMatch, IdempotencyKeyReused, InvalidRows, UnknownJob, JobUnfinished;
     Config: NoService, UnknownService, InvalidSetting, InsecureHttp, StateUnavailable, StateDamaged, StateTooNew,
-        CredentialStore, LoginUnsupported;
+        CredentialStore, OtherKeychain, LoginUnsupported, UpgradeUnavailable, UpgradeRejected;
     Authentication: NotLoggedIn, TokenRejected, LoginPending, LoginDenied, LoginExpired, LoginFailed;
     Authorization: MissingScope, RoleForbids, Forbidden, ReadOnly, OutsideScope;
     RateLimit: RateLimited;

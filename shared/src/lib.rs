@@ -1,5 +1,14 @@
 //! The types that every part of yuan speaks. This crate uses no other crate of ours.
 
+pub mod attachment;
+pub mod backend;
+pub mod build;
+pub mod call;
+pub mod event;
+pub mod files;
+pub mod home;
+pub mod secret;
+pub mod unsafe_text;
 pub mod error;
 pub mod field_path;
 pub mod limits;
@@ -13,6 +22,8 @@ pub mod service;
 pub mod shell;
 
 pub use error::{Error, ErrorType, Result, Subtype, Suggestion};
+pub use home::Home;
+pub use secret::Secret;
 pub use field_path::FieldPath;
 pub use message::{Language, Message};
 
@@ -20,3 +31,6 @@ pub use message::{Language, Message};
 pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
+
+/// The origin under which the embedded asset service answers, in memory.
+pub const DEMO_ORIGIN: &str = "http://demo.yuan.localhost";
