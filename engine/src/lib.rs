@@ -58,6 +58,7 @@ struct Core {
     /// Work that goes on without its caller: writes, refreshes, logins and jobs.
     background: TaskTracker,
     closing: CancellationToken,
+    job_slots: tokio::sync::Semaphore,
 }
 
 impl Engine {
@@ -70,6 +71,7 @@ impl Engine {
             cache: (host == Host::Daemon).then(http::cache::Cache::new),
             background: TaskTracker::new(),
             closing: CancellationToken::new(),
+            job_slots: tokio::sync::Semaphore::new(jobs::MOST_AT_ONCE),
             home,
             host,
             transport,
@@ -78,7 +80,7 @@ impl Engine {
 
     /// Takes up the pending logins and unfinished jobs that are on disk.
     pub async fn resume(&self) {
-        auth::watch_pending(&self.0).await;
+        auth::watch_pending(&self.0);
         jobs::resume_all(&self.0).await;
     }
 

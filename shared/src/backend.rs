@@ -104,6 +104,8 @@ pub enum JobAction {
     /// `tokens` are those of the caller's environment, by service, for a job that needs one.
     Status { id: String, patience: Duration, tokens: Vec<(String, Secret)> },
     Result { id: String },
+    /// Wait for the job's end, then give its result.
+    Follow { id: String, tokens: Vec<(String, Secret)> },
     Cancel { id: String },
     Resume { id: String, tokens: Vec<(String, Secret)> },
 }

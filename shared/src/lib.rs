@@ -7,6 +7,7 @@ pub mod call;
 pub mod event;
 pub mod files;
 pub mod home;
+pub mod json_text;
 pub mod secret;
 pub mod unsafe_text;
 pub mod error;

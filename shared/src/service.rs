@@ -70,3 +70,8 @@ pub struct RateLimit {
     /// The least time between two writes of a batch.
     pub write_interval_ms: Option<u64>,
 }
+
+/// The environment variable that holds a token for this service.
+pub fn token_variable(service: &str) -> String {
+    format!("YUAN_{}_TOKEN", service.to_uppercase().replace('-', "_"))
+}

@@ -11,6 +11,10 @@ const MOST_CHOICES_SHOWN: usize = 30;
 
 /// Gives each value its input's type and fills in defaults. A name that awaits a look-up stays text.
 pub fn check(operation: &Operation, mut arguments: Arguments, strip_unsafe: bool) -> Result<Arguments> {
+    // A name is only compared, never stored, and names are pasted with such characters in them.
+    for input in operation.inputs.iter().filter(|input| input.lookup.is_some()) {
+        arguments.values.get_mut(&input.flag).into_iter().for_each(|name| unsafe_text::strip_value(name, &mut 0));
+    }
     screen(&mut arguments, strip_unsafe)?;
     let has_body = operation.body.as_ref().is_some_and(|body| body.required)
         || arguments.body.is_some()

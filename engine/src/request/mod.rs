@@ -13,15 +13,16 @@ use sha2::{Digest, Sha256};
 use url::{Origin, Url};
 use yuan_shared::call::{Account, Arguments, DEFAULT_PROFILE};
 use yuan_shared::field_path::plain_text;
-use yuan_shared::operation::{Kind, Operation, Place, Risk};
+use yuan_shared::operation::{Encoding, Kind, Operation, Place, Risk};
 use yuan_shared::reply::Shape;
 use yuan_shared::secret::{MASK, mask_fields, names_a_secret};
-use yuan_shared::service::Service;
+use yuan_shared::service::{Scheme, Service};
 use yuan_shared::{Error, Result, Subtype, msg};
 
 pub(crate) use self::address::set_query;
 pub(crate) use self::body::Payload;
 pub(crate) use self::check::{check, is_name};
+use crate::auth::Session;
 use crate::http::Response;
 use crate::http::transport::Content;
 use crate::run::Run;
@@ -122,6 +123,17 @@ impl Prepared {
         Ok(())
     }
 
+    /// Sets a query parameter, or a top-level field of the body.
+    pub fn set_parameter(&mut self, name: &str, value: Value, in_body: bool) {
+        if !in_body {
+            return set_query(&mut self.url, name, &plain_text(&value));
+        }
+        let payload = self.payload.get_or_insert_with(|| Payload::of(Encoding::Json, json!({})));
+        if let Some(fields) = payload.value.as_object_mut() {
+            fields.insert(name.to_owned(), value);
+        }
+    }
+
     /// The body's bytes. The headers that describe them are added to `headers`.
     pub fn content(&self, headers: &mut HeaderMap) -> Result<Content> {
         self.payload.as_ref().map_or(Ok(Content::Whole(bytes::Bytes::new())), |body| body.encode(&self.operation, headers))
@@ -164,8 +176,8 @@ impl Prepared {
     }
 
     /// The request as a person should see it before it is sent.
-    pub fn preview(&self, credential: Option<&yuan_shared::service::Scheme>) -> Value {
-        use yuan_shared::service::Scheme;
+    pub fn preview(&self, session: &Session) -> Value {
+        let credential = session.has_credential().then_some(&session.account.service.conventions.scheme);
         let mut shown = self.clone();
         if let Some(payload) = &self.payload {
             let _ = shown.set_header("content-type", &payload.media_type);

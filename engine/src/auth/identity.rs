@@ -1,0 +1,39 @@
+//! Who a credential stands for.
+
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+use yuan_shared::service::Service;
+use yuan_shared::{Error, Result, Secret};
+
+use super::record::Grant;
+use crate::http::exchange;
+use crate::reply::Answer;
+use crate::request::Prepared;
+use crate::run::Run;
+
+const NAME_FIELDS: [&str; 7] = ["username", "user_name", "login", "preferred_username", "email", "sub", "name"];
+
+/// The request that asks the service, where the description names one.
+pub fn request(service: &Service) -> Option<Result<Prepared>> {
+    let path = service.conventions.login.whoami.as_deref()?;
+    let relative = || format!("{}/{}", service.base_url.as_str().trim_end_matches('/'), path.trim_start_matches('/')).parse();
+    Some(path.parse().or_else(|_| relative()).map_err(Error::bug).and_then(|url| Prepared::read(service, url)))
+}
+
+pub fn name_in(answer: &Value) -> Option<String> {
+    NAME_FIELDS.iter().find_map(|field| answer[field].as_str()).map(str::to_owned)
+}
+
+/// Asks the service whose grant this is. False where nothing new was learnt, which costs only a name in the audit log.
+pub async fn learn(run: &Run, service: &Service, grant: &mut Grant) -> bool {
+    let (None, Some(Ok(request))) = (&grant.user, request(service)) else { return false };
+    let response = exchange(run, service, Some(&grant.access), &request, false).await.ok();
+    let answer = response.filter(|it| it.status.is_success()).and_then(|it| Answer::read(&request, &it).ok());
+    grant.user = answer.and_then(|answer| name_in(&answer.value()));
+    grant.user.is_some()
+}
+
+/// Tells tokens apart, and is too short to find one by.
+pub fn mark(token: &Secret) -> String {
+    hex::encode(&Sha256::digest(token.expose())[..3])
+}

@@ -1,0 +1,200 @@
+//! Logins: the `auth` commands, and the credentials that every other command uses.
+
+mod device;
+mod identity;
+mod keychain;
+mod oauth;
+mod record;
+pub mod scopes;
+mod session;
+mod vault;
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde_json::{Value, json};
+use yuan_shared::backend::AuthAction;
+use yuan_shared::call::Account;
+use yuan_shared::event::Meta;
+use yuan_shared::operation::Access;
+use yuan_shared::{Error, Result, Secret, Subtype, msg, shell};
+
+use self::oauth::Ask;
+use self::record::{Client, Grant, Method, Pending, Record, Settled};
+pub(crate) use self::session::Session;
+use self::vault::Key;
+pub(crate) use self::vault::Vault;
+use crate::reply::Answer;
+use crate::run::Run;
+use crate::{Core, Host, http};
+
+pub(crate) fn watch_pending(core: &Arc<Core>) {
+    core.vault.pending().into_iter().for_each(|key| device::watch(core, key));
+}
+
+pub(crate) async fn perform(run: &Run, account: Account, action: AuthAction) -> Result<Meta> {
+    let key = Key::of(&account);
+    let logs_in = !matches!(action, AuthAction::Status);
+    let record = match action {
+        AuthAction::Start { scopes, device_name } => device::start(run, &account, scopes, &device_name).await?,
+        AuthAction::Wait { handle, patience } => {
+            let handle = handle.or(load(run, &account).await?.pending.map(|pending| pending.handle));
+            let waiting = device::wait(run, &key, |pending| Some(&pending.handle) != handle.as_ref());
+            // The first look is made whatever the time allowed.
+            tokio::time::timeout(patience, waiting).await.unwrap_or(Ok(()))?;
+            outcome(run, &account, handle).await?
+        }
+        AuthAction::WithToken(access) => {
+            http::require_private(&account.service, &account.service.base_url)?;
+            let (method, client, issued_at) = (Method::Token, Client::default(), Timestamp::now());
+            let grant = Grant { method, access, issued_at, expires_at: None, scopes: None, grantable: None, user: None, client, renewal: None };
+            keep(run, &account, grant).await?
+        }
+        AuthAction::WithApp { id, secret, scopes } => keep(run, &account, app_grant(run, &account, id, secret, scopes).await?).await?,
+        AuthAction::Status => {
+            // With no daemon to poll, this is the next command that completes the login.
+            device::wait(run, &key, |pending| !pending.poll_in().is_zero()).await?;
+            load(run, &account).await?
+        }
+        AuthAction::Whoami => return whoami(run, account).await,
+        AuthAction::Logout => return logout(run, &account, &[key]).await,
+        AuthAction::Forget => return logout(run, &account, &run.core.vault.profiles(&key.service)?).await,
+    };
+    let shown = Account { token: account.token.clone().filter(|_| !logs_in), ..account.clone() };
+    let mut meta = run.answer(&status(run, &shown, &record, logs_in)?).await?;
+    meta.notices.extend((logs_in && account.token.is_some()).then(|| msg!("auth.environment_wins")));
+    meta.notices.extend((record.pending.is_some() && run.core.host == Host::Client).then(|| msg!("auth.nobody_polls")));
+    Ok(meta)
+}
+
+/// The profile's login, unless it was made for another origin.
+async fn load(run: &Run, account: &Account) -> Result<Record> {
+    let origin = account.service.base_url.origin().ascii_serialization();
+    let record = run.core.vault.load(&run.caller, &Key::of(account)).await?;
+    Ok(if record.origin == origin { record } else { Record { origin, ..Record::default() } })
+}
+
+fn unsupported(service: &str) -> Error {
+    Error::new(Subtype::LoginUnsupported, msg!("auth.unsupported", service = service)).suggest(["auth", "login", "--help"])
+}
+
+fn wait_command(account: &Account, pending: &Pending) -> Vec<String> {
+    account.auth_command("login", &["--device-code", &pending.handle, "--wait", "8"])
+}
+
+fn failure_of(settled: &Settled) -> Option<Error> {
+    let (subtype, reason) = settled.failure.as_ref()?;
+    Some(Error::new(*subtype, match subtype {
+        Subtype::LoginDenied => msg!("auth.denied"),
+        Subtype::LoginExpired => msg!("auth.expired", reason = reason),
+        _ => msg!("auth.login_failed", reason = reason),
+    }))
+}
+
+/// How the login known as `handle` stands.
+async fn outcome(run: &Run, account: &Account, handle: Option<String>) -> Result<Record> {
+    let mut record = load(run, account).await?;
+    let is_it = |other: &String| handle.as_ref().is_none_or(|handle| handle == other);
+    if record.pending.as_ref().is_some_and(|pending| is_it(&pending.handle)) {
+        return Ok(record);
+    }
+    let failure = match record.settled.as_ref().filter(|settled| is_it(&settled.handle)) {
+        Some(settled) => failure_of(settled),
+        None => Some(Error::new(Subtype::LoginExpired, msg!("auth.unknown_code"))),
+    };
+    record.pending = None;
+    failure.map_or(Ok(record), |error| Err(error.suggest(account.auth_command("login", &["--no-wait"]))))
+}
+
+async fn app_grant(run: &Run, account: &Account, id: String, secret: Secret, scopes: Vec<String>) -> Result<Grant> {
+    let (mut client, _) = oauth::discover(run, &account.service).await?;
+    client.id = Some(id.clone());
+    client.scopes.extend(scopes.into_iter().filter(|scope| !account.service.conventions.login.scopes.contains(scope)));
+    let asked_at = Timestamp::now();
+    let reply = client.ask(run, &account.service, Ask::App { secret: &secret }).await?;
+    let refused = || Error::new(Subtype::LoginFailed, msg!("auth.login_failed", reason = reply.reason(&secret)));
+    let grant = reply.grant(Method::App, &client, asked_at, None).ok_or_else(refused)?;
+    Ok(Grant { user: Some(id), renewal: Some(secret), ..grant })
+}
+
+async fn keep(run: &Run, account: &Account, mut grant: Grant) -> Result<Record> {
+    identity::learn(run, &account.service, &mut grant).await;
+    let lock = run.core.vault.lock(&Key::of(account)).await?;
+    let record = Record { grant: Some(grant), pending: None, settled: None, ..load(run, account).await? };
+    run.core.vault.save(&run.caller, &lock, &record).await.map(|()| record)
+}
+
+/// With `pending_first`, a login under way counts for more than the grant that it will replace.
+fn status(run: &Run, account: &Account, record: &Record, pending_first: bool) -> Result<Value> {
+    let mut status = json!({"state": "logged_out", "service": account.service.name, "profile": account.profile});
+    let grant = record.grant.as_ref().filter(|grant| grant.renewal.is_some() || !grant.has_expired());
+    let pending = record.pending.as_ref().map(|pending| {
+        let mut fields = pending.shown.clone();
+        fields.insert("device_code".into(), pending.handle.as_str().into());
+        fields.insert("expires_at".into(), format!("{:.0}", pending.expires_at).into());
+        fields.insert("scopes".into(), pending.client.scopes.clone().into());
+        fields.insert("next".into(), format!("yuan {}", shell::join(wait_command(account, pending))).into());
+        fields
+    });
+    let details = match (&account.token, grant, pending) {
+        (Some(_), ..) => json!({"state": "authorized", "method": "token", "store": "environment"}),
+        (_, grant, Some(mut pending)) if pending_first || grant.is_none() => {
+            pending.insert("state".into(), "pending".into());
+            pending.into()
+        }
+        (_, Some(grant), pending) => json!({
+            "state": "authorized",
+            "method": grant.method,
+            "user": grant.user,
+            "scopes": grant.scopes,
+            "token_expires_at": grant.expires_at.map(|end| format!("{end:.0}")),
+            "store": run.core.vault.store_name(&Key::of(account))?,
+            "pending": pending,
+        }),
+        _ => json!({"next": format!("yuan {}", shell::join(Session::without_login(account.clone()).login_command(&[])))}),
+    };
+    for (name, value) in details.as_object().into_iter().flatten().filter(|(name, value)| !value.is_null() || *name == "user_code") {
+        status[name] = value.clone();
+    }
+    Ok(status)
+}
+
+async fn whoami(run: &Run, account: Account) -> Result<Meta> {
+    let session = Session::open(run, account, &Access::default()).await?;
+    if !session.has_credential() {
+        return Err(session.rejected(""));
+    }
+    let mut identity = Value::Null;
+    if let Some(request) = identity::request(&session.account.service).transpose()? {
+        let response = http::send(run, &session, &request, http::Sending::default()).await?;
+        identity = request.masked(Answer::read(&request, &response)?.value());
+    }
+    let grant = session.record().grant;
+    run.answer(&json!({
+        "service": session.account.service.name,
+        "profile": session.account.profile,
+        "user": identity::name_in(&identity).or_else(|| grant.as_ref()?.user.clone()),
+        "scopes": grant.and_then(|grant| grant.scopes).or_else(|| oauth::words(&identity["scopes"])),
+        "identity": identity,
+    }))
+    .await
+}
+
+async fn logout(run: &Run, account: &Account, keys: &[Key]) -> Result<Meta> {
+    let (vault, mut notices, mut revoked) = (&run.core.vault, Vec::new(), None);
+    for key in keys {
+        let lock = vault.lock(key).await?;
+        if let Some(grant) = vault.load(&run.caller, key).await?.grant {
+            let reply = grant.client.ask(run, &account.service, Ask::Revoke { grant: &grant }).await;
+            revoked = Some(reply.is_ok_and(|reply| reply.succeeded));
+            notices.extend((revoked == Some(false)).then(|| match grant.client.revoke {
+                Some(_) => msg!("auth.revoke_failed", profile = key.profile),
+                None => msg!("auth.revoke_unsupported", profile = key.profile),
+            }));
+        }
+        vault.delete(&lock).await?;
+    }
+    notices.extend(account.token.is_some().then(|| msg!("auth.environment_wins")));
+    let data = json!({"state": "logged_out", "service": account.service.name, "profile": account.profile, "revoked": revoked});
+    Ok(Meta { notices, ..run.answer(&data).await? })
+}

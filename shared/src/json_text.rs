@@ -1,0 +1,82 @@
+//! JSON kept as text, so that a row crosses from the service to the output without being parsed.
+
+use crate::{Error, Result, Subtype, limits, msg};
+
+/// Appends valid JSON without its white space, so that it is one line. Half a surrogate pair, which no parser
+/// downstream would accept, becomes U+FFFD.
+pub fn compact(json: &str, out: &mut Vec<u8>) -> Result<()> {
+    let bytes = json.as_bytes();
+    let (mut at, mut copied, mut depth) = (0, 0, 0);
+    while let Some(&byte) = bytes.get(at) {
+        at += 1;
+        match byte {
+            b'"' => loop {
+                at += memchr::memchr2(b'"', b'\\', &bytes[at..]).map_or(bytes.len() - at, |found| found + 1);
+                if at == bytes.len() || bytes[at - 1] == b'"' {
+                    break;
+                }
+                match (surrogate(bytes, at - 1), surrogate(bytes, at + 5)) {
+                    (Some(0xD8..=0xDB), Some(0xDC..)) => at += 11,
+                    (Some(_), _) => {
+                        out.extend_from_slice(&bytes[copied..at - 1]);
+                        out.extend_from_slice("\u{FFFD}".as_bytes());
+                        at += 5;
+                        copied = at;
+                    }
+                    (None, _) => at += 1,
+                }
+            },
+            b' ' | b'\t' | b'\n' | b'\r' => {
+                out.extend_from_slice(&bytes[copied..at - 1]);
+                copied = at;
+            }
+            // The envelope and a list add levels of their own, and parsers stop at the same limit.
+            b'[' | b'{' if depth + 4 >= limits::NESTING => {
+                return Err(Error::new(Subtype::TooLarge, msg!("reply.too_deep", limit = limits::NESTING)));
+            }
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' => depth -= 1,
+            _ => {}
+        }
+    }
+    out.extend_from_slice(&bytes[copied..]);
+    Ok(())
+}
+
+/// The high byte of the `\uXXXX` escape at `at`, if that is half of a surrogate pair.
+fn surrogate(bytes: &[u8], at: usize) -> Option<u8> {
+    let [b'\\', b'u', digits @ .., _, _] = bytes.get(at..at + 6)? else { return None };
+    u8::from_str_radix(str::from_utf8(digits).ok()?, 16).ok().filter(|high| (0xD8..=0xDF).contains(high))
+}
+
+/// The lines of a piece of rows, each without its newline.
+pub fn lines(rows: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut start = 0;
+    memchr::memchr_iter(b'\n', rows).map(move |end| &rows[std::mem::replace(&mut start, end + 1)..end])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn compacted(json: &str) -> Result<String> {
+        let mut out = Vec::new();
+        compact(json, &mut out).map(|()| String::from_utf8(out).unwrap())
+    }
+
+    #[test]
+    fn only_white_space_outside_strings_goes() {
+        let json = "{\r\n\t\"a b\" : [ 1.10 , \"x \\\" y\\\\\" , \"\\ud83d\\ude00\" ]\n}";
+        assert_eq!(compacted(json).unwrap(), r#"{"a b":[1.10,"x \" y\\","\ud83d\ude00"]}"#);
+    }
+
+    #[test]
+    fn half_a_pair_is_replaced() {
+        assert_eq!(compacted(r#"["a\ud83d","\ude00\u4e2d"]"#).unwrap(), "[\"a\u{FFFD}\",\"\u{FFFD}\\u4e2d\"]");
+    }
+
+    #[test]
+    fn deep_nesting_is_refused() {
+        assert_eq!(compacted(&("[".repeat(200) + &"]".repeat(200))).unwrap_err().subtype, Subtype::TooLarge);
+    }
+}
