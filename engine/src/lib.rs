@@ -29,7 +29,7 @@ use yuan_shared::event::{Event, Meta};
 use yuan_shared::{Home, Result};
 
 pub use crate::http::network::Internet;
-pub use crate::http::transport::{Content, Fault, Pieces, Transport};
+pub use crate::http::transport::{Content, Fault, Pieces, Transport, pieces};
 use crate::run::Run;
 
 /// Events that may wait for a slow reader before the work itself waits.

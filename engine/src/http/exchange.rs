@@ -84,7 +84,7 @@ async fn hop(
     let mut outgoing = build(run, service, token, request).map_err(Fault::NotSent)?.map(|content| match content {
         Content::Streamed(pieces) => {
             let stamp = last_sign_of_life.clone();
-            Content::Streamed(pieces.inspect(move |_| *locked(&stamp) = Instant::now()).boxed())
+            Content::Streamed(super::transport::pieces(pieces.inspect(move |_| *locked(&stamp) = Instant::now())))
         }
         whole => whole,
     });

@@ -6,12 +6,12 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant, SystemTime};
 
 use futures_util::future::BoxFuture;
-use futures_util::{StreamExt, TryStreamExt};
+use futures_util::TryStreamExt;
 use reqwest::{Certificate, Client, NoProxy, Proxy};
 use yuan_shared::backend::Network;
 use yuan_shared::{Error, Result, Subtype, msg};
 
-use super::transport::{Content, Fault, Pieces, Transport};
+use super::transport::{Content, Fault, Pieces, Transport, pieces};
 use crate::run::locked;
 
 const MOST_POOLS: usize = 16;
@@ -69,6 +69,7 @@ fn build_client(network: &Network, tls: bool) -> Result<Client> {
         Error::new(Subtype::InvalidSetting, msg!("setting.invalid", name = name, cause = root_cause(&cause)))
     };
     // It is an error only to install a provider twice.
+    #[expect(deprecated, reason = "ring starts faster, and cross-compiles with a C compiler alone")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let mut builder = Client::builder()
         .no_proxy()
@@ -117,7 +118,7 @@ impl Transport for Internet {
             let mut response = http::Response::new(());
             *response.status_mut() = reply.status();
             *response.headers_mut() = std::mem::take(reply.headers_mut());
-            Ok(response.map(|()| reply.bytes_stream().map_err(|cause| io::Error::other(root_cause(&cause))).boxed()))
+            Ok(response.map(|()| pieces(reply.bytes_stream().map_err(|cause| io::Error::other(root_cause(&cause))))))
         })
     }
 }

@@ -2,11 +2,16 @@
 
 use bytes::Bytes;
 use futures_util::future::BoxFuture;
-use futures_util::stream::BoxStream;
+use futures_util::stream::{BoxStream, Stream};
+use sync_wrapper::SyncStream;
 use yuan_shared::Error;
 use yuan_shared::backend::Network;
 
-pub type Pieces = BoxStream<'static, std::io::Result<Bytes>>;
+pub type Pieces = SyncStream<BoxStream<'static, std::io::Result<Bytes>>>;
+
+pub fn pieces(stream: impl Stream<Item = std::io::Result<Bytes>> + Send + 'static) -> Pieces {
+    SyncStream::new(Box::pin(stream))
+}
 
 pub enum Content {
     Whole(Bytes),

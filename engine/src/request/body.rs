@@ -130,7 +130,7 @@ impl Payload {
             Segment::Text(text) => futures_util::stream::iter([Ok(text)]).left_stream(),
             Segment::File(file) => futures_util::stream::iter(file.chunks()).right_stream(),
         });
-        Ok(Content::Streamed(pieces.boxed()))
+        Ok(Content::Streamed(crate::http::transport::pieces(pieces)))
     }
 
     fn form(&self, operation: &Operation) -> String {
