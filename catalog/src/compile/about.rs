@@ -1,0 +1,85 @@
+//! What a document says of itself: title, address and recipes.
+
+use serde::Deserialize;
+use serde_json::Value;
+use url::Url;
+use yuan_shared::Result;
+use yuan_shared::field_path::plain_text;
+
+use super::Site;
+use crate::document::{Document, items, text};
+use crate::model::{About, Recipe, RecipeStep, Skipped, Text};
+use crate::naming::template::{self, Piece};
+use crate::prose::plain;
+
+pub fn about(document: &Document, operations: usize, commands: usize, skipped: Vec<Skipped>) -> About {
+    let info = &document.root["info"];
+    let declared = declared_server(document);
+    About {
+        title: plain(text(info, "title"), 100),
+        version: info.get("version").map(|version| plain(&plain_text(version), 60)).unwrap_or_default(),
+        description: plain(text(info, "description"), 600),
+        server: absolute(&declared, &document.source.location),
+        server_path: Some(declared.trim_end_matches('/').to_owned()).filter(|path| path.starts_with('/') && !path.starts_with("//")),
+        operations,
+        commands,
+        skipped,
+        warnings: document.warnings.clone(),
+    }
+}
+
+/// The server of an operation that has one of its own.
+pub fn own_server(document: &Document, site: Site) -> Option<String> {
+    let own = first_server(site.operation).or_else(|| first_server(site.path_item))?;
+    let common = absolute(&declared_server(document), &document.source.location);
+    let base = common.as_deref().and_then(|common| Url::parse(common).ok());
+    absolute(&own, base.as_ref().unwrap_or(&document.source.location)).filter(|own| Some(own) != common.as_ref())
+}
+
+/// The document's server, which may be relative.
+fn declared_server(document: &Document) -> String {
+    let root = &document.root;
+    if !document.is_swagger() {
+        return first_server(root).unwrap_or_else(|| "/".into());
+    }
+    let path = format!("/{}", text(root, "basePath").trim_start_matches('/'));
+    let schemes = items(&root["schemes"]);
+    let plain_http = if schemes.is_empty() { document.source.location.scheme() == "http" } else { schemes.iter().all(|scheme| scheme != "https") };
+    match text(root, "host") {
+        "" => path,
+        host if host.contains("://") => format!("{}{path}", host.trim_end_matches('/')),
+        host => format!("{}://{host}{path}", if plain_http { "http" } else { "https" }),
+    }
+}
+
+/// The first of `servers`, with its variables at their defaults.
+fn first_server(owner: &Value) -> Option<String> {
+    let server = items(&owner["servers"]).first()?;
+    let fill = |piece| match piece {
+        Piece::Literal(literal) => literal.to_owned(),
+        Piece::Parameter(name) => server["variables"][name].get("default").map_or(format!("{{{name}}}"), |default| plain(&plain_text(default), 200)),
+    };
+    Some(template::pieces(server["url"].as_str().filter(|url| url.len() < 2000)?).map(fill).collect())
+}
+
+fn absolute(address: &str, base: &Url) -> Option<String> {
+    let mut url = base.join(address).ok().filter(|url| matches!(url.scheme(), "http" | "https") && !address.contains('{'))?;
+    url.set_query(None);
+    url.set_fragment(None);
+    url.set_username("").and_then(|()| url.set_password(None)).ok()?;
+    Some(url.as_str().trim_end_matches('/').to_owned())
+}
+
+pub fn recipes(document: &Document) -> Result<Vec<Recipe>> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Declared {
+        name: String,
+        title: String,
+        title_zh: Option<String>,
+        steps: Vec<RecipeStep>,
+    }
+    let declared: Vec<Declared> = document.extension(&document.root, "x-yuan-recipes")?.unwrap_or_default();
+    let recipe = |it: Declared| Recipe { name: it.name, title: Text { en: it.title, zh: it.title_zh }, steps: it.steps };
+    Ok(declared.into_iter().map(recipe).collect())
+}

@@ -1,0 +1,133 @@
+//! From a document to the bytes of its index.
+
+mod about;
+mod body;
+mod example;
+pub mod flags;
+mod inputs;
+mod links;
+mod operation;
+mod paging;
+mod previous;
+mod reply;
+mod security;
+mod sketch;
+
+use serde_json::Value;
+use url::Url;
+use yuan_shared::operation::Operation;
+use yuan_shared::{Error, Message, Result, Subtype, msg};
+
+use crate::document::{Document, METHODS, Source, members};
+use crate::index::{self, Contents, Index};
+use crate::model::{CommandId, Listing, Manual, Skipped};
+use crate::naming;
+use crate::words::among;
+use operation::Compiler;
+use previous::Previous;
+
+pub struct Sources<'a> {
+    pub document: Source,
+    /// OpenAPI Overlay files, applied in order.
+    pub overlays: Vec<Source>,
+    /// Reads the target of a `$ref`. It is asked only for the document's own origin, or for files if that is a file.
+    pub read: &'a mut dyn FnMut(&Url) -> Result<Vec<u8>>,
+    /// The index that this one replaces. Operations that still exist keep their commands and flags.
+    pub previous: Option<&'a Index>,
+}
+
+/// An operation where the document declares it.
+#[derive(Clone, Copy)]
+pub(crate) struct Site<'a> {
+    pub path: &'a str,
+    /// In lower case.
+    pub method: &'a str,
+    pub path_item: &'a Value,
+    pub operation: &'a Value,
+}
+
+/// An operation on its way into the index.
+pub(crate) struct Draft<'a> {
+    pub site: Site<'a>,
+    pub operation: Operation,
+    pub manual: Manual,
+    /// It has no command, though look-ups, polls and `yuan api` still know it.
+    pub hidden: bool,
+    /// The command that it had in the previous index.
+    pub former_command: Option<Vec<String>>,
+}
+
+/// Why an operation was not compiled.
+enum Setback {
+    /// The rest of the description is still good.
+    Skip(Message),
+    Fail(Error),
+}
+
+impl From<Error> for Setback {
+    fn from(error: Error) -> Self {
+        Self::Fail(error)
+    }
+}
+
+pub fn compile(sources: Sources) -> Result<Vec<u8>> {
+    let document = Document::load(sources.document, sources.overlays, sources.read)?;
+    let (sites, mut skipped) = sites(&document);
+    let present = sites.len() + skipped.len();
+    let mut conventions = security::conventions(&document)?;
+    let compiler = Compiler::new(&document, &conventions, &sites)?;
+    let previous = Previous::new(sources.previous, &sites)?;
+
+    let mut drafts = Vec::new();
+    for site in sites {
+        match compiler.draft(site, previous.operation(site)?) {
+            Ok(draft) => drafts.push(draft),
+            Err(Setback::Skip(reason)) => skipped.push(Skipped { method: site.method.to_uppercase(), path: site.path.into(), reason }),
+            Err(Setback::Fail(error)) => return Err(error),
+        }
+        document.budget.check()?;
+    }
+    if drafts.is_empty() {
+        let cause = document.warnings.first().or(skipped.first().map(|skipped| &skipped.reason));
+        let mut error = Error::new(Subtype::InvalidDescription, msg!("catalog.no_operations", file = document.source.name()));
+        error.hint = cause.cloned();
+        return Err(error);
+    }
+    drafts.sort_by_key(|draft| draft.hidden);
+    naming::name_commands(&document, &mut drafts)?;
+    drafts.iter_mut().enumerate().for_each(|(number, draft)| draft.settle(CommandId(number)));
+    links::link(&document, &mut drafts)?;
+    security::default_scopes(&mut conventions.login, &drafts);
+
+    let commands = drafts.partition_point(|draft| !draft.hidden);
+    let about = about::about(&document, present, commands, skipped);
+    let recipes = about::recipes(&document)?;
+    index::write(&Contents { document: &document, conventions, about, recipes, drafts })
+}
+
+/// Every operation, and the paths whose operations cannot be reached.
+fn sites(document: &Document) -> (Vec<Site<'_>>, Vec<Skipped>) {
+    let (mut sites, mut skipped) = (Vec::new(), Vec::new());
+    for (path, path_item) in members(&document.root["paths"]).filter(|(path, _)| !path.starts_with("x-")) {
+        if let Err(reason) = document.follow(path_item) {
+            skipped.push(Skipped { method: "*".into(), path: path.clone(), reason });
+        }
+        let operations = members(path_item).filter(|(method, _)| among(method, METHODS));
+        sites.extend(operations.map(|(method, operation)| Site { path, method, path_item, operation }));
+    }
+    (sites, skipped)
+}
+
+impl Draft<'_> {
+    /// Fills in what follows from the command's name.
+    fn settle(&mut self, id: CommandId) {
+        let Operation { command, method, path, risk, idempotent, deprecated, .. } = &self.operation;
+        let Listing { mut summary, example, .. } = std::mem::take(&mut self.manual.listing);
+        if summary.en.is_empty() {
+            summary.en = naming::describe(command, crate::document::text(self.site.operation, "operationId"));
+        }
+        let (command, method, path) = (command.clone(), method.clone(), path.clone());
+        self.manual.listing =
+            Listing { id, command, method, path, summary, risk: *risk, idempotent: *idempotent, deprecated: *deprecated, example };
+    }
+}

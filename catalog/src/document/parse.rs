@@ -1,0 +1,100 @@
+//! JSON or YAML text into a JSON value.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use serde_saphyr::DuplicateKeyPolicy;
+use yuan_shared::limits::{DOCUMENT_BYTES, NESTING};
+use yuan_shared::{Error, Result, Subtype, msg};
+
+/// What one YAML node counts for against the size limit when an alias repeats it.
+const NODE_BYTES: usize = 64;
+/// The YAML reader needs more stack at the deepest nesting than a caller's thread is sure to have.
+const YAML_STACK_BYTES: usize = 64 << 20;
+
+/// Reads JSON or YAML, in UTF-8 or whatever a byte order mark says. `name` is for errors.
+pub fn parse_document(name: &str, bytes: &[u8]) -> Result<Value> {
+    if bytes.len() as u64 > DOCUMENT_BYTES {
+        return Err(too_large(name));
+    }
+    let text = decode(name, bytes)?;
+    if !text.trim_start().starts_with(['{', '[']) {
+        return serde_json::from_str(&text).or_else(|_| from_yaml(name, &text));
+    }
+    serde_json::from_str(&text).or_else(|error| {
+        let cause = error.to_string();
+        if cause.starts_with("recursion limit") {
+            return Err(too_deep(name));
+        }
+        let json_error = malformed(name, error.line() as u64, cause.split(" at line ").next().unwrap_or_default());
+        // Text that opens with a quoted key was meant as JSON, and YAML would read its mistakes as something else.
+        let meant_as_json = text.trim_start_matches(|c: char| c.is_whitespace() || "{[".contains(c)).starts_with('"');
+        if meant_as_json { Err(json_error) } else { from_yaml(name, &text).map_err(|_| json_error) }
+    })
+}
+
+pub(super) fn decode<'a>(name: &str, bytes: &'a [u8]) -> Result<Cow<'a, str>> {
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) => Ok(text),
+        (text, encoding, true) => {
+            let line = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default().matches('\n').count() + 1;
+            let message = msg!("catalog.not_text", file = name, line = line, encoding = encoding.name());
+            Err(Error::new(Subtype::InvalidFile, message))
+        }
+    }
+}
+
+pub(super) fn from_yaml<T: DeserializeOwned + Send>(name: &str, text: &str) -> Result<T> {
+    let read = || serde_saphyr::from_str_with_options(text, yaml_options()).map_err(|error| yaml_error(name, &error));
+    std::thread::scope(|scope| {
+        let reader = std::thread::Builder::new().stack_size(YAML_STACK_BYTES).spawn_scoped(scope, read);
+        reader.map_err(Error::bug)?.join().map_err(|_| Error::bug("the YAML reader panicked"))?
+    })
+}
+
+fn yaml_options() -> serde_saphyr::Options {
+    let bytes = DOCUMENT_BYTES as usize;
+    serde_saphyr::options! {
+        strict_booleans: true,
+        leading_zero_numbers_as_strings: true,
+        reject_non_finite_typeless_float: false,
+        duplicate_keys: DuplicateKeyPolicy::LastWins,
+        emit_comments: false,
+        with_snippet: false,
+        alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: bytes / NODE_BYTES },
+        budget: serde_saphyr::budget! {
+            max_depth: NESTING,
+            max_events: bytes,
+            max_nodes: bytes,
+            max_aliases: bytes,
+            max_anchors: bytes,
+            max_merge_keys: bytes,
+            max_recorded_anchor_events: bytes / NODE_BYTES,
+            max_recorded_anchor_bytes: bytes,
+            max_total_scalar_bytes: bytes,
+            max_total_comment_bytes: bytes,
+            enforce_alias_anchor_ratio: false,
+        },
+    }
+}
+
+fn yaml_error(name: &str, error: &serde_saphyr::Error) -> Error {
+    let cause = error.to_string();
+    let line = error.location().map_or(1, |location| location.line());
+    malformed(name, line, cause.split(" at line ").next().unwrap_or_default())
+}
+
+fn malformed(name: &str, line: u64, cause: impl Display) -> Error {
+    let cause = crate::prose::clip(&cause.to_string(), 300);
+    Error::new(Subtype::InvalidFile, msg!("catalog.malformed", file = name, line = line, cause = cause))
+}
+
+pub(crate) fn too_large(name: &str) -> Error {
+    Error::new(Subtype::TooLarge, msg!("catalog.too_large", file = name, limit = DOCUMENT_BYTES >> 20))
+}
+
+pub(super) fn too_deep(name: &str) -> Error {
+    Error::new(Subtype::TooLarge, msg!("catalog.too_deep", file = name, limit = NESTING))
+}

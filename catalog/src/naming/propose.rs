@@ -1,0 +1,147 @@
+//! The name that a person would guess for each operation, before clashes are settled.
+
+use std::collections::{HashMap, HashSet};
+
+use yuan_shared::reply::Shape;
+
+use super::outline::{Step, outlines};
+use super::verbs::{starts_with_plain_verb, starts_with_verb};
+use crate::compile::Draft;
+use crate::document::text;
+use crate::words::{among, is_plural, kebab, number_blind};
+
+pub struct Proposal {
+    pub nouns: Vec<String>,
+    pub verb: String,
+    /// The path ends in a parameter.
+    pub addresses_item: bool,
+}
+
+/// What is known of a path from all the operations of the document.
+#[derive(Default)]
+struct Resource<'a> {
+    methods: Vec<&'a str>,
+    /// A longer path goes on with a parameter.
+    has_items: bool,
+    lists: bool,
+}
+
+pub fn propose(drafts: &[Draft]) -> Vec<Proposal> {
+    let outlines = outlines(&drafts.iter().map(|draft| draft.site.path).collect::<Vec<_>>());
+    let mut resources = HashMap::<&[Step], Resource>::new();
+    let mut groups = HashSet::new();
+    for (draft, outline) in drafts.iter().zip(&outlines) {
+        let resource = resources.entry(outline).or_default();
+        if !resource.methods.contains(&draft.site.method) {
+            resource.methods.push(draft.site.method);
+        }
+        resource.lists |= draft.site.method == "get" && lists(draft);
+        for end in (0..outline.len()).filter(|end| outline[*end] == Step::Parameter) {
+            resources.entry(&outline[..end]).or_default().has_items = true;
+        }
+        let nouns = nouns(outline);
+        groups.extend((1..nouns.len()).map(|end| nouns[..end].to_vec()));
+    }
+    let proposal = |(draft, outline): (&Draft, &Vec<Step>)| {
+        let (resource, mut nouns) = (&resources[outline.as_slice()], nouns(outline));
+        let addresses_item = outline.last() == Some(&Step::Parameter);
+        let is_action = !groups.contains(&nouns) && match outline.last() {
+            Some(Step::Action(_)) => true,
+            Some(Step::Word(name)) => names_action(name, resource, draft),
+            // `/merge/{other}` and `/getUser/{id}`, but not `/import/{id}` with a life of its own.
+            _ => nouns.last().is_some_and(|name| {
+                starts_with_plain_verb(name) && name != "list" || (starts_with_verb(name) && !is_plural(name) && nouns.len() > 1 && resource.methods == ["post"])
+            }),
+        };
+        let verb = match nouns.pop_if(|_| is_action) {
+            Some(action) => action_verb(&action, nouns.last(), resource, draft.site.method),
+            None => standard_verb(draft, resource, nouns.last(), addresses_item).to_owned(),
+        };
+        Proposal { nouns, verb, addresses_item }
+    };
+    drafts.iter().zip(&outlines).map(proposal).collect()
+}
+
+fn nouns(outline: &[Step]) -> Vec<String> {
+    let mut nouns = Vec::new();
+    for (position, step) in outline.iter().enumerate() {
+        // `/customer/customer` says it once; `/folders/{id}/folders` means it twice.
+        if let Step::Word(word) | Step::Action(word) = step
+            && (position == 0 || outline[position - 1] != *step)
+        {
+            nouns.push(word.clone());
+        }
+    }
+    nouns
+}
+
+fn lists(draft: &Draft) -> bool {
+    draft.operation.reply.shape == Shape::List || draft.operation.paging.is_some()
+}
+
+/// Whether the operation's own summary or id opens with one of these words.
+fn calls_itself(draft: &Draft, verbs: &str) -> bool {
+    let id = text(draft.site.operation, "operationId").rsplit(['/', '.']).next().unwrap_or_default();
+    [&draft.manual.listing.summary.en, id].iter().any(|words| among(kebab(words).split('-').next().unwrap_or_default(), verbs))
+}
+
+fn names_action(name: &str, resource: &Resource, draft: &Draft) -> bool {
+    let only_posts = resource.methods == ["post"];
+    let readable = resource.methods.contains(&"get");
+    match name.contains('-') {
+        _ if resource.has_items && (resource.methods.len() > 1 || !starts_with_verb(name) || is_plural(name)) => false,
+        _ if starts_with_plain_verb(name) => true,
+        false if starts_with_verb(name) => !(resource.lists && resource.methods.len() > 1) || among(name, "search query"),
+        true if starts_with_verb(name) && !readable => !is_plural(name) || !calls_itself(draft, "create creates"),
+        _ => only_posts && !is_plural(name) && !calls_itself(draft, "create creates add adds"),
+    }
+}
+
+/// An action's name without the noun that it repeats: under `user`, `get-user-list` is `list`.
+fn action_verb(action: &str, noun: Option<&String>, resource: &Resource, method: &str) -> String {
+    let short = noun.map_or(action.to_owned(), |noun| without(action, noun));
+    let verb = match short.as_str() {
+        "get-list" => "list",
+        short if starts_with_verb(short) => short,
+        _ => action,
+    };
+    let main = ["post", "put", "patch", "get"].into_iter().find(|main| resource.methods.contains(main));
+    if main.is_none_or(|main| main == method) { verb.to_owned() } else { format!("{}-{verb}", method_verb(method)) }
+}
+
+/// `name` without the run of words that is `noun`, in either number.
+pub fn without(name: &str, noun: &str) -> String {
+    let mut words: Vec<_> = name.split('-').collect();
+    let (length, noun) = (noun.split('-').count(), number_blind(noun));
+    if let Some(start) = words.windows(length).position(|run| number_blind(&run.join("-")) == noun).filter(|_| words.len() > length) {
+        words.drain(start..start + length);
+    }
+    words.join("-")
+}
+
+fn method_verb(method: &str) -> &str {
+    match method {
+        "post" => "create",
+        "put" => "replace",
+        "patch" => "update",
+        other => other,
+    }
+}
+
+fn standard_verb<'a>(draft: &Draft<'a>, resource: &Resource, noun: Option<&String>, addresses_item: bool) -> &'a str {
+    let has = |method| resource.methods.contains(&method);
+    let plural = noun.is_some_and(|noun| is_plural(noun));
+    match draft.site.method {
+        "get" if addresses_item => if resource.has_items && lists(draft) { "list" } else { "get" },
+        "get" => match draft.operation.reply.shape {
+            _ if lists(draft) || (resource.has_items && plural) => "list",
+            Shape::Unknown if plural || resource.has_items || calls_itself(draft, "list lists") => "list",
+            _ => "get",
+        },
+        // Where PUT is the only way to change a thing, that is what people call an update.
+        "put" if !has("patch") => "update",
+        "post" if has("put") || has("patch") || calls_itself(draft, "create creates add adds") => "create",
+        "post" if (addresses_item && has("get")) || calls_itself(draft, "update updates edit edits") => "update",
+        other => method_verb(other),
+    }
+}
