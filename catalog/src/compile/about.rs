@@ -20,7 +20,8 @@ pub fn about(document: &Document, operations: usize, commands: usize, skipped: V
         version: info.get("version").map(|version| plain(&plain_text(version), 60)).unwrap_or_default(),
         description: plain(text(info, "description"), 600),
         server: absolute(&declared, &document.source.location),
-        server_path: Some(declared.trim_end_matches('/').to_owned()).filter(|path| path.starts_with('/') && !path.starts_with("//")),
+        server_path: Some(declared.trim_end_matches('/').to_owned())
+            .filter(|path| path.starts_with('/') && !path.starts_with("//")),
         operations,
         commands,
         skipped,
@@ -44,7 +45,11 @@ fn declared_server(document: &Document) -> String {
     }
     let path = format!("/{}", text(root, "basePath").trim_start_matches('/'));
     let schemes = items(&root["schemes"]);
-    let plain_http = if schemes.is_empty() { document.source.location.scheme() == "http" } else { schemes.iter().all(|scheme| scheme != "https") };
+    let plain_http = if schemes.is_empty() {
+        document.source.location.scheme() == "http"
+    } else {
+        schemes.iter().all(|scheme| scheme != "https")
+    };
     match text(root, "host") {
         "" => path,
         host if host.contains("://") => format!("{}{path}", host.trim_end_matches('/')),
@@ -57,13 +62,16 @@ fn first_server(owner: &Value) -> Option<String> {
     let server = items(&owner["servers"]).first()?;
     let fill = |piece| match piece {
         Piece::Literal(literal) => literal.to_owned(),
-        Piece::Parameter(name) => server["variables"][name].get("default").map_or(format!("{{{name}}}"), |default| plain(&plain_text(default), 200)),
+        Piece::Parameter(name) => server["variables"][name]
+            .get("default")
+            .map_or(format!("{{{name}}}"), |default| plain(&plain_text(default), 200)),
     };
     Some(template::pieces(server["url"].as_str().filter(|url| url.len() < 2000)?).map(fill).collect())
 }
 
 fn absolute(address: &str, base: &Url) -> Option<String> {
-    let mut url = base.join(address).ok().filter(|url| matches!(url.scheme(), "http" | "https") && !address.contains('{'))?;
+    let mut url =
+        base.join(address).ok().filter(|url| matches!(url.scheme(), "http" | "https") && !address.contains('{'))?;
     url.set_query(None);
     url.set_fragment(None);
     url.set_username("").and_then(|()| url.set_password(None)).ok()?;
@@ -80,6 +88,7 @@ pub fn recipes(document: &Document) -> Result<Vec<Recipe>> {
         steps: Vec<RecipeStep>,
     }
     let declared: Vec<Declared> = document.extension(&document.root, "x-yuan-recipes")?.unwrap_or_default();
-    let recipe = |it: Declared| Recipe { name: it.name, title: Text { en: it.title, zh: it.title_zh }, steps: it.steps };
+    let recipe =
+        |it: Declared| Recipe { name: it.name, title: Text { en: it.title, zh: it.title_zh }, steps: it.steps };
     Ok(declared.into_iter().map(recipe).collect())
 }

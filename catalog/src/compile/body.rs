@@ -25,7 +25,12 @@ struct Offer<'a> {
 }
 
 /// Finds the body, and adds its fields to `slots`.
-pub fn payload<'a>(document: &'a Document, site: Site<'a>, parameters: &[Parameter<'a>], slots: &mut Vec<Slot<'a>>) -> Result<Option<Payload<'a>>, Setback> {
+pub fn payload<'a>(
+    document: &'a Document,
+    site: Site<'a>,
+    parameters: &[Parameter<'a>],
+    slots: &mut Vec<Slot<'a>>,
+) -> Result<Option<Payload<'a>>, Setback> {
     let consumes = items(site.operation.get("consumes").unwrap_or(&document.root["consumes"]));
     let consumes: Vec<_> = consumes.iter().take(32).filter_map(Value::as_str).collect();
     if parameters.iter().any(|parameter| parameter.place == "formData") {
@@ -33,12 +38,20 @@ pub fn payload<'a>(document: &'a Document, site: Site<'a>, parameters: &[Paramet
     }
     let (declared, offers): (_, Vec<_>) = match parameters.iter().find(|parameter| parameter.place == "body") {
         Some(Parameter { declared, .. }) => {
-            let offer = |media_type| Offer { media_type, schema: document.schema(&declared["schema"]), encodings: &Value::Null };
+            let offer = |media_type| Offer {
+                media_type,
+                schema: document.schema(&declared["schema"]),
+                encodings: &Value::Null,
+            };
             (*declared, if consumes.is_empty() { vec![offer(JSON)] } else { consumes.into_iter().map(offer).collect() })
         }
         None => {
             let declared = document.follow(&site.operation["requestBody"]).map_err(Setback::Skip)?;
-            let offer = |(media_type, media): (&'a String, &'a Value)| Offer { media_type, schema: document.schema(&media["schema"]), encodings: &media["encoding"] };
+            let offer = |(media_type, media): (&'a String, &'a Value)| Offer {
+                media_type,
+                schema: document.schema(&media["schema"]),
+                encodings: &media["encoding"],
+            };
             (declared, members(&declared["content"]).map(offer).collect())
         }
     };
@@ -71,9 +84,11 @@ pub fn payload<'a>(document: &'a Document, site: Site<'a>, parameters: &[Paramet
 /// In Swagger 2.0 a form's fields are parameters, so they are among the slots already.
 fn swagger_form<'a>(document: &'a Document, consumes: &[&str], slots: &[Slot]) -> Payload<'a> {
     let fields = || slots.iter().map(|slot| &slot.input).filter(|input| input.place == Place::Body);
-    let multipart = fields().any(|field| field.kind == Kind::File) || (consumes.contains(&MULTIPART) && !consumes.contains(&FORM));
+    let multipart =
+        fields().any(|field| field.kind == Kind::File) || (consumes.contains(&MULTIPART) && !consumes.contains(&FORM));
     let (media_type, encoding) = if multipart { (MULTIPART, Encoding::Multipart) } else { (FORM, Encoding::Form) };
-    let body = Body { media_type: media_type.into(), encoding, required: fields().any(|field| field.required), array: false };
+    let body =
+        Body { media_type: media_type.into(), encoding, required: fields().any(|field| field.required), array: false };
     Payload { body, schema: document.schema(&Value::Null) }
 }
 
@@ -101,7 +116,12 @@ impl Offer<'_> {
     /// Lower is better. JSON keeps types, so it wins unless the operation is there to take a file.
     fn rank(&self) -> u8 {
         let essence = essence(self.media_type);
-        let needs_file = || self.schema.fields().values().any(|field| field.required && !field.schema.is("readOnly") && field.schema.typing().kind == Kind::File);
+        let needs_file = || {
+            self.schema
+                .fields()
+                .values()
+                .any(|field| field.required && !field.schema.is("readOnly") && field.schema.typing().kind == Kind::File)
+        };
         match self.encoding() {
             Encoding::Multipart if needs_file() => 0,
             Encoding::Json if essence == JSON => 1,

@@ -15,7 +15,10 @@ const MOST_SAMPLE_FIELDS: usize = 8;
 
 /// The words after the command.
 pub fn example(slots: &[Slot], payload: Option<&Payload>, method: &str) -> Vec<String> {
-    let of_first_branch = payload.and_then(|payload| payload.schema.branches().next()).map(|branch| branch.required()).unwrap_or_default();
+    let of_first_branch = payload
+        .and_then(|payload| payload.schema.branches().next())
+        .map(|branch| branch.required())
+        .unwrap_or_default();
     let needed = |input: &Input| {
         let demanded = input.required || (input.place == Place::Body && of_first_branch.contains(input.name.as_str()));
         !input.constant && (input.positional || (demanded && input.default.is_none()))
@@ -26,7 +29,12 @@ pub fn example(slots: &[Slot], payload: Option<&Payload>, method: &str) -> Vec<S
     let wants_field = payload.is_some_and(|payload| payload.body.required || among(method, "post put patch"));
     if wants_field && !shown.iter().any(|slot| slot.input.place == Place::Body) {
         shown.extend(fields().min_by_key(|Slot { input, .. }| {
-            (input.kind != Kind::File, input.deprecated || input.secret, !among(&input.flag, "name title"), input.kind != Kind::String)
+            (
+                input.kind != Kind::File,
+                input.deprecated || input.secret,
+                !among(&input.flag, "name title"),
+                input.kind != Kind::String,
+            )
         }));
     }
 
@@ -43,7 +51,10 @@ pub fn example(slots: &[Slot], payload: Option<&Payload>, method: &str) -> Vec<S
     if let Some(Payload { body, schema }) = payload.filter(|_| wants_field && fields().next().is_none()) {
         let data = match body.encoding {
             Encoding::Raw => "CONTENT".into(),
-            _ => Some(sample(schema, "value", DEEPEST_SAMPLE)).filter(|data| data.is_array() == body.array && (body.array || data.is_object())).unwrap_or(json!({})).to_string(),
+            _ => Some(sample(schema, "value", DEEPEST_SAMPLE))
+                .filter(|data| data.is_array() == body.array && (body.array || data.is_object()))
+                .unwrap_or(json!({}))
+                .to_string(),
         };
         if body.required || data != "{}" {
             words.extend(["--data".into(), data]);
@@ -97,7 +108,11 @@ fn scalar(kind: Kind, schema: &Schema, name: &str) -> Value {
         _ => false,
     };
     let listed = schema.get("examples").and_then(|examples| items(examples).first());
-    let given = [schema.get("example"), listed, schema.get("default")].into_iter().flatten().filter(fits).find(|value| is_plain(value));
+    let given = [schema.get("example"), listed, schema.get("default")]
+        .into_iter()
+        .flatten()
+        .filter(fits)
+        .find(|value| is_plain(value));
     given.cloned().unwrap_or_else(|| invented(kind, schema, name))
 }
 
@@ -112,7 +127,11 @@ fn invented(kind: Kind, schema: &Schema, name: &str) -> Value {
         (_, "uuid") => json!("00000000-0000-4000-8000-000000000000"),
         (_, "email") => json!("name@example.com"),
         (_, "uri" | "url") => json!("https://example.com"),
-        _ => json!(Some(kebab(name).replace('-', "_").to_uppercase()).filter(|word| !word.is_empty()).unwrap_or("VALUE".into())),
+        _ => json!(
+            Some(kebab(name).replace('-', "_").to_uppercase())
+                .filter(|word| !word.is_empty())
+                .unwrap_or("VALUE".into())
+        ),
     }
 }
 
@@ -122,5 +141,7 @@ fn is_plain(value: &Value) -> bool {
 
 /// Short, and the same to a shell, a flag parser and a URL.
 fn is_plain_text(text: &str) -> bool {
-    text.len() <= 40 && text.starts_with(char::is_alphanumeric) && text.chars().all(|c| c.is_alphanumeric() || "-_.@ ".contains(c))
+    text.len() <= 40
+        && text.starts_with(char::is_alphanumeric)
+        && text.chars().all(|c| c.is_alphanumeric() || "-_.@ ".contains(c))
 }

@@ -11,20 +11,58 @@ use crate::words::kebab;
 
 /// The flags that yuan keeps for itself on every service command. A `*` stands for any ending.
 pub const RESERVED_FLAGS: &[&str] = &[
-    "allow-partial", "api-version", "arg", "as", "ascii", "async", "batch", "batch-*", "data", "debug", "diff", "dry-run",
-    "field", "fields", "file", "help", "idempotency-key", "jq", "jq-file", "json", "jsonl", "no-color", "no-stream", "out",
-    "output", "page", "page-*", "param", "param-*", "quiet", "repeat", "scope", "service", "stdin", "stream", "strip-unsafe",
-    "timeout", "verbose", "yes",
+    "allow-partial",
+    "api-version",
+    "arg",
+    "as",
+    "ascii",
+    "async",
+    "batch",
+    "batch-*",
+    "data",
+    "debug",
+    "diff",
+    "dry-run",
+    "field",
+    "fields",
+    "file",
+    "help",
+    "idempotency-key",
+    "jq",
+    "jq-file",
+    "json",
+    "jsonl",
+    "no-color",
+    "no-stream",
+    "out",
+    "output",
+    "page",
+    "page-*",
+    "param",
+    "param-*",
+    "quiet",
+    "repeat",
+    "scope",
+    "service",
+    "stdin",
+    "stream",
+    "strip-unsafe",
+    "timeout",
+    "verbose",
+    "yes",
 ];
 
 pub fn is_reserved(flag: &str) -> bool {
-    RESERVED_FLAGS.iter().any(|reserved| reserved.strip_suffix('*').map_or(flag == *reserved, |start| flag.starts_with(start)))
+    RESERVED_FLAGS
+        .iter()
+        .any(|reserved| reserved.strip_suffix('*').map_or(flag == *reserved, |start| flag.starts_with(start)))
 }
 
 /// An overlay's choice comes first, then the flag that an input had before, then the description's, then its name.
 pub fn assign(document: &Document, slots: &mut [Slot], former: Option<&Operation>) -> Result<()> {
     let former_inputs = former.map_or(&[][..], |former| &former.inputs);
-    let by_name: HashMap<_, _> = former_inputs.iter().map(|it| ((it.place as u8, it.name.as_str()), &it.flag)).collect();
+    let by_name: HashMap<_, _> =
+        former_inputs.iter().map(|it| ((it.place as u8, it.name.as_str()), &it.flag)).collect();
     let mut wishes = Vec::new();
     for (position, slot) in slots.iter().enumerate() {
         if let Some(declared) = slot.schema.get("x-yuan-flag") {
@@ -35,8 +73,10 @@ pub fn assign(document: &Document, slots: &mut [Slot], former: Option<&Operation
             wishes.push((if document.overlays.gives_name(&flag) { 0 } else { 2 }, position, flag));
         }
         // A path input is known by its position, whatever the document now calls it.
-        let in_path = former_inputs.get(position).filter(|it| it.place == Place::Path && slot.input.place == Place::Path);
-        let had = by_name.get(&(slot.input.place as u8, slot.input.name.as_str())).copied().or(in_path.map(|it| &it.flag));
+        let in_path =
+            former_inputs.get(position).filter(|it| it.place == Place::Path && slot.input.place == Place::Path);
+        let had =
+            by_name.get(&(slot.input.place as u8, slot.input.name.as_str())).copied().or(in_path.map(|it| &it.flag));
         wishes.extend(had.map(|flag| (1, position, flag.clone())));
         let natural = natural(&slot.input.name);
         wishes.push((if slot.input.constant { 4 } else { 3 }, position, natural));
@@ -53,7 +93,8 @@ pub fn assign(document: &Document, slots: &mut [Slot], former: Option<&Operation
     for input in slots.iter_mut().map(|slot| &mut slot.input).filter(|input| input.flag.is_empty()) {
         let placed = kebab(&format!("{:?}-{}", input.place, input.name));
         let numbered = numbers.by_ref().map(|number: usize| format!("{placed}-{number}"));
-        input.flag = std::iter::once(placed.clone()).chain(numbered).find(|flag| taken.insert(flag.clone())).unwrap_or_default();
+        input.flag =
+            std::iter::once(placed.clone()).chain(numbered).find(|flag| taken.insert(flag.clone())).unwrap_or_default();
     }
     Ok(())
 }

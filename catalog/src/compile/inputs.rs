@@ -19,7 +19,8 @@ use crate::words::{among, squash};
 const HELP_LENGTH: usize = 120;
 /// Headers that yuan or HTTP itself sets.
 const MANAGED_HEADERS: &str = "accept contenttype authorization contentlength host transferencoding connection cookie";
-const SECRET_ENDINGS: [&str; 7] = ["password", "passwd", "clientsecret", "appsecret", "privatekey", "accesstoken", "refreshtoken"];
+const SECRET_ENDINGS: [&str; 7] =
+    ["password", "passwd", "clientsecret", "appsecret", "privatekey", "accesstoken", "refreshtoken"];
 
 /// An input, with the schema that it came from.
 pub struct Slot<'a> {
@@ -68,7 +69,9 @@ impl<'a> Parameter<'a> {
             None if document.is_swagger() && slot.input.list => collection_format(declared, place),
             None => style(declared, place),
         };
-        let reserved = declared["x-multi-segment"] == true || declared["allowReserved"] == true || declared["x-ms-skip-url-encoding"] == true;
+        let reserved = declared["x-multi-segment"] == true
+            || declared["allowReserved"] == true
+            || declared["x-ms-skip-url-encoding"] == true;
         let pathlike = among(&squash(self.name), "path filepath") && slot.input.kind == Kind::String;
         slot.input.multi_segment = place == Place::Path && (reserved || pathlike);
         Ok(Some(slot))
@@ -102,7 +105,8 @@ fn collection_format(declared: &Value, place: Place) -> (Style, bool) {
 
 /// Such an input would let a read carry out a write, past the gate.
 pub fn overrides_method(name: &str) -> bool {
-    name.eq_ignore_ascii_case("_method") || among(&squash(name), "xhttpmethodoverride xhttpmethod xmethodoverride httpmethodoverride")
+    name.eq_ignore_ascii_case("_method")
+        || among(&squash(name), "xhttpmethodoverride xhttpmethod xmethodoverride httpmethodoverride")
 }
 
 impl<'a> Slot<'a> {
@@ -130,7 +134,8 @@ impl<'a> Slot<'a> {
             (None, default) => (default, false),
         };
         let squashed = squash(name);
-        let looks_secret = schema.text("format") == "password" || (kind == Kind::String && SECRET_ENDINGS.iter().any(|end| squashed.ends_with(end)));
+        let looks_secret = schema.text("format") == "password"
+            || (kind == Kind::String && SECRET_ENDINGS.iter().any(|end| squashed.ends_with(end)));
         let input = Input {
             name: name.to_owned(),
             place,
@@ -160,7 +165,11 @@ impl<'a> Slot<'a> {
         let zh = self.schema.extension::<&str>("x-yuan-zh")?.map(|zh| plain(zh, HELP_LENGTH));
         let whole = plain(self.description(), HELP_LENGTH);
         let en = if whole.ends_with('…') { headline(self.description(), HELP_LENGTH) } else { whole };
-        let brief = |value: &&Value| value.is_number() || value.is_boolean() || value.as_str().is_some_and(|it| (1..HELP_LENGTH).contains(&it.len()));
+        let brief = |value: &&Value| {
+            value.is_number()
+                || value.is_boolean()
+                || value.as_str().is_some_and(|it| (1..HELP_LENGTH).contains(&it.len()))
+        };
         Ok(InputHelp { description: Text { en, zh }, default: self.schema.get("default").filter(brief).cloned() })
     }
 }
@@ -177,7 +186,9 @@ fn declared_lookup(document: &Document, declared: &Value) -> Result<String> {
 fn agreed_kind(declared: Kind, choices: &[Choice]) -> Kind {
     let all = |test: fn(&Value) -> bool| !choices.is_empty() && choices.iter().all(|choice| test(&choice.value));
     match declared {
-        Kind::Any | Kind::Integer | Kind::Number | Kind::Boolean | Kind::Object if all(Value::is_string) => Kind::String,
+        Kind::Any | Kind::Integer | Kind::Number | Kind::Boolean | Kind::Object if all(Value::is_string) => {
+            Kind::String
+        }
         Kind::Any if all(Value::is_i64) => Kind::Integer,
         Kind::Any if all(Value::is_boolean) => Kind::Boolean,
         _ => declared,

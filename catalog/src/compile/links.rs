@@ -64,7 +64,8 @@ pub fn link(document: &Document, drafts: &mut [Draft]) -> Result<()> {
         }
     }
     document.extension::<IndexMap<String, DeclaredLookup>>(&document.root, "x-yuan-lookups")?;
-    let lookups = members(&document.root["x-yuan-lookups"]).map(|(name, declared)| Ok((name, linker.lookup(name, declared)?)));
+    let lookups =
+        members(&document.root["x-yuan-lookups"]).map(|(name, declared)| Ok((name, linker.lookup(name, declared)?)));
     let lookups = lookups.collect::<Result<HashMap<_, _>>>()?;
 
     let mut links = Vec::new();
@@ -96,8 +97,13 @@ impl Linker<'_> {
     }
 
     fn flag(&self, operation: &Operation, name: &str, written: &Value) -> Result<String> {
-        let input = operation.inputs.iter().find(|input| input.name == name).or_else(|| operation.inputs.iter().find(|input| input.flag == name));
-        let unknown = || msg!("catalog.unknown_parameter", name = name, method = operation.method, path = operation.path);
+        let input = operation
+            .inputs
+            .iter()
+            .find(|input| input.name == name)
+            .or_else(|| operation.inputs.iter().find(|input| input.flag == name));
+        let unknown =
+            || msg!("catalog.unknown_parameter", name = name, method = operation.method, path = operation.path);
         input.map(|input| input.flag.clone()).ok_or_else(|| self.document.fault(written, unknown()))
     }
 
@@ -106,27 +112,48 @@ impl Linker<'_> {
         let list = self.read(declaration)?;
         let mut keys = Vec::new();
         for (position, DeclaredKey { prefix, field, filter }) in declared.keys.into_iter().enumerate() {
-            let filter = filter.map(|name| self.flag(&list, &name, &declaration["keys"][position]["filter"])).transpose()?;
+            let filter =
+                filter.map(|name| self.flag(&list, &name, &declaration["keys"][position]["filter"])).transpose()?;
             keys.push(LookupKey { prefix, field, filter });
         }
-        let show = if declared.show.is_empty() { keys.iter().map(|key| key.field.clone()).collect() } else { declared.show };
+        let show =
+            if declared.show.is_empty() { keys.iter().map(|key| key.field.clone()).collect() } else { declared.show };
         Ok(Lookup { name: name.to_owned(), list, id: declared.id.unwrap_or("id".into()), show, keys })
     }
 
     fn poll(&self, declaration: &Value) -> Result<Poll> {
-        let DeclaredPoll { arguments, state, done, failed, message, every_seconds, .. } = self.document.read("x-yuan-poll", declaration)?;
+        let DeclaredPoll { arguments, state, done, failed, message, every_seconds, .. } =
+            self.document.read("x-yuan-poll", declaration)?;
         let status = self.read(declaration)?;
-        let flagged = |(name, field): (String, _)| Ok((self.flag(&status, &name, &declaration["arguments"][&name])?, field));
+        let flagged =
+            |(name, field): (String, _)| Ok((self.flag(&status, &name, &declaration["arguments"][&name])?, field));
         let arguments = arguments.into_iter().map(flagged).collect::<Result<_>>()?;
-        Ok(Poll { status: Box::new(status), arguments, state, done, failed, message, every_seconds: every_seconds.map_or(2, Into::into) })
+        Ok(Poll {
+            status: Box::new(status),
+            arguments,
+            state,
+            done,
+            failed,
+            message,
+            every_seconds: every_seconds.map_or(2, Into::into),
+        })
     }
 
     /// The read at the write's own path, else at the nearest path above it that still addresses the same record.
     fn read_back(&self, write: &Operation) -> Option<Box<Operation>> {
         let shape = template::shape(&write.path);
-        let mut above = std::iter::successors(Some(shape.as_str()), |path| path.rsplit_once('/').map(|(parent, _)| parent));
-        let needs_only_path = |read: &&&Operation| read.inputs.iter().all(|input| !input.required || input.default.is_some() || input.place == yuan_shared::operation::Place::Path);
-        let read = above.by_ref().take(2).filter(|path| !path.is_empty()).find_map(|path| self.reads_by_shape.get(path).filter(needs_only_path));
+        let mut above =
+            std::iter::successors(Some(shape.as_str()), |path| path.rsplit_once('/').map(|(parent, _)| parent));
+        let needs_only_path = |read: &&&Operation| {
+            read.inputs.iter().all(|input| {
+                !input.required || input.default.is_some() || input.place == yuan_shared::operation::Place::Path
+            })
+        };
+        let read = above
+            .by_ref()
+            .take(2)
+            .filter(|path| !path.is_empty())
+            .find_map(|path| self.reads_by_shape.get(path).filter(needs_only_path));
         let read = read.filter(|_| write.risk != Risk::Read)?;
         let inputs = read.inputs.iter().filter(|input| input.required || input.default.is_some()).cloned().collect();
         Some(Box::new(without_lookups(Operation { inputs, ..(*read).clone() })))

@@ -82,14 +82,17 @@ pub fn compile(sources: Sources) -> Result<Vec<u8>> {
     for site in sites {
         match compiler.draft(site, previous.operation(site)?) {
             Ok(draft) => drafts.push(draft),
-            Err(Setback::Skip(reason)) => skipped.push(Skipped { method: site.method.to_uppercase(), path: site.path.into(), reason }),
+            Err(Setback::Skip(reason)) => {
+                skipped.push(Skipped { method: site.method.to_uppercase(), path: site.path.into(), reason })
+            }
             Err(Setback::Fail(error)) => return Err(error),
         }
         document.budget.check()?;
     }
     if drafts.is_empty() {
         let cause = document.warnings.first().or(skipped.first().map(|skipped| &skipped.reason));
-        let mut error = Error::new(Subtype::InvalidDescription, msg!("catalog.no_operations", file = document.source.name()));
+        let mut error =
+            Error::new(Subtype::InvalidDescription, msg!("catalog.no_operations", file = document.source.name()));
         error.hint = cause.cloned();
         return Err(error);
     }
@@ -127,7 +130,16 @@ impl Draft<'_> {
             summary.en = naming::describe(command, crate::document::text(self.site.operation, "operationId"));
         }
         let (command, method, path) = (command.clone(), method.clone(), path.clone());
-        self.manual.listing =
-            Listing { id, command, method, path, summary, risk: *risk, idempotent: *idempotent, deprecated: *deprecated, example };
+        self.manual.listing = Listing {
+            id,
+            command,
+            method,
+            path,
+            summary,
+            risk: *risk,
+            idempotent: *idempotent,
+            deprecated: *deprecated,
+            example,
+        };
     }
 }

@@ -42,8 +42,14 @@ impl<'a, 'c> Compiler<'a, 'c> {
             parameters.iter().any(|parameter| parameter.place != "path" && among(&squash(parameter.name), TOKEN_NAMES))
         };
         let has_scheme = security::declared_schemes(document).next().is_some();
-        let token_is_parameter = has_scheme && sites.len() > 2 && sites.iter().filter(takes_token).count() * 3 > sites.len() * 2;
-        Ok(Self { document, conventions, paging: document.extension(&document.root, "x-yuan-paging")?, token_is_parameter })
+        let token_is_parameter =
+            has_scheme && sites.len() > 2 && sites.iter().filter(takes_token).count() * 3 > sites.len() * 2;
+        Ok(Self {
+            document,
+            conventions,
+            paging: document.extension(&document.root, "x-yuan-paging")?,
+            token_is_parameter,
+        })
     }
 
     pub fn draft(&self, site: Site<'a>, former: Option<Operation>) -> Result<Draft<'a>, Setback> {
@@ -76,7 +82,11 @@ impl<'a, 'c> Compiler<'a, 'c> {
         let description = plain(text(declared, "description"), DESCRIPTION_LENGTH);
         let manual = Manual {
             description: if description.trim_end_matches('.') == summary.en { String::new() } else { description },
-            listing: Listing { summary, example: example::example(&slots, payload.as_ref(), site.method), ..Listing::default() },
+            listing: Listing {
+                summary,
+                example: example::example(&slots, payload.as_ref(), site.method),
+                ..Listing::default()
+            },
             inputs: slots.iter().map(Slot::help).collect::<Result<_>>()?,
             body_schema: payload.as_ref().and_then(|payload| sketch(&payload.schema, Side::Request)),
             reply_schema: result.and_then(|result| sketch(&result, Side::Reply)),
@@ -118,7 +128,8 @@ impl<'a, 'c> Compiler<'a, 'c> {
             Scheme::Basic => false,
         };
         let named_as_token = || input.place != Place::Path && among(&squash(&input.name), TOKEN_NAMES);
-        let other_credential = || security::declared_schemes(self.document).take(32).any(|scheme| scheme["name"] == input.name.as_str());
+        let other_credential =
+            || security::declared_schemes(self.document).take(32).any(|scheme| scheme["name"] == input.name.as_str());
         credential
             || (named_as_token() && (self.token_is_parameter || (!input.required && other_credential())))
             || headers.keys().chain(idempotency_header).any(|name| is(Place::Header, name))
@@ -127,15 +138,19 @@ impl<'a, 'c> Compiler<'a, 'c> {
     fn paging_and_reply(&self, site: Site<'a>, slots: &[Slot]) -> Result<(Option<Paging>, Reply, Option<Schema<'a>>)> {
         let document = self.document;
         let mut paging = paging::declared(document, site.operation, self.paging.as_ref(), slots)?;
-        let reads = site.method == "get" || site.operation["x-yuan-risk"] == "read" || naming::sounds_like_read(site.path, text(site.operation, "operationId"));
+        let reads = site.method == "get"
+            || site.operation["x-yuan-risk"] == "read"
+            || naming::sounds_like_read(site.path, text(site.operation, "operationId"));
         if !reads && site.operation.get("x-yuan-paging").is_none() {
             paging = None;
         }
         let inferred = paging.is_none();
         if inferred && reads {
-            paging = paging::infer(slots, Place::Query).or_else(|| paging::infer(slots, Place::Body).filter(|it| it.param.is_some()));
+            paging = paging::infer(slots, Place::Query)
+                .or_else(|| paging::infer(slots, Place::Body).filter(|it| it.param.is_some()));
         }
-        let has_position = paging.as_ref().is_some_and(|it| it.param.is_some() || (!inferred && it.style != PagingStyle::None));
+        let has_position =
+            paging.as_ref().is_some_and(|it| it.param.is_some() || (!inferred && it.style != PagingStyle::None));
         let (mut reply, result) = reply::infer(document, site, has_position);
         if inferred && matches!(reply.shape, Shape::Record | Shape::File) {
             paging = None;
@@ -160,7 +175,9 @@ impl<'a, 'c> Compiler<'a, 'c> {
         let rules = self.document.extension(owner, "x-yuan-errors")?.unwrap_or_default();
         for condition in items(&owner["x-yuan-errors"]).iter().flat_map(|rule| items(&rule["when"])) {
             let at = text(condition, "at");
-            if !matches!(at.split_once('.').unwrap_or((at, "")), ("status", "") | ("body", _)) && !at.starts_with("header.") {
+            if !matches!(at.split_once('.').unwrap_or((at, "")), ("status", "") | ("body", _))
+                && !at.starts_with("header.")
+            {
                 return Err(self.document.fault(condition, msg!("catalog.invalid_condition", at = at)));
             }
         }
@@ -168,8 +185,13 @@ impl<'a, 'c> Compiler<'a, 'c> {
     }
 
     fn summary(&self, site: Site) -> Result<Text> {
-        let candidates = [text(site.operation, "summary"), text(site.operation, "description"), text(site.path_item, "summary")];
-        let en = candidates.iter().map(|prose| headline(prose, SUMMARY_LENGTH)).find(|line| !line.is_empty()).unwrap_or_default();
+        let candidates =
+            [text(site.operation, "summary"), text(site.operation, "description"), text(site.path_item, "summary")];
+        let en = candidates
+            .iter()
+            .map(|prose| headline(prose, SUMMARY_LENGTH))
+            .find(|line| !line.is_empty())
+            .unwrap_or_default();
         let zh = self.document.extension::<&str>(site.operation, "x-yuan-zh")?;
         Ok(Text { en, zh: zh.map(|zh| plain(zh, SUMMARY_LENGTH)).filter(|zh| !zh.is_empty()) })
     }

@@ -24,9 +24,16 @@ const VAGUE_SIZES: &str = "size count rows max num per ps length first";
 
 /// Which way an operation's inputs page, if they seem to.
 pub fn infer(slots: &[Slot], place: Place) -> Option<Paging> {
-    let named: Vec<_> = slots.iter().filter(|slot| slot.input.place == place && !slot.input.list).map(|slot| (squash(&slot.input.name), slot)).collect();
+    let named: Vec<_> = slots
+        .iter()
+        .filter(|slot| slot.input.place == place && !slot.input.list)
+        .map(|slot| (squash(&slot.input.name), slot))
+        .collect();
     let find = |names: &str, fits: fn(&Slot) -> bool| {
-        names.split_ascii_whitespace().find_map(|wanted| named.iter().find(|(name, slot)| name == wanted && fits(slot))).map(|(_, slot)| *slot)
+        names
+            .split_ascii_whitespace()
+            .find_map(|wanted| named.iter().find(|(name, slot)| name == wanted && fits(slot)))
+            .map(|(_, slot)| *slot)
     };
     let sure_size = find(SIZES, may_count);
     let size = sure_size.or_else(|| find(VAGUE_SIZES, is_number));
@@ -38,7 +45,12 @@ pub fn infer(slots: &[Slot], place: Place) -> Option<Paging> {
         .or_else(|| Some((PagingStyle::Cursor, find("page offset", is_token)?)))
         .or_else(|| Some((PagingStyle::Page, size.and(find(VAGUE_PAGES, is_number))?)))
         .or_else(|| Some((PagingStyle::Offset, size.and(find(VAGUE_OFFSETS, counts_rows))?)))
-        .or_else(|| Some((PagingStyle::Cursor, size.and(find("after", |slot| mentions(slot, &["cursor"]) && !mentions(slot, &["link header"])))?)));
+        .or_else(|| {
+            Some((
+                PagingStyle::Cursor,
+                size.and(find("after", |slot| mentions(slot, &["cursor"]) && !mentions(slot, &["link header"])))?,
+            ))
+        });
     let (style, position) = match position {
         Some((style, slot)) => (style, Some(slot)),
         None => (PagingStyle::Link, None),
@@ -46,7 +58,8 @@ pub fn infer(slots: &[Slot], place: Place) -> Option<Paging> {
     let size = if position.is_some() { size } else { Some(sure_size?) };
     let name = |slot: &Slot| slot.input.name.clone();
     let size_param = size.map(name).filter(|size| Some(size) != position.map(name).as_ref());
-    let mut paging = Paging { style, param: position.map(name), size_param, in_body: place == Place::Body, ..Paging::default() };
+    let mut paging =
+        Paging { style, param: position.map(name), size_param, in_body: place == Place::Body, ..Paging::default() };
     measure(&mut paging, slots);
     Some(paging)
 }
@@ -57,14 +70,30 @@ fn measure(paging: &mut Paging, slots: &[Slot]) {
     let number = |slot: &Slot, keyword| slot.schema.get(keyword).and_then(whole_number);
     paging.required |= position.iter().chain(&size).any(|slot| slot.input.required);
     if let Some(page) = position.filter(|_| paging.style == PagingStyle::Page) {
-        let in_prose = mentions(page, &["zero-based", "zero based", "0-based", "zero-indexed", "0-indexed", "from 0", "at 0", "(0..", "从0", "从 0"]);
+        let in_prose = mentions(
+            page,
+            &[
+                "zero-based",
+                "zero based",
+                "0-based",
+                "zero-indexed",
+                "0-indexed",
+                "from 0",
+                "at 0",
+                "(0..",
+                "从0",
+                "从 0",
+            ],
+        );
         paging.zero_based |= in_prose || number(page, "default") == Some(0);
     }
     if let Some(size) = size {
         paging.default_size = paging.default_size.or(number(size, "default").filter(|size| *size > 0));
         let stated = number(size, "maximum").or_else(|| maximum_in_prose(size.description()));
         // A bound that is only that of the integer type says nothing of the service.
-        paging.max_size = paging.max_size.or(stated.filter(|most| (1..=100_000).contains(most) && Some(*most) >= paging.default_size));
+        paging.max_size = paging
+            .max_size
+            .or(stated.filter(|most| (1..=100_000).contains(most) && Some(*most) >= paging.default_size));
     }
 }
 
@@ -73,19 +102,29 @@ fn find<'s, 'a>(slots: &'s [Slot<'a>], paging: &Paging, name: &Option<String>) -
 }
 
 fn carries(paging: &Paging, slot: &Slot, name: &Option<String>) -> bool {
-    Some(&slot.input.name) == name.as_ref() && slot.input.place == if paging.in_body { Place::Body } else { Place::Query }
+    Some(&slot.input.name) == name.as_ref()
+        && slot.input.place == if paging.in_body { Place::Body } else { Place::Query }
 }
 
 /// The operation's own declaration, else the service's if the operation has its parameters.
-pub fn declared(document: &Document, operation: &Value, common: Option<&Paging>, slots: &[Slot]) -> Result<Option<Paging>> {
+pub fn declared(
+    document: &Document,
+    operation: &Value,
+    common: Option<&Paging>,
+    slots: &[Slot],
+) -> Result<Option<Paging>> {
     let fitting = common.and_then(|common| {
-        [common.in_body, !common.in_body].into_iter().map(|in_body| Paging { in_body, ..common.clone() }).find(|paging| {
-            let key = if paging.param.is_some() { &paging.param } else { &paging.size_param };
-            find(slots, paging, key).is_some()
-        })
+        [common.in_body, !common.in_body].into_iter().map(|in_body| Paging { in_body, ..common.clone() }).find(
+            |paging| {
+                let key = if paging.param.is_some() { &paging.param } else { &paging.size_param };
+                find(slots, paging, key).is_some()
+            },
+        )
     });
     let mut paging = match operation.get("x-yuan-paging") {
-        Some(own) => amend(document, own, fitting.or_else(|| infer(slots, Place::Query)).or_else(|| infer(slots, Place::Body)))?,
+        Some(own) => {
+            amend(document, own, fitting.or_else(|| infer(slots, Place::Query)).or_else(|| infer(slots, Place::Body)))?
+        }
         None => match (fitting, common) {
             (Some(fitting), _) => fitting,
             // A declaration that names no parameter adds to what is inferred.
@@ -106,7 +145,9 @@ fn amend(document: &Document, declaration: &Value, base: Option<Paging>) -> Resu
     let restyled = |base: &Paging| declaration.get("style").is_some() && base.style != declared.style;
     let paging = match base {
         _ if declared.style == PagingStyle::None => declared,
-        Some(base) if restyled(&base) => super::operation::overlaid(&Paging { size_param: base.size_param, ..Paging::default() }, declaration)?,
+        Some(base) if restyled(&base) => {
+            super::operation::overlaid(&Paging { size_param: base.size_param, ..Paging::default() }, declaration)?
+        }
         base => super::operation::overlaid(&base.unwrap_or_default(), declaration)?,
     };
     if paging.param.is_none() && !matches!(paging.style, PagingStyle::Link | PagingStyle::None) {
@@ -131,12 +172,15 @@ fn may_count(slot: &Slot) -> bool {
 }
 
 fn counts_rows(slot: &Slot) -> bool {
-    is_number(slot) && !mentions(slot, &["time", "date", "epoch", "second", "时间"]) && slot.schema.text("format") != "int64"
+    is_number(slot)
+        && !mentions(slot, &["time", "date", "epoch", "second", "时间"])
+        && slot.schema.text("format") != "int64"
 }
 
 /// A string `page` is a token, unless something says that it is a number in quotes.
 fn is_token(slot: &Slot) -> bool {
-    let numeric = ["default", "example"].iter().any(|keyword| slot.schema.get(keyword).and_then(whole_number).is_some());
+    let numeric =
+        ["default", "example"].iter().any(|keyword| slot.schema.get(keyword).and_then(whole_number).is_some());
     let counted = numeric || slot.description().is_empty() || mentions(slot, &["number", "index", "skip", "页码"]);
     may_count(slot) && !is_number(slot) && (mentions(slot, &["cursor", "token", "opaque"]) || !counted)
 }
@@ -153,10 +197,24 @@ fn whole_number(value: &Value) -> Option<u64> {
 /// The 100 of "max 100", "between 1 and 100", "up to 100" or "最大 100".
 fn maximum_in_prose(description: &str) -> Option<u64> {
     let text = crate::prose::plain(description, 600).to_lowercase().replace(",000", "000");
-    let leads = ["maximum", "max", "between 1 and", "from 1 to", "up to", "at most", "no more than", "最大", "最多", "上限", "不超过"];
+    let leads = [
+        "maximum",
+        "max",
+        "between 1 and",
+        "from 1 to",
+        "up to",
+        "at most",
+        "no more than",
+        "最大",
+        "最多",
+        "上限",
+        "不超过",
+    ];
     leads.iter().flat_map(|lead| text.split(lead).skip(1)).find_map(|after| {
         let (gap, digits) = after.split_at(after.find(|c: char| c.is_ascii_digit())?);
-        let only_filler = gap.split(|c: char| !c.is_alphabetic()).all(|word| word.is_empty() || among(word, "is of value allowed 值 为 值为"));
+        let only_filler = gap
+            .split(|c: char| !c.is_alphabetic())
+            .all(|word| word.is_empty() || among(word, "is of value allowed 值 为 值为"));
         digits.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok().filter(|_| only_filler)
     })
 }

@@ -25,17 +25,23 @@ pub fn infer<'a>(document: &'a Document, site: Site<'a>, paged: bool) -> (Reply,
     let successes = members(&site.operation["responses"]).filter(|(status, _)| status.starts_with('2'));
     let mut offers = Vec::new();
     for response in successes.filter_map(|(_, response)| document.follow(response).ok()) {
-        offers.extend(members(&response["content"]).take(32).map(|(media_type, media)| (essence(media_type), &media["schema"])));
+        offers.extend(
+            members(&response["content"]).take(32).map(|(media_type, media)| (essence(media_type), &media["schema"])),
+        );
         if let Some(schema) = response.get("schema") {
             let produces = items(site.operation.get("produces").unwrap_or(&document.root["produces"]));
-            offers.extend(produces.iter().take(32).filter_map(Value::as_str).map(|media_type| (essence(media_type), schema)));
+            offers.extend(
+                produces.iter().take(32).filter_map(Value::as_str).map(|media_type| (essence(media_type), schema)),
+            );
             offers.extend(produces.is_empty().then(|| ("*/*".to_owned(), schema)));
         }
     }
     let streams = offers.iter().any(|(media_type, _)| media_type == "text/event-stream");
     let mut reply = Reply { stream: streams.then(Stream::default), ..Reply::default() };
     let json = offers.iter().find(|(media_type, _)| is_json(media_type) || media_type == "*/*");
-    let Some(schema) = json.map(|(_, schema)| document.schema(schema)).filter(|schema| schema.typing().kind != Kind::File) else {
+    let Some(schema) =
+        json.map(|(_, schema)| document.schema(schema)).filter(|schema| schema.typing().kind != Kind::File)
+    else {
         if !offers.is_empty() && !streams {
             reply.shape = Shape::File;
         }
@@ -66,7 +72,10 @@ fn unwrap<'a>(schema: Schema<'a>, clues: Clues, depth: usize) -> (Shape, Vec<&'a
         return (Shape::Unknown, Vec::new(), schema);
     }
     let has = |names: &str| fields.keys().any(|name| among(&squash(name), names));
-    let content: Vec<_> = fields.iter().filter(|(name, _)| ![STATUS_FIELDS, PAGING_FIELDS].iter().any(|names| among(&squash(name), names))).collect();
+    let content: Vec<_> = fields
+        .iter()
+        .filter(|(name, _)| ![STATUS_FIELDS, PAGING_FIELDS].iter().any(|names| among(&squash(name), names)))
+        .collect();
     let arrays: Vec<_> = content.iter().copied().filter(|(_, field)| field.schema.is_array()).collect();
     let conventional = |name: &str| among(&squash(name), ROW_FIELDS);
     let rows = match (content.as_slice(), arrays.as_slice()) {

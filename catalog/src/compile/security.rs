@@ -31,7 +31,8 @@ pub fn conventions(document: &Document) -> Result<Conventions> {
 }
 
 pub fn declared_schemes(document: &Document) -> impl Iterator<Item = &Value> {
-    let declared = members(&document.root["components"]["securitySchemes"]).chain(members(&document.root["securityDefinitions"]));
+    let declared =
+        members(&document.root["components"]["securitySchemes"]).chain(members(&document.root["securityDefinitions"]));
     declared.filter_map(|(_, scheme)| document.follow(scheme).ok())
 }
 
@@ -70,7 +71,10 @@ fn ranked(declared: &Value) -> Option<(u8, Scheme)> {
         ("http", _) if http.eq_ignore_ascii_case("basic") => (5, Scheme::Basic),
         ("http", _) => (6, Scheme::Header { name: "Authorization".into(), prefix: http.into() }),
         _ if name.is_empty() => return None,
-        ("apiKey", "header") => (if name.eq_ignore_ascii_case("authorization") { 1 } else { 2 }, Scheme::Header { name, prefix: String::new() }),
+        ("apiKey", "header") => (
+            if name.eq_ignore_ascii_case("authorization") { 1 } else { 2 },
+            Scheme::Header { name, prefix: String::new() },
+        ),
         ("apiKey", "query") => (3, Scheme::Query { name }),
         // A session cookie comes from a browser's login, so a password is the likelier thing to have.
         ("apiKey", "cookie") => (7, Scheme::Cookie { name }),
@@ -95,7 +99,8 @@ fn login(document: &Document) -> Result<Login> {
         let app = if scheme["flow"] == "application" { scheme } else { &scheme["flows"]["clientCredentials"] };
         login.app = login.app.or(step(app, "tokenUrl"));
         let issuer = text(scheme, "openIdConnectUrl").split_once("/.well-known/");
-        login.issuer = login.issuer.or(issuer.map(|(issuer, _)| if issuer.is_empty() { "/" } else { issuer }.to_owned()));
+        login.issuer =
+            login.issuer.or(issuer.map(|(issuer, _)| if issuer.is_empty() { "/" } else { issuer }.to_owned()));
     }
     Ok(login)
 }
@@ -121,7 +126,13 @@ pub fn access(document: &Document, operation: &Value) -> Result<Access> {
     document.budget.spend_on_copy(requirements)?;
     let requirements = items(requirements);
     let needs_login = !requirements.is_empty() && requirements.iter().all(|each| members(each).next().is_some());
-    let scopes_of = |requirement| members(requirement).flat_map(|(_, scopes)| items(scopes)).filter_map(Value::as_str).map(str::to_owned).collect();
+    let scopes_of = |requirement| {
+        members(requirement)
+            .flat_map(|(_, scopes)| items(scopes))
+            .filter_map(Value::as_str)
+            .map(str::to_owned)
+            .collect()
+    };
     let mut scopes: Vec<Vec<String>> = match operation.get("x-yuan-scopes") {
         Some(declared) if declared[0].is_array() => document.read("x-yuan-scopes", declared)?,
         Some(declared) => vec![document.read("x-yuan-scopes", declared)?],

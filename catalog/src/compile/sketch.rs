@@ -48,7 +48,11 @@ impl Pen {
         }
         if !typing.choices.is_empty() {
             let shown = typing.choices.iter().take(MOST_CHOICES).map(|choice| clip(&plain_text(choice), 40));
-            return shown.chain((typing.choices.len() > MOST_CHOICES).then(|| "…".into())).collect::<Vec<_>>().join("|").into();
+            return shown
+                .chain((typing.choices.len() > MOST_CHOICES).then(|| "…".into()))
+                .collect::<Vec<_>>()
+                .join("|")
+                .into();
         }
         let kind = serde_json::to_value(typing.kind).unwrap_or_default();
         if !matches!(typing.kind, Kind::Object | Kind::Any) {

@@ -29,7 +29,11 @@ pub fn bundle(
         }
         let file = permit(&source.location, &address).and_then(|()| read(&address)).and_then(|bytes| {
             size += bytes.len() as u64;
-            if size > DOCUMENT_BYTES { Err(too_large(&source.name())) } else { parse_document(&name_of(&address), &bytes) }
+            if size > DOCUMENT_BYTES {
+                Err(too_large(&source.name()))
+            } else {
+                parse_document(&name_of(&address), &bytes)
+            }
         });
         let mut file = match file {
             Ok(file) => file,

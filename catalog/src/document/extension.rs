@@ -26,7 +26,10 @@ impl Document {
         serde_path_to_error::deserialize(value).map_err(|error| {
             let steps = error.path().iter().map(|step| step.to_string());
             let culprit = steps.fold(value, |value, step| child(value, step.trim_matches(['[', ']'])).unwrap_or(value));
-            self.fault(culprit, msg!("catalog.invalid_value", name = name, cause = clip(&error.inner().to_string(), 400)))
+            self.fault(
+                culprit,
+                msg!("catalog.invalid_value", name = name, cause = clip(&error.inner().to_string(), 400)),
+            )
         })
     }
 
@@ -72,11 +75,18 @@ impl Document {
             let choices = choices.iter().map(|choice| format!("{PREFIX}{choice}")).collect::<Vec<_>>().join(", ");
             self.budget.spend(self.overlays.size());
             self.budget.check()?;
-            if let Some(error) = self.overlays.blame(&path, &msg!("catalog.unknown_extension", name = name, choices = choices)) {
+            if let Some(error) =
+                self.overlays.blame(&path, &msg!("catalog.unknown_extension", name = name, choices = choices))
+            {
                 return Err(error);
             }
             if number < MOST_WARNINGS {
-                self.warnings.push(msg!("catalog.ignored_extension", name = name, place = clip(&path.join("."), 200), choices = choices));
+                self.warnings.push(msg!(
+                    "catalog.ignored_extension",
+                    name = name,
+                    place = clip(&path.join("."), 200),
+                    choices = choices
+                ));
             }
         }
         Ok(())

@@ -94,7 +94,13 @@ impl Document {
         let version = root.get("openapi").or(root.get("swagger")).map(yuan_shared::field_path::plain_text);
         match version {
             Some(version) if version.starts_with(['2', '3']) => {}
-            Some(version) => return Err(invalid(msg!("catalog.unknown_version", file = name, version = crate::prose::clip(&version, 20)))),
+            Some(version) => {
+                return Err(invalid(msg!(
+                    "catalog.unknown_version",
+                    file = name,
+                    version = crate::prose::clip(&version, 20)
+                )));
+            }
             None => return Err(invalid(msg!("catalog.not_openapi", file = name))),
         }
         let mut warnings = Vec::new();
@@ -112,7 +118,8 @@ impl Document {
     /// Puts paths and operations in place of references to them, where an overlay's targets expect to find them.
     fn inline_operations(&mut self) -> Result<()> {
         self.inline("/paths".into())?;
-        let paths: Vec<_> = members(&self.root["paths"]).map(|(path, _)| path.replace('~', "~0").replace('/', "~1")).collect();
+        let paths: Vec<_> =
+            members(&self.root["paths"]).map(|(path, _)| path.replace('~', "~0").replace('/', "~1")).collect();
         for path in paths {
             self.inline(format!("/paths/{path}"))?;
             for method in METHODS.split(' ') {
@@ -124,9 +131,13 @@ impl Document {
 
     fn inline(&mut self, pointer: String) -> Result<()> {
         let reference = self.root.pointer(&pointer).filter(|value| value.get("$ref").is_some());
-        let Some(Ok(target @ Value::Object(_))) = reference.map(|reference| self.follow(reference)) else { return Ok(()) };
+        let Some(Ok(target @ Value::Object(_))) = reference.map(|reference| self.follow(reference)) else {
+            return Ok(());
+        };
         self.budget.spend_on_copy(target)?;
-        if let (Value::Object(mut target), Some(Value::Object(place))) = (target.clone(), self.root.pointer_mut(&pointer)) {
+        if let (Value::Object(mut target), Some(Value::Object(place))) =
+            (target.clone(), self.root.pointer_mut(&pointer))
+        {
             place.shift_remove("$ref");
             target.append(place);
             *place = target;
@@ -186,7 +197,11 @@ fn is_sample(parent: &str, key: &str) -> bool {
 }
 
 /// Shows `visit` each value with its path, and goes inside those for which it returns true.
-fn walk<'a>(value: &'a Value, path: &mut Vec<Cow<'a, str>>, visit: &mut impl FnMut(&[Cow<'a, str>], &'a Value) -> bool) {
+fn walk<'a>(
+    value: &'a Value,
+    path: &mut Vec<Cow<'a, str>>,
+    visit: &mut impl FnMut(&[Cow<'a, str>], &'a Value) -> bool,
+) {
     if !visit(path, value) {
         return;
     }

@@ -56,7 +56,8 @@ impl Overlays {
             return Err(fault(&source, &[], msg!("catalog.not_an_overlay")));
         };
         for (number, action) in actions.iter().enumerate() {
-            let fail = |key: &str, message| fault(&source, &["actions".into(), number.to_string(), key.into()], message);
+            let fail =
+                |key: &str, message| fault(&source, &["actions".into(), number.to_string(), key.into()], message);
             let mut action = action.clone();
             if let Some(members) = action.as_object_mut() {
                 members.retain(|key, _| !key.starts_with("x-") || key.starts_with("x-yuan-"));
@@ -71,8 +72,11 @@ impl Overlays {
                     continue;
                 }
                 (_, Some(update), None) => update,
-                (_, None, Some(from)) => match select(root, &from).map_err(|message| fail("copy", message))?.as_slice() {
-                    [path] => path.iter().try_fold(&*root, |value, step| child(value, step)).cloned().unwrap_or_default(),
+                (_, None, Some(from)) => match select(root, &from).map_err(|message| fail("copy", message))?.as_slice()
+                {
+                    [path] => {
+                        path.iter().try_fold(&*root, |value, step| child(value, step)).cloned().unwrap_or_default()
+                    }
                     _ => return Err(fail("copy", msg!("catalog.copy_matches_many", target = from))),
                 },
                 _ => return Err(fail("target", msg!("catalog.action_does_nothing"))),
@@ -103,7 +107,9 @@ impl Overlays {
         let mut depth = 0;
         walk(update, &mut Vec::new(), &mut |path, value| {
             depth = depth.max(path.len());
-            if let (Some("x-yuan-command" | "x-yuan-flag"), Some(name)) = (path.last().map(AsRef::as_ref), value.as_str()) {
+            if let (Some("x-yuan-command" | "x-yuan-flag"), Some(name)) =
+                (path.last().map(AsRef::as_ref), value.as_str())
+            {
                 self.names.insert(name.to_owned());
             }
             true
@@ -127,7 +133,8 @@ impl Overlays {
             let inner = edit.targets.iter().find_map(|target| {
                 let rest = path.strip_prefix(target.as_slice())?;
                 // An item that was added to a list has another position in the document than in the update.
-                let written = |rest: &&[String]| rest.iter().try_fold(&edit.update, |value, step| child(value, step)).is_some();
+                let written =
+                    |rest: &&[String]| rest.iter().try_fold(&edit.update, |value, step| child(value, step)).is_some();
                 let added = rest.first().filter(|step| step.parse::<usize>().is_ok()).map(|_| &rest[1..]);
                 Some(rest).filter(written).or(added.filter(written))
             })?;
@@ -154,12 +161,21 @@ fn select(root: &Value, query: &str) -> Result<Vec<Vec<String>>, Message> {
         *depth = (*depth + i32::from("([".contains(c)) - i32::from(")]".contains(c))).max(0);
         Some(*depth)
     });
-    if query.len() > LONGEST_TARGET || nesting.max() > Some(DEEPEST_TARGET) || query.matches("..").count() > MOST_DESCENTS {
-        return Err(msg!("catalog.target_too_complex", length = LONGEST_TARGET, depth = DEEPEST_TARGET, descents = MOST_DESCENTS));
+    if query.len() > LONGEST_TARGET
+        || nesting.max() > Some(DEEPEST_TARGET)
+        || query.matches("..").count() > MOST_DESCENTS
+    {
+        return Err(msg!(
+            "catalog.target_too_complex",
+            length = LONGEST_TARGET,
+            depth = DEEPEST_TARGET,
+            descents = MOST_DESCENTS
+        ));
     }
     let path = JsonPath::parse(query).map_err(|cause| msg!("catalog.invalid_target", target = query, cause = cause))?;
     let found = path.query_located(root);
-    let mut targets: Vec<Vec<_>> = found.locations().map(|path| path.iter().map(ToString::to_string).collect()).collect();
+    let mut targets: Vec<Vec<_>> =
+        found.locations().map(|path| path.iter().map(ToString::to_string).collect()).collect();
     targets.sort();
     targets.dedup();
     if targets.is_empty() { Err(msg!("catalog.target_matches_nothing", target = query)) } else { Ok(targets) }
@@ -184,7 +200,9 @@ fn remove(root: &mut Value, targets: Vec<Vec<String>>) {
         let mut positions = 0usize..;
         match descend(root, &parent) {
             Some(Value::Object(members)) => members.retain(|key, _| !keys.contains(key)),
-            Some(Value::Array(items)) => items.retain(|_| positions.next().is_some_and(|at| !keys.contains(&at.to_string()))),
+            Some(Value::Array(items)) => {
+                items.retain(|_| positions.next().is_some_and(|at| !keys.contains(&at.to_string())))
+            }
             _ => {}
         }
     }

@@ -20,7 +20,10 @@ pub fn write(writer: &mut Writer, drafts: &[Draft]) -> Result<()> {
     let mut by_method = BTreeMap::<_, Vec<_>>::new();
     for Draft { operation, manual, .. } in drafts {
         let spans = |name: &str| operation.inputs.iter().any(|input| input.multi_segment && input.name == name);
-        let wide = segments(&operation.path).collect::<Vec<_>>().iter().rposition(|segment| template::parameters(segment).any(spans));
+        let wide = segments(&operation.path)
+            .collect::<Vec<_>>()
+            .iter()
+            .rposition(|segment| template::parameters(segment).any(spans));
         let route = Route(manual.listing.id, template::shape(&operation.path).to_lowercase(), wide);
         by_method.entry(&operation.method).or_default().push(route);
     }
@@ -52,7 +55,9 @@ impl Index {
 impl Route {
     fn matches(&self, given: &[String]) -> bool {
         let Self(_, shape, wide) = self;
-        let Some(extra) = given.len().checked_sub(segments(shape).count()).filter(|extra| *extra == 0 || wide.is_some()) else {
+        let Some(extra) =
+            given.len().checked_sub(segments(shape).count()).filter(|extra| *extra == 0 || wide.is_some())
+        else {
             return false;
         };
         segments(shape).enumerate().all(|(position, pattern)| match *wide {
@@ -74,5 +79,9 @@ fn fits(pattern: &str, segment: &str) -> bool {
         return pattern == segment;
     };
     let middle = segment.strip_prefix(start).and_then(|rest| rest.strip_suffix(end));
-    middle.and_then(|middle| inner.split("{}").skip(1).try_fold(middle, |rest, literal| Some(rest.split_once(literal)?.1))).is_some()
+    middle
+        .and_then(|middle| {
+            inner.split("{}").skip(1).try_fold(middle, |rest, literal| Some(rest.split_once(literal)?.1))
+        })
+        .is_some()
 }

@@ -103,8 +103,12 @@ impl Store {
     fn new(medium: Medium, name: String, length: u64) -> Result<Self> {
         let store = Self { medium, name, length, homes: 0, table: 0 };
         match decode(&store.read(0, HEADER_BYTES)?) {
-            Some([MAGIC, FORMAT, homes @ 1.., table, whole]) if u64::from(whole) == length => Ok(Self { homes, table: table.into(), ..store }),
-            Some([MAGIC, format, ..]) if format > FORMAT => Err(Error::new(Subtype::StateTooNew, msg!("catalog.index_too_new", file = store.name))),
+            Some([MAGIC, FORMAT, homes @ (1..), table, whole]) if u64::from(whole) == length => {
+                Ok(Self { homes, table: table.into(), ..store })
+            }
+            Some([MAGIC, format, ..]) if format > FORMAT => {
+                Err(Error::new(Subtype::StateTooNew, msg!("catalog.index_too_new", file = store.name)))
+            }
             _ => Err(store.damaged()),
         }
     }
@@ -126,7 +130,7 @@ impl Store {
     pub fn find<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
         let wanted = hash(key);
         let mut place = self.table + u64::from(wanted % self.homes) * SLOT_BYTES as u64;
-        while let Some([hash, start, length @ 1..]) = decode(&self.read(place, SLOT_BYTES)?) {
+        while let Some([hash, start, length @ (1..)]) = decode(&self.read(place, SLOT_BYTES)?) {
             if hash == wanted {
                 let record = self.read(start.into(), length as usize)?;
                 let intact = decode(&record).filter(|[checksum, _]| *checksum == crc32fast::hash(&record[4..]));

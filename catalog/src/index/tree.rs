@@ -70,16 +70,21 @@ pub fn write(writer: &mut Writer, document: &Document, commands: &[Draft]) -> Re
             groups.entry(&command[..depth]).or_default().insert(name, (depth + 1 == command.len()).then_some(draft));
         }
     }
-    let order = |name: &str, is_group| (is_group, STANDARD_VERBS.iter().position(|verb| *verb == name).unwrap_or(usize::MAX), name.to_owned());
+    let order = |name: &str, is_group| {
+        (is_group, STANDARD_VERBS.iter().position(|verb| *verb == name).unwrap_or(usize::MAX), name.to_owned())
+    };
     groups.values_mut().for_each(|members| members.sort_by_cached_key(|name, draft| order(name, draft.is_none())));
-    let tags: HashMap<_, _> = items(&document.root["tags"]).iter().map(|tag| (number_blind(&kebab(text(tag, "name"))), tag)).collect();
+    let tags: HashMap<_, _> =
+        items(&document.root["tags"]).iter().map(|tag| (number_blind(&kebab(text(tag, "name"))), tag)).collect();
 
     for (path, members) in &groups {
         let mut children = Vec::new();
         let mut by_stem = IndexMap::<_, Vec<_>>::new();
         for (&name, draft) in members {
             let (node, summary, deprecated) = match draft {
-                Some(Draft { manual, .. }) => (Node::Command(manual.listing.id), manual.listing.summary.clone(), manual.listing.deprecated),
+                Some(Draft { manual, .. }) => {
+                    (Node::Command(manual.listing.id), manual.listing.summary.clone(), manual.listing.deprecated)
+                }
                 None => {
                     let own_path = [path, &[name.to_owned()][..]].concat();
                     let inner = &groups[own_path.as_slice()];
@@ -90,7 +95,8 @@ pub fn write(writer: &mut Writer, document: &Document, commands: &[Draft]) -> Re
                 }
             };
             writer.put(&key("name", path, name), &node)?;
-            let summary = Text { en: clip(&summary.en, SUMMARY_LENGTH), zh: summary.zh.map(|zh| clip(&zh, SUMMARY_LENGTH)) };
+            let summary =
+                Text { en: clip(&summary.en, SUMMARY_LENGTH), zh: summary.zh.map(|zh| clip(&zh, SUMMARY_LENGTH)) };
             children.push(Child { name: name.to_owned(), summary, is_group: draft.is_none(), deprecated });
         }
         for (stem, nodes) in by_stem.iter().filter(|(_, nodes)| nodes.len() == 1) {
@@ -126,17 +132,24 @@ impl Index {
             let as_arguments = implied.filter(|implied| words.len() - used <= implied.arguments);
             let node = match self.store.find(&key("name", &path, word))? {
                 // A word that could be an argument is a name only when it is spelled exactly.
-                None if as_arguments.is_none() => self.store.find(&key("stem", &path, &number_blind(word)))?.filter(|node| is_other_number(word, node)),
+                None if as_arguments.is_none() => self
+                    .store
+                    .find(&key("stem", &path, &number_blind(word)))?
+                    .filter(|node| is_other_number(word, node)),
                 exact => exact,
             };
             match (node, as_arguments) {
-                (Some(Node::Command(id)), _) => return Ok(Resolution::Command { id, used: used + 1, implied_list: false }),
+                (Some(Node::Command(id)), _) => {
+                    return Ok(Resolution::Command { id, used: used + 1, implied_list: false });
+                }
                 (Some(Node::Group { name, implied: inner }), _) => {
                     path.push(name);
                     implied = inner;
                 }
                 (None, Some(Implied { id, .. })) => return Ok(Resolution::Command { id, used, implied_list: true }),
-                (None, None) => return Ok(Resolution::Unknown { nearest: suggestions(word, &self.children(&path)?), path, used }),
+                (None, None) => {
+                    return Ok(Resolution::Unknown { nearest: suggestions(word, &self.children(&path)?), path, used });
+                }
             }
         }
         Ok(match implied {

@@ -74,8 +74,14 @@ pub fn name_commands(document: &Document, drafts: &mut [Draft]) -> Result<()> {
         }
         drafts[*owner].operation.command.clear();
     }
-    let given = |by_overlay| declared.iter().filter(move |it| it.3 == by_overlay).map(|(owner, words, ..)| (*owner, words.clone()));
-    let former: Vec<_> = drafts.iter_mut().enumerate().filter_map(|(owner, draft)| Some((owner, draft.former_command.take()?))).collect();
+    let given = |by_overlay| {
+        declared.iter().filter(move |it| it.3 == by_overlay).map(|(owner, words, ..)| (*owner, words.clone()))
+    };
+    let former: Vec<_> = drafts
+        .iter_mut()
+        .enumerate()
+        .filter_map(|(owner, draft)| Some((owner, draft.former_command.take()?)))
+        .collect();
     for (owner, name) in given(true).chain(former).chain(given(false)) {
         if unnamed(drafts, owner) {
             names.claim(&name, owner, drafts);
@@ -102,7 +108,14 @@ fn precedence(draft: &Draft, proposal: &Proposal) -> impl Ord + use<> {
     let parameters = template::parameters(draft.site.path).count() as isize;
     // `comments list` is that of one issue, and `comments get` takes as few arguments as it can.
     let specificity = if proposal.addresses_item { parameters } else { -parameters };
-    (draft.hidden, draft.operation.deprecated, Reverse(proposal.addresses_item), specificity, draft.site.path.len(), draft.site.path.to_owned())
+    (
+        draft.hidden,
+        draft.operation.deprecated,
+        Reverse(proposal.addresses_item),
+        specificity,
+        draft.site.path.len(),
+        draft.site.path.to_owned(),
+    )
 }
 
 /// Verbs that say how an operation differs from the one that took its name.
@@ -136,7 +149,9 @@ fn alternatives(draft: &Draft, proposal: &Proposal, rival: Option<&Draft>) -> Ve
 pub fn describe(command: &[String], operation_id: &str) -> String {
     let id = kebab(operation_id);
     let words = match command.split_last() {
-        Some((verb, nouns)) if !starts_with_verb(&id) || among(&id, "get list") => format!("{verb} {}", nouns.join(" ")),
+        Some((verb, nouns)) if !starts_with_verb(&id) || among(&id, "get list") => {
+            format!("{verb} {}", nouns.join(" "))
+        }
         _ => id,
     };
     let words = words.replace('-', " ");

@@ -22,7 +22,8 @@ pub fn outlines(paths: &[&str]) -> Vec<Vec<Step>> {
     drop_prefixes(&mut outlines);
 
     // Where a path exists in several versions, the best goes unnamed.
-    let unversioned = |outline: &[Step]| outline.iter().filter(|step| !matches!(step, Step::Version(_))).cloned().collect::<Vec<_>>();
+    let unversioned =
+        |outline: &[Step]| outline.iter().filter(|step| !matches!(step, Step::Version(_))).cloned().collect::<Vec<_>>();
     let mut best = HashMap::new();
     for outline in &outlines {
         let rank = best.entry(unversioned(outline)).or_insert(maturity(outline));
@@ -44,11 +45,16 @@ pub fn steps(path: &str) -> Vec<Step> {
     let segments: Vec<_> = path.split(['/', '#', '?', '=']).filter(|segment| !segment.is_empty()).collect();
     for (position, segment) in segments.iter().enumerate() {
         let last = position + 1 == segments.len();
-        let segment = [".json", ".php", ".do", ".aspx", ".action"].iter().find_map(|suffix| segment.strip_suffix(suffix)).unwrap_or(segment);
+        let segment = [".json", ".php", ".do", ".aspx", ".action"]
+            .iter()
+            .find_map(|suffix| segment.strip_suffix(suffix))
+            .unwrap_or(segment);
         for piece in template::pieces(segment) {
             match piece {
                 Piece::Parameter(_) => steps.push(Step::Parameter),
-                Piece::Literal(literal) if is_version(literal) && steps.len() < 4 => steps.push(Step::Version(kebab(literal))),
+                Piece::Literal(literal) if is_version(literal) && steps.len() < 4 => {
+                    steps.push(Step::Version(kebab(literal)))
+                }
                 Piece::Literal(literal) => words(literal, last, &mut steps),
             }
         }
@@ -62,7 +68,8 @@ fn words(literal: &str, last: bool, steps: &mut Vec<Step>) {
     if parts.len() > 1 && parts.last().is_some_and(|ending| among(ending, "io com org net dev")) {
         parts.truncate(1);
     }
-    let file_type = parts.last().is_some_and(|ending| among(ending, "txt xml csv yaml yml html pdf png svg zip gz gpg pub"));
+    let file_type =
+        parts.last().is_some_and(|ending| among(ending, "txt xml csv yaml yml html pdf png svg zip gz gpg pub"));
     let marked = last && parts.len() > 1 && !file_type && (literal.contains(':') || !parts[0].is_empty());
     if file_type && !parts[0].is_empty() {
         parts = vec![literal];
@@ -80,12 +87,14 @@ fn words(literal: &str, last: bool, steps: &mut Vec<Step>) {
 fn is_version(segment: &str) -> bool {
     let rest = segment.strip_prefix(['v', 'V']).unwrap_or(segment);
     let mut letters = rest.split(|c: char| c.is_ascii_digit() || ".-_".contains(c));
-    rest.starts_with(|c: char| c.is_ascii_digit()) && letters.all(|word| word.is_empty() || among(word, "alpha beta rc p preview"))
+    rest.starts_with(|c: char| c.is_ascii_digit())
+        && letters.all(|word| word.is_empty() || among(word, "alpha beta rc p preview"))
 }
 
 /// Stable before beta before alpha, then the higher number.
 fn maturity(outline: &[Step]) -> (u8, u64) {
-    let version = outline.iter().find_map(|step| if let Step::Version(version) = step { Some(version.as_str()) } else { None });
+    let version =
+        outline.iter().find_map(|step| if let Step::Version(version) = step { Some(version.as_str()) } else { None });
     let Some(version) = version else { return (3, 0) };
     let stage = if version.contains("alpha") { 0 } else { 1 + u8::from(!version[1..].contains(char::is_alphabetic)) };
     let numbers = version.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse::<u16>().ok());

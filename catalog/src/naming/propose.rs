@@ -45,14 +45,19 @@ pub fn propose(drafts: &[Draft]) -> Vec<Proposal> {
     let proposal = |(draft, outline): (&Draft, &Vec<Step>)| {
         let (resource, mut nouns) = (&resources[outline.as_slice()], nouns(outline));
         let addresses_item = outline.last() == Some(&Step::Parameter);
-        let is_action = !groups.contains(&nouns) && match outline.last() {
-            Some(Step::Action(_)) => true,
-            Some(Step::Word(name)) => names_action(name, resource, draft),
-            // `/merge/{other}` and `/getUser/{id}`, but not `/import/{id}` with a life of its own.
-            _ => nouns.last().is_some_and(|name| {
-                starts_with_plain_verb(name) && name != "list" || (starts_with_verb(name) && !is_plural(name) && nouns.len() > 1 && resource.methods == ["post"])
-            }),
-        };
+        let is_action = !groups.contains(&nouns)
+            && match outline.last() {
+                Some(Step::Action(_)) => true,
+                Some(Step::Word(name)) => names_action(name, resource, draft),
+                // `/merge/{other}` and `/getUser/{id}`, but not `/import/{id}` with a life of its own.
+                _ => nouns.last().is_some_and(|name| {
+                    starts_with_plain_verb(name) && name != "list"
+                        || (starts_with_verb(name)
+                            && !is_plural(name)
+                            && nouns.len() > 1
+                            && resource.methods == ["post"])
+                }),
+            };
         let verb = match nouns.pop_if(|_| is_action) {
             Some(action) => action_verb(&action, nouns.last(), resource, draft.site.method),
             None => standard_verb(draft, resource, nouns.last(), addresses_item).to_owned(),
@@ -82,7 +87,9 @@ fn lists(draft: &Draft) -> bool {
 /// Whether the operation's own summary or id opens with one of these words.
 fn calls_itself(draft: &Draft, verbs: &str) -> bool {
     let id = text(draft.site.operation, "operationId").rsplit(['/', '.']).next().unwrap_or_default();
-    [&draft.manual.listing.summary.en, id].iter().any(|words| among(kebab(words).split('-').next().unwrap_or_default(), verbs))
+    [&draft.manual.listing.summary.en, id]
+        .iter()
+        .any(|words| among(kebab(words).split('-').next().unwrap_or_default(), verbs))
 }
 
 fn names_action(name: &str, resource: &Resource, draft: &Draft) -> bool {
@@ -91,7 +98,9 @@ fn names_action(name: &str, resource: &Resource, draft: &Draft) -> bool {
     match name.contains('-') {
         _ if resource.has_items && (resource.methods.len() > 1 || !starts_with_verb(name) || is_plural(name)) => false,
         _ if starts_with_plain_verb(name) => true,
-        false if starts_with_verb(name) => !(resource.lists && resource.methods.len() > 1) || among(name, "search query"),
+        false if starts_with_verb(name) => {
+            !(resource.lists && resource.methods.len() > 1) || among(name, "search query")
+        }
         true if starts_with_verb(name) && !readable => !is_plural(name) || !calls_itself(draft, "create creates"),
         _ => only_posts && !is_plural(name) && !calls_itself(draft, "create creates add adds"),
     }
@@ -113,7 +122,9 @@ fn action_verb(action: &str, noun: Option<&String>, resource: &Resource, method:
 pub fn without(name: &str, noun: &str) -> String {
     let mut words: Vec<_> = name.split('-').collect();
     let (length, noun) = (noun.split('-').count(), number_blind(noun));
-    if let Some(start) = words.windows(length).position(|run| number_blind(&run.join("-")) == noun).filter(|_| words.len() > length) {
+    if let Some(start) =
+        words.windows(length).position(|run| number_blind(&run.join("-")) == noun).filter(|_| words.len() > length)
+    {
         words.drain(start..start + length);
     }
     words.join("-")
@@ -132,7 +143,13 @@ fn standard_verb<'a>(draft: &Draft<'a>, resource: &Resource, noun: Option<&Strin
     let has = |method| resource.methods.contains(&method);
     let plural = noun.is_some_and(|noun| is_plural(noun));
     match draft.site.method {
-        "get" if addresses_item => if resource.has_items && lists(draft) { "list" } else { "get" },
+        "get" if addresses_item => {
+            if resource.has_items && lists(draft) {
+                "list"
+            } else {
+                "get"
+            }
+        }
         "get" => match draft.operation.reply.shape {
             _ if lists(draft) || (resource.has_items && plural) => "list",
             Shape::Unknown if plural || resource.has_items || calls_itself(draft, "list lists") => "list",

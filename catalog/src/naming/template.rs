@@ -13,7 +13,8 @@ pub fn pieces(mut template: &str) -> impl Iterator<Item = Piece<'_>> {
             Some((name, rest)) => (Piece::Parameter(name), rest),
             None if template.is_empty() => return None,
             None => {
-                let (literal, rest) = template.split_at(template.find('{').filter(|at| *at > 0).unwrap_or(template.len()));
+                let (literal, rest) =
+                    template.split_at(template.find('{').filter(|at| *at > 0).unwrap_or(template.len()));
                 (Piece::Literal(literal), rest)
             }
         };
