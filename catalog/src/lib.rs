@@ -1,21 +1,26 @@
 //! OpenAPI descriptions and overlays, compiled into an index of commands. Nothing here touches a network or terminal.
 //!
 //! `document` reads the files into one JSON value, `compile` turns that into operations, `naming` gives each a
-//! command, and `index` stores and finds them.
+//! command, `index` stores them and `search` finds them. `diff` and `draft` work from an index alone.
 
 mod builtin;
 mod compile;
+mod diff;
 mod document;
+mod draft;
 mod index;
 mod model;
 mod naming;
 mod prose;
+mod search;
 mod words;
 
 pub use builtin::{Builtin, builtins};
 pub use compile::flags::{RESERVED_FLAGS, is_reserved};
 pub use compile::{Sources, compile};
+pub use diff::{Change, Changes, diff};
 pub use document::Source;
 pub use document::parse::parse_document;
+pub use draft::draft_overlay;
 pub use index::{Index, Resolution};
 pub use model::{About, Child, CommandId, Found, Hit, InputHelp, Listing, Manual, Recipe, RecipeStep, Skipped, Text};

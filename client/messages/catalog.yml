@@ -14,18 +14,12 @@ catalog.copy_matches_many:
 catalog.foreign_reference:
   en: "%{reference} was not read: a description may refer only to its own origin, and only a local file to other files"
   zh: "未读取 %{reference}：描述文件只能引用同源地址，只有本地文件才能引用其他文件"
-catalog.held_idempotency_header:
-  en: "it declares that the service honours idempotency keys, so writes would be resent"
-  zh: "它声明服务支持幂等键，写操作将会被重发"
-catalog.held_idempotent:
-  en: "it declares that \"%{command}\" is safe to send twice"
-  zh: "它声明“%{command}”可以安全地重复发送"
 catalog.held_login:
   en: "it changes how the service logs in or how its token is sent"
   zh: "它改变了服务的登录方式或令牌的发送方式"
-catalog.held_new_read:
-  en: "it declares that %{method} %{path} only reads, so it would run without --yes"
-  zh: "它声明 %{method} %{path} 只读，该操作将无需 --yes 即可执行"
+catalog.held_origin:
+  en: "it sends \"%{command}\" to a new address, %{origin}"
+  zh: "它把“%{command}”发往新的地址 %{origin}"
 catalog.held_risk:
   en: "it lowers the risk of \"%{command}\" from %{from} to %{to}"
   zh: "它把“%{command}”的风险从 %{from} 降为 %{to}"
@@ -89,6 +83,9 @@ catalog.not_text:
 catalog.paging_needs_param:
   en: "%{file}, line %{line}: this style of paging needs param, the parameter that carries the position"
   zh: "%{file} 第 %{line} 行：这种分页方式需要 param，即表示位置的参数"
+catalog.target_gone:
+  en: "%{file}: %{target} no longer matches anything in the description"
+  zh: "%{file}：%{target} 在描述文件中已没有匹配项"
 catalog.target_matches_nothing:
   en: "%{file}, line %{line}: %{target} matches nothing in the description"
   zh: "%{file} 第 %{line} 行：%{target} 在描述文件中没有匹配项"

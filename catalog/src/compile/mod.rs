@@ -8,23 +8,24 @@ mod inputs;
 mod links;
 mod operation;
 mod paging;
-mod previous;
 mod reply;
 mod security;
 mod sketch;
+pub mod wrapper;
 
 use serde_json::Value;
 use url::Url;
 use yuan_shared::operation::Operation;
 use yuan_shared::{Error, Message, Result, Subtype, msg};
 
-use crate::document::{Document, METHODS, Source, members};
+use crate::document::{Document, METHODS, Source, members, text};
+use crate::index::identity::{Identity, counterparts};
 use crate::index::{self, Contents, Index};
 use crate::model::{CommandId, Listing, Manual, Skipped};
 use crate::naming;
 use crate::words::among;
 use operation::Compiler;
-use previous::Previous;
+use wrapper::Wrapper;
 
 pub struct Sources<'a> {
     pub document: Source,
@@ -55,6 +56,8 @@ pub(crate) struct Draft<'a> {
     pub hidden: bool,
     /// The command that it had in the previous index.
     pub former_command: Option<Vec<String>>,
+    /// Around its reply, if the document describes one.
+    pub wrapper: Option<Wrapper>,
 }
 
 /// Why an operation was not compiled.
@@ -71,16 +74,19 @@ impl From<Error> for Setback {
 }
 
 pub fn compile(sources: Sources) -> Result<Vec<u8>> {
-    let document = Document::load(sources.document, sources.overlays, sources.read)?;
+    let former_targets = sources.previous.map(Index::overlay_targets).transpose()?.unwrap_or_default();
+    let document = Document::load(sources.document, sources.overlays, &former_targets, sources.read)?;
     let (sites, mut skipped) = sites(&document);
     let present = sites.len() + skipped.len();
     let mut conventions = security::conventions(&document)?;
     let compiler = Compiler::new(&document, &conventions, &sites)?;
-    let previous = Previous::new(sources.previous, &sites)?;
+    let known = sources.previous.map(Index::identities).transpose()?.unwrap_or_default();
+    let formers = counterparts(&known, &sites.iter().map(Site::identity).collect::<Vec<_>>());
 
     let mut drafts = Vec::new();
-    for site in sites {
-        match compiler.draft(site, previous.operation(site)?) {
+    for (site, former) in sites.into_iter().zip(formers) {
+        let former = sources.previous.zip(former).map(|(index, number)| index.operation(CommandId(number)));
+        match compiler.draft(site, former.transpose()?) {
             Ok(draft) => drafts.push(draft),
             Err(Setback::Skip(reason)) => {
                 skipped.push(Skipped { method: site.method.to_uppercase(), path: site.path.into(), reason })
@@ -121,13 +127,20 @@ fn sites(document: &Document) -> (Vec<Site<'_>>, Vec<Skipped>) {
     (sites, skipped)
 }
 
+impl Site<'_> {
+    pub fn identity(&self) -> Identity {
+        let operation_id = text(self.operation, "operationId").to_owned();
+        Identity { method: self.method.to_uppercase(), path: self.path.to_owned(), operation_id }
+    }
+}
+
 impl Draft<'_> {
     /// Fills in what follows from the command's name.
     fn settle(&mut self, id: CommandId) {
         let Operation { command, method, path, risk, idempotent, deprecated, .. } = &self.operation;
         let Listing { mut summary, example, .. } = std::mem::take(&mut self.manual.listing);
         if summary.en.is_empty() {
-            summary.en = naming::describe(command, crate::document::text(self.site.operation, "operationId"));
+            summary.en = naming::describe(command, self.site);
         }
         let (command, method, path) = (command.clone(), method.clone(), path.clone());
         self.manual.listing = Listing {

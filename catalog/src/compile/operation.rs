@@ -10,9 +10,9 @@ use yuan_shared::service::{Conventions, Scheme};
 use yuan_shared::{Error, Result, msg};
 
 use super::inputs::{self, Slot};
+use super::reply::Inferred;
 use super::sketch::{Side, sketch};
 use super::{Draft, Setback, Site, about, body, example, flags, paging, reply, security};
-use crate::document::schema::Schema;
 use crate::document::{Document, items, members, text};
 use crate::model::{Listing, Manual, Text};
 use crate::naming::{self, template};
@@ -71,7 +71,7 @@ impl<'a, 'c> Compiler<'a, 'c> {
         document.budget.spend(slots.iter().map(|slot| STEPS_PER_INPUT + slot.input.name.len() / 4).sum());
         document.budget.check()?;
 
-        let (paging, reply, result) = self.paging_and_reply(site, &slots)?;
+        let (paging, Inferred { reply, result, wrapper }) = self.paging_and_reply(site, &slots)?;
         slots.retain(|slot| !paging.as_ref().is_some_and(|paging| paging::replaces(paging, slot)));
         let mut slots = inputs::arrange(document, site.path, slots)?;
         // A constant is never typed, even in the path.
@@ -114,7 +114,7 @@ impl<'a, 'c> Compiler<'a, 'c> {
             ..Operation::default()
         };
         let hidden = document.extension(declared, "x-yuan-hidden")?.unwrap_or(false);
-        Ok(Draft { site, operation, manual, hidden, former_command: former.map(|former| former.command) })
+        Ok(Draft { site, operation, manual, hidden, wrapper, former_command: former.map(|former| former.command) })
     }
 
     /// Whether yuan fills this parameter in by itself.
@@ -135,7 +135,7 @@ impl<'a, 'c> Compiler<'a, 'c> {
             || headers.keys().chain(idempotency_header).any(|name| is(Place::Header, name))
     }
 
-    fn paging_and_reply(&self, site: Site<'a>, slots: &[Slot]) -> Result<(Option<Paging>, Reply, Option<Schema<'a>>)> {
+    fn paging_and_reply(&self, site: Site<'a>, slots: &[Slot]) -> Result<(Option<Paging>, Inferred<'a>)> {
         let document = self.document;
         let mut paging = paging::declared(document, site.operation, self.paging.as_ref(), slots)?;
         let reads = site.method == "get"
@@ -149,9 +149,12 @@ impl<'a, 'c> Compiler<'a, 'c> {
             paging = paging::infer(slots, Place::Query)
                 .or_else(|| paging::infer(slots, Place::Body).filter(|it| it.param.is_some()));
         }
-        let has_position =
-            paging.as_ref().is_some_and(|it| it.param.is_some() || (!inferred && it.style != PagingStyle::None));
-        let (mut reply, result) = reply::infer(document, site, has_position);
+        // An `offset` with no size beside it may be one of time or place, so only a list's schema confirms it.
+        let is_doubtful = |it: &Paging| inferred && it.style == PagingStyle::Offset && it.size_param.is_none();
+        let has_position = paging
+            .as_ref()
+            .is_some_and(|it| !is_doubtful(it) && (it.param.is_some() || (!inferred && it.style != PagingStyle::None)));
+        let Inferred { mut reply, result, wrapper } = reply::infer(document, site, has_position);
         if inferred && matches!(reply.shape, Shape::Record | Shape::File) {
             paging = None;
         }
@@ -168,7 +171,7 @@ impl<'a, 'c> Compiler<'a, 'c> {
                 _ => {}
             }
         }
-        Ok((paging, reply, result))
+        Ok((paging, Inferred { reply, result, wrapper }))
     }
 
     fn error_rules(&self, owner: &Value) -> Result<Vec<ErrorRule>> {

@@ -6,6 +6,7 @@ use yuan_shared::reply::{Reply, Shape, Stream};
 
 use super::Site;
 use super::body::{essence, is_json};
+use super::wrapper::Wrapper;
 use crate::document::schema::Schema;
 use crate::document::{Document, items, members};
 use crate::words::{among, squash};
@@ -20,8 +21,14 @@ const PAGING_FIELDS: &str = "total totalcount totalitems totalresults totalpages
 const ROW_FIELDS: &str = "data items results rows list records content value values entries elements result";
 const DEEPEST_WRAPPER: usize = 2;
 
-/// The reply, and the schema of its result.
-pub fn infer<'a>(document: &'a Document, site: Site<'a>, paged: bool) -> (Reply, Option<Schema<'a>>) {
+pub struct Inferred<'a> {
+    pub reply: Reply,
+    /// The schema of the result.
+    pub result: Option<Schema<'a>>,
+    pub wrapper: Option<Wrapper>,
+}
+
+pub fn infer<'a>(document: &'a Document, site: Site<'a>, paged: bool) -> Inferred<'a> {
     let successes = members(&site.operation["responses"]).filter(|(status, _)| status.starts_with('2'));
     let mut offers = Vec::new();
     for response in successes.filter_map(|(_, response)| document.follow(response).ok()) {
@@ -45,13 +52,14 @@ pub fn infer<'a>(document: &'a Document, site: Site<'a>, paged: bool) -> (Reply,
         if !offers.is_empty() && !streams {
             reply.shape = Shape::File;
         }
-        return (reply, None);
+        return Inferred { reply, result: None, wrapper: None };
     };
     let collection = site.method == "get" && !site.path.trim_end_matches('/').ends_with('}');
+    let wrapper = Some(Wrapper::of(&schema));
     let (shape, path, result) = unwrap(schema, Clues { paged, collection }, DEEPEST_WRAPPER);
     reply.shape = shape;
     reply.rows = (shape == Shape::List && !path.is_empty()).then(|| path.join(".").as_str().into());
-    (reply, Some(result))
+    Inferred { reply, result: Some(result), wrapper }
 }
 
 /// Reasons to take an object that holds an array for a list.

@@ -82,7 +82,13 @@ pub struct Document {
 }
 
 impl Document {
-    pub fn load(source: Source, overlays: Vec<Source>, read: &mut dyn FnMut(&Url) -> Result<Vec<u8>>) -> Result<Self> {
+    /// `former_targets` are those of the overlays that the previous index was compiled with.
+    pub fn load(
+        source: Source,
+        overlays: Vec<Source>,
+        former_targets: &[String],
+        read: &mut dyn FnMut(&Url) -> Result<Vec<u8>>,
+    ) -> Result<Self> {
         let name = source.name();
         let mut root = parse::parse_document(&name, &source.bytes).map_err(|mut error| {
             if error.subtype == Subtype::InvalidFile {
@@ -109,7 +115,8 @@ impl Document {
         let mut document = Self { source, root, overlays: Overlays::default(), budget, warnings };
         document.inline_operations()?;
         for overlay in overlays {
-            document.overlays.apply(overlay, &mut document.root, &document.budget)?;
+            let warnings = document.overlays.apply(overlay, &mut document.root, former_targets, &document.budget)?;
+            document.warnings.extend(warnings);
         }
         document.check_extension_names()?;
         Ok(document)

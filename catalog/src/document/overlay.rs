@@ -27,6 +27,9 @@ struct Action {
     copy: Option<String>,
     #[serde(default)]
     remove: bool,
+    /// Matching nothing is no fault.
+    #[serde(default, rename = "x-yuan-optional")]
+    optional: bool,
 }
 
 /// An update that was applied.
@@ -42,10 +45,21 @@ pub struct Overlays {
     sources: Vec<Source>,
     edits: Vec<Edit>,
     names: HashSet<String>,
+    /// The target of each action.
+    pub queries: Vec<String>,
 }
 
 impl Overlays {
-    pub fn apply(&mut self, source: Source, root: &mut Value, budget: &Budget) -> Result<()> {
+    /// A target that matches nothing is a mistake, unless it is among `former_targets`: then the service has dropped
+    /// what it matched, and the warning that is returned must not hold back the rest of the change.
+    pub fn apply(
+        &mut self,
+        source: Source,
+        root: &mut Value,
+        former_targets: &[String],
+        budget: &Budget,
+    ) -> Result<Vec<Message>> {
+        let mut warnings = Vec::new();
         let overlay = parse_document(&source.name(), &source.bytes).map_err(|mut error| {
             if error.subtype == Subtype::InvalidFile {
                 error.subtype = Subtype::InvalidOverlay;
@@ -66,6 +80,13 @@ impl Overlays {
                 fail(&error.path().to_string(), msg!("catalog.invalid_value", name = "action", cause = error.inner()))
             })?;
             let targets = select(root, &action.target).map_err(|message| fail("target", message))?;
+            self.queries.push(action.target.clone());
+            if targets.is_empty() && !action.optional {
+                if !former_targets.contains(&action.target) {
+                    return Err(fail("target", msg!("catalog.target_matches_nothing", target = action.target)));
+                }
+                warnings.push(msg!("catalog.target_gone", file = source.name(), target = action.target));
+            }
             let update = match (action.remove, action.update, action.copy) {
                 (true, ..) => {
                     remove(root, targets);
@@ -77,6 +98,7 @@ impl Overlays {
                     [path] => {
                         path.iter().try_fold(&*root, |value, step| child(value, step)).cloned().unwrap_or_default()
                     }
+                    [] => return Err(fail("copy", msg!("catalog.target_matches_nothing", target = from))),
                     _ => return Err(fail("copy", msg!("catalog.copy_matches_many", target = from))),
                 },
                 _ => return Err(fail("target", msg!("catalog.action_does_nothing"))),
@@ -99,7 +121,7 @@ impl Overlays {
             self.edits.push(Edit { overlay: self.sources.len(), action: number, targets, update });
         }
         self.sources.push(source);
-        Ok(())
+        Ok(warnings)
     }
 
     /// Notes the names that an update gives, and returns its depth.
@@ -178,7 +200,7 @@ fn select(root: &Value, query: &str) -> Result<Vec<Vec<String>>, Message> {
         found.locations().map(|path| path.iter().map(ToString::to_string).collect()).collect();
     targets.sort();
     targets.dedup();
-    if targets.is_empty() { Err(msg!("catalog.target_matches_nothing", target = query)) } else { Ok(targets) }
+    Ok(targets)
 }
 
 fn descend<'a>(root: &'a mut Value, path: &[String]) -> Option<&'a mut Value> {

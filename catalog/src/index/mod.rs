@@ -1,33 +1,27 @@
 //! The compiled description: what is stored under which key, and how it is read back.
 
+pub(crate) mod identity;
 mod route;
 pub(crate) mod store;
 mod tree;
 
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
 use yuan_shared::Result;
 use yuan_shared::operation::Operation;
 use yuan_shared::service::Conventions;
 
 use crate::compile::Draft;
-use crate::document::Document;
+use crate::compile::wrapper::Wrapper;
+use crate::document::{Document, items};
 use crate::model::{About, CommandId, Listing, Manual, Recipe};
+use identity::Identity;
 use store::{Store, Writer};
 pub use tree::Resolution;
 
 /// A compiled description. Only what is asked for is read, so its size does not matter.
 pub struct Index {
     pub(crate) store: Store,
-}
-
-/// What an operation is recognised by, in a later document or in a request.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Identity {
-    pub method: String,
-    pub path: String,
-    pub operation_id: String,
 }
 
 pub(crate) struct Contents<'a> {
@@ -46,6 +40,9 @@ pub(crate) fn write(contents: &Contents) -> Result<Vec<u8>> {
     writer.put("conventions", conventions)?;
     writer.put("about", about)?;
     writer.put("recipes", recipes)?;
+    writer.put("declared scopes", &items(&document.root["x-yuan-login"]["scopes"]))?;
+    writer.put("overlay targets", &document.overlays.queries)?;
+    writer.put("wrapper", &Wrapper::usual(drafts.iter().filter_map(|draft| draft.wrapper.as_ref())))?;
     writer.put("identities", &drafts.iter().map(|draft| draft.site.identity()).collect::<Vec<_>>())?;
     writer.put("listings", &commands.iter().map(|draft| &draft.manual.listing).collect::<Vec<_>>())?;
     for (number, draft) in drafts.iter().enumerate() {
@@ -54,6 +51,7 @@ pub(crate) fn write(contents: &Contents) -> Result<Vec<u8>> {
     }
     tree::write(&mut writer, document, commands)?;
     route::write(&mut writer, drafts)?;
+    crate::search::write(&mut writer, commands, recipes)?;
     Ok(writer.finish())
 }
 
@@ -95,5 +93,18 @@ impl Index {
     /// One for each operation, hidden ones too, in the order of their ids.
     pub(crate) fn identities(&self) -> Result<Vec<Identity>> {
         self.store.get("identities")
+    }
+
+    /// The scopes that the description itself says a login asks for.
+    pub(crate) fn declared_scopes(&self) -> Result<Vec<String>> {
+        self.store.get("declared scopes")
+    }
+
+    pub(crate) fn overlay_targets(&self) -> Result<Vec<String>> {
+        self.store.get("overlay targets")
+    }
+
+    pub(crate) fn wrapper(&self) -> Result<Wrapper> {
+        self.store.get("wrapper")
     }
 }

@@ -10,10 +10,11 @@ use std::collections::{HashMap, HashSet};
 
 use yuan_shared::{Result, msg};
 
-use crate::compile::Draft;
+use crate::compile::{Draft, Site};
 use crate::document::{Document, text};
-use crate::words::{among, kebab};
+use crate::words::{kebab, number_blind};
 use propose::{Proposal, propose, without};
+use verbs::starts_with_plain_verb;
 pub use verbs::{sounds_destructive, sounds_like_read, sounds_like_write, starts_with_verb};
 
 const MOST_WORDS: usize = 16;
@@ -111,7 +112,7 @@ fn precedence(draft: &Draft, proposal: &Proposal) -> impl Ord + use<> {
     (
         draft.hidden,
         draft.operation.deprecated,
-        Reverse(proposal.addresses_item),
+        Reverse((proposal.is_singleton, proposal.addresses_item)),
         specificity,
         draft.site.path.len(),
         draft.site.path.to_owned(),
@@ -120,12 +121,13 @@ fn precedence(draft: &Draft, proposal: &Proposal) -> impl Ord + use<> {
 
 /// Verbs that say how an operation differs from the one that took its name.
 fn alternatives(draft: &Draft, proposal: &Proposal, rival: Option<&Draft>) -> Vec<String> {
-    let Proposal { nouns, verb, addresses_item } = proposal;
+    let Proposal { nouns, verb, addresses_item, .. } = proposal;
     let own: Vec<_> = template::parameters(draft.site.path).collect();
     let theirs: Vec<_> = rival.map_or(Vec::new(), |rival| template::parameters(rival.site.path).collect());
     let mut verbs = Vec::new();
     if own.len() < theirs.len() && !addresses_item {
         match verb.as_str() {
+            "update" if draft.site.method == "put" => verbs.push("replace".into()),
             "delete" | "update" | "replace" if draft.operation.body.is_some() => verbs.push(format!("{verb}-many")),
             "delete" | "list" => verbs.push(format!("{verb}-all")),
             _ => {}
@@ -145,11 +147,17 @@ fn alternatives(draft: &Draft, proposal: &Proposal, rival: Option<&Draft>) -> Ve
     verbs
 }
 
-/// A summary for an operation that has none: its id in words where that reads as one, else its command.
-pub fn describe(command: &[String], operation_id: &str) -> String {
-    let id = kebab(operation_id);
+/// A summary for an operation that has none: its id in words, unless that says no more than its command.
+pub fn describe(command: &[String], site: Site) -> String {
+    let id = kebab(text(site.operation, "operationId"));
+    let obvious = format!("{} {} partial retrieve destroy read", kebab(site.path).replace('-', " "), site.method);
+    let is_obvious = |word: &str| {
+        starts_with_plain_verb(word) || obvious.split(' ').any(|it| number_blind(it) == number_blind(word))
+    };
     let words = match command.split_last() {
-        Some((verb, nouns)) if !starts_with_verb(&id) || among(&id, "get list") => {
+        Some((verb, nouns))
+            if id.is_empty() || (id.split('-').all(is_obvious) && !(starts_with_verb(&id) && id.contains('-'))) =>
+        {
             format!("{verb} {}", nouns.join(" "))
         }
         _ => id,

@@ -15,6 +15,8 @@ pub struct Proposal {
     pub verb: String,
     /// The path ends in a parameter.
     pub addresses_item: bool,
+    /// The path is that of one thing with no ID, such as `/user`.
+    pub is_singleton: bool,
 }
 
 /// What is known of a path from all the operations of the document.
@@ -24,6 +26,7 @@ struct Resource<'a> {
     /// A longer path goes on with a parameter.
     has_items: bool,
     lists: bool,
+    reads_record: bool,
 }
 
 pub fn propose(drafts: &[Draft]) -> Vec<Proposal> {
@@ -36,6 +39,7 @@ pub fn propose(drafts: &[Draft]) -> Vec<Proposal> {
             resource.methods.push(draft.site.method);
         }
         resource.lists |= draft.site.method == "get" && lists(draft);
+        resource.reads_record |= draft.site.method == "get" && draft.operation.reply.shape == Shape::Record;
         for end in (0..outline.len()).filter(|end| outline[*end] == Step::Parameter) {
             resources.entry(&outline[..end]).or_default().has_items = true;
         }
@@ -59,10 +63,18 @@ pub fn propose(drafts: &[Draft]) -> Vec<Proposal> {
                 }),
             };
         let verb = match nouns.pop_if(|_| is_action) {
-            Some(action) => action_verb(&action, nouns.last(), resource, draft.site.method),
-            None => standard_verb(draft, resource, nouns.last(), addresses_item).to_owned(),
+            Some(action) => action_verb(&action, nouns.last(), resource, draft),
+            None => match standard_verb(draft, resource, nouns.last(), addresses_item) {
+                // A POST to one record that neither creates nor updates it is named by its summary: "Run a task".
+                "create" if addresses_item => {
+                    own_verbs(draft).into_iter().find(|verb| is_action_verb(verb)).unwrap_or("create".into())
+                }
+                verb => verb.to_owned(),
+            },
         };
-        Proposal { nouns, verb, addresses_item }
+        let is_singleton =
+            !addresses_item && resource.reads_record && nouns.last().is_some_and(|noun| !is_plural(noun));
+        Proposal { nouns, verb, addresses_item, is_singleton }
     };
     drafts.iter().zip(&outlines).map(proposal).collect()
 }
@@ -84,20 +96,30 @@ fn lists(draft: &Draft) -> bool {
     draft.operation.reply.shape == Shape::List || draft.operation.paging.is_some()
 }
 
-/// Whether the operation's own summary or id opens with one of these words.
-fn calls_itself(draft: &Draft, verbs: &str) -> bool {
+/// The first word of the operation's summary, and of its id.
+fn own_verbs(draft: &Draft) -> [String; 2] {
     let id = text(draft.site.operation, "operationId").rsplit(['/', '.']).next().unwrap_or_default();
-    [&draft.manual.listing.summary.en, id]
-        .iter()
-        .any(|words| among(kebab(words).split('-').next().unwrap_or_default(), verbs))
+    [&draft.manual.listing.summary.en, id].map(|words| kebab(words).split('-').next().unwrap_or_default().to_owned())
+}
+
+fn calls_itself(draft: &Draft, verbs: &str) -> bool {
+    own_verbs(draft).iter().any(|verb| among(verb, verbs))
+}
+
+fn is_action_verb(word: &str) -> bool {
+    starts_with_verb(word) && !starts_with_plain_verb(word)
 }
 
 fn names_action(name: &str, resource: &Resource, draft: &Draft) -> bool {
     let only_posts = resource.methods == ["post"];
+    let only_deletes =
+        resource.methods.contains(&"delete") && resource.methods.iter().all(|it| among(it, "get delete"));
     let readable = resource.methods.contains(&"get");
     match name.contains('-') {
         _ if resource.has_items && (resource.methods.len() > 1 || !starts_with_verb(name) || is_plural(name)) => false,
         _ if starts_with_plain_verb(name) => true,
+        // What can only be read and deleted is a thing, such as an archive or a grant.
+        false if only_deletes && !calls_itself(draft, &format!("{name} un{name}")) => false,
         false if starts_with_verb(name) => {
             !(resource.lists && resource.methods.len() > 1) || among(name, "search query")
         }
@@ -107,7 +129,8 @@ fn names_action(name: &str, resource: &Resource, draft: &Draft) -> bool {
 }
 
 /// An action's name without the noun that it repeats: under `user`, `get-user-list` is `list`.
-fn action_verb(action: &str, noun: Option<&String>, resource: &Resource, method: &str) -> String {
+fn action_verb(action: &str, noun: Option<&String>, resource: &Resource, draft: &Draft) -> String {
+    let method = draft.site.method;
     let short = noun.map_or(action.to_owned(), |noun| without(action, noun));
     let verb = match short.as_str() {
         "get-list" => "list",
@@ -115,7 +138,11 @@ fn action_verb(action: &str, noun: Option<&String>, resource: &Resource, method:
         _ => action,
     };
     let main = ["post", "put", "patch", "get"].into_iter().find(|main| resource.methods.contains(main));
-    if main.is_none_or(|main| main == method) { verb.to_owned() } else { format!("{}-{verb}", method_verb(method)) }
+    match format!("un{verb}") {
+        undo if method == "delete" && calls_itself(draft, &undo) => undo,
+        _ if main.is_none_or(|main| main == method) => verb.to_owned(),
+        _ => format!("{}-{verb}", method_verb(method)),
+    }
 }
 
 /// `name` without the run of words that is `noun`, in either number.

@@ -9,7 +9,7 @@ const PLAIN_VERBS: &str = "get list find fetch create add update edit modify set
 const ACTIONS: &str = "abort accept ack acknowledge activate apply approve archive assign attach authenticate authorize ban \
     bind block calculate cancel capture change check checkin checkout claim clear clone close compare complete confirm \
     connect consume convert copy count deactivate decline decrypt deploy destroy detach disable disconnect dismiss dispatch \
-    download duplicate enable encrypt evaluate exchange execute expire export finalize finish flush follow generate grant \
+    download duplicate enable encrypt evaluate exchange exec execute expire export finalize finish flush follow generate grant \
     import init insert install invite invoke join kill leave lock login logout lookup mark merge migrate move mute notify \
     pause pay pin ping preview print promote prune publish purge query reactivate rebuild receive redeliver refresh register \
     reject reload rename render renew reopen reorder rerun resend reset resize resolve restart restore resume retry revert \
@@ -50,10 +50,14 @@ pub fn sounds_destructive(path: &str) -> bool {
     has_verb(&ending(path), DESTROYING)
 }
 
-pub fn sounds_like_write(path: &str) -> bool {
+pub fn sounds_like_write(path: &str, summary: &str) -> bool {
     let name = ending(path);
+    let changes = |name: &str| has_verb(name, CHANGING) || has_verb(name, DESTROYING);
     let is_action = starts_with_plain_verb(&name) || !name.contains('-');
-    is_action && (has_verb(&name, CHANGING) || has_verb(&name, DESTROYING))
+    let opening = kebab(summary.split(' ').next().unwrap_or_default());
+    // "Prints the label" is a verb; "Updates of a user" may be a noun, but then the path has it too.
+    let says_so = changes(opening.trim_end_matches('s')) && !path.to_lowercase().contains(&opening);
+    (is_action && changes(&name)) || says_so
 }
 
 pub fn sounds_like_read(path: &str, operation_id: &str) -> bool {

@@ -1,0 +1,118 @@
+//! Finding the command for a task. A search reads only the postings of its own terms.
+//!
+//! An entry scores by how much of the question it covers, rare words counting for more, then by how much of its own
+//! name and summary the question covers, and by whether it does what the question's verb asks.
+
+mod entry;
+mod intent;
+mod postings;
+mod query;
+mod terms;
+mod vocabulary;
+
+use std::collections::HashMap;
+
+use yuan_shared::Result;
+
+use crate::compile::Draft;
+use crate::index::Index;
+use crate::index::store::Writer;
+use crate::model::{CommandId, Found, Hit, Recipe};
+use entry::Entry;
+use intent::Intent;
+use postings::Posting;
+use query::{Mention, Query};
+
+/// What a fully covered name, and a fully covered summary, add to a score of 1.
+const NAME_BONUS: f32 = 0.6;
+const SUMMARY_BONUS: f32 = 0.3;
+/// What a word that the index lacks counts for, where the rarest that it has counts 1.
+const UNKNOWN_WORD: f32 = 0.6;
+
+/// The intent and standing of each entry: the commands in the order of their ids, then the recipes.
+type Standings = Vec<(Option<Intent>, f32)>;
+
+pub fn write(writer: &mut Writer, commands: &[Draft], recipes: &[Recipe]) -> Result<()> {
+    let entries: Vec<_> = commands.iter().map(Entry::of_command).chain(recipes.iter().map(Entry::of_recipe)).collect();
+    writer.put("standings", &entries.iter().map(|entry| (entry.intent, entry.standing)).collect::<Standings>())?;
+    postings::postings(&entries).iter().try_for_each(|(term, postings)| writer.put(&format!("term {term}"), postings))
+}
+
+#[derive(Clone, Copy, Default)]
+struct Cover {
+    question: f32,
+    name: f32,
+    summary: f32,
+}
+
+impl Index {
+    /// The commands and recipes that best fit a task in English or Chinese, best first.
+    pub fn search(&self, query: &str, limit: usize) -> Result<Vec<Hit>> {
+        let query = Query::new(query);
+        let standings: Standings = self.store.get("standings")?;
+        let mut covers = vec![Cover::default(); standings.len()];
+        let mut whole_question = 0.0;
+        let mut read = HashMap::new();
+        for mention in &query.mentions {
+            let matches = self.matches(mention, standings.len(), &mut read)?;
+            let spread: f32 = matches.iter().map(|found| found.question).sum();
+            let weight = mention.weight * if spread > 0.0 { rarity(spread, standings.len()) } else { UNKNOWN_WORD };
+            let own = if mention.is_phrase { 0.0 } else { 1.0 };
+            whole_question += own * weight;
+            for (cover, found) in covers.iter_mut().zip(matches) {
+                cover.question += weight * found.question;
+                cover.name += own * found.name;
+                cover.summary += own * found.summary;
+            }
+        }
+
+        let score = |(cover, (offered, standing)): (&Cover, &(Option<Intent>, f32))| {
+            let bonus = NAME_BONUS * cover.name.min(1.0) + SUMMARY_BONUS * cover.summary.min(1.0);
+            cover.question / whole_question.max(UNKNOWN_WORD)
+                * (1.0 + bonus)
+                * intent::fit(query.intent, *offered)
+                * standing
+        };
+        let mut ranked: Vec<_> = covers.iter().zip(&standings).map(score).enumerate().filter(|it| it.1 > 0.0).collect();
+        ranked.sort_by(|one, other| other.1.total_cmp(&one.1));
+        let commands = standings.partition_point(|(intent, _)| intent.is_some());
+        let hit = |(number, score): (usize, f32)| {
+            let found = match number.checked_sub(commands) {
+                None => Found::Command(self.manual(CommandId(number))?.listing),
+                Some(recipe) => Found::Recipe(self.recipes()?.swap_remove(recipe)),
+            };
+            Ok(Hit { score, found })
+        };
+        ranked.into_iter().take(limit).map(hit).collect()
+    }
+
+    /// For each entry, how well the best of a mention's terms matches it.
+    fn matches<'q>(
+        &self,
+        mention: &'q Mention,
+        entries: usize,
+        read: &mut HashMap<&'q str, Vec<Posting>>,
+    ) -> Result<Vec<Cover>> {
+        let mut matches = vec![Cover::default(); entries];
+        for (term, weight) in &mention.terms {
+            if !read.contains_key(term.as_str()) {
+                read.insert(term, self.store.find(&format!("term {term}"))?.unwrap_or_default());
+            }
+            let scaled = |hundredths: u8| weight * f32::from(hundredths) / 100.0;
+            for &Posting(entry, strength, name, summary) in &read[term.as_str()] {
+                if let Some(best) = matches.get_mut(entry) {
+                    best.question = best.question.max(scaled(strength));
+                    best.name = best.name.max(scaled(name));
+                    best.summary = best.summary.max(scaled(summary));
+                }
+            }
+        }
+        Ok(matches)
+    }
+}
+
+/// Inverse document frequency, from near 0 to 1 whatever the number of entries.
+fn rarity(spread: f32, entries: usize) -> f32 {
+    let entries = entries as f32 + 1.0;
+    (1.0 + entries / (spread + 1.0)).ln() / (1.0 + entries).ln()
+}
