@@ -54,9 +54,10 @@ pub fn infer<'a>(document: &'a Document, site: Site<'a>, paged: bool) -> Inferre
         }
         return Inferred { reply, result: None, wrapper: None };
     };
-    let collection = site.method == "get" && !site.path.trim_end_matches('/').ends_with('}');
+    let item = site.path.trim_end_matches('/').ends_with('}');
+    let collection = site.method == "get" && !item;
     let wrapper = Some(Wrapper::of(&schema));
-    let (shape, path, result) = unwrap(schema, Clues { paged, collection }, DEEPEST_WRAPPER);
+    let (shape, path, result) = unwrap(schema, Clues { paged, collection, item }, DEEPEST_WRAPPER);
     reply.shape = shape;
     reply.rows = (shape == Shape::List && !path.is_empty()).then(|| path.join(".").as_str().into());
     Inferred { reply, result: Some(result), wrapper }
@@ -67,6 +68,8 @@ pub fn infer<'a>(document: &'a Document, site: Site<'a>, paged: bool) -> Inferre
 struct Clues {
     paged: bool,
     collection: bool,
+    /// A reason against: the path ends in a parameter.
+    item: bool,
 }
 
 /// The shape of the result, the path to it, and its schema.
@@ -90,6 +93,10 @@ fn unwrap<'a>(schema: Schema<'a>, clues: Clues, depth: usize) -> (Shape, Vec<&'a
         _ if has("id uuid") => None,
         ([_], [only]) if clues.paged || clues.collection || has(PAGING_FIELDS) || conventional(only.0) => Some(*only),
         (_, [only]) if clues.paged && (has(PAGING_FIELDS) || conventional(only.0)) && content.len() <= 4 => Some(*only),
+        // In a chat service these are the rows, not remarks on the reply.
+        (_, []) if clues.paged && !has(ROW_FIELDS) => {
+            fields.get_key_value("messages").filter(|(_, field)| field.schema.is_array())
+        }
         _ if clues.paged => arrays.iter().copied().find(|(name, _)| conventional(name)),
         _ => None,
     };
@@ -103,7 +110,7 @@ fn unwrap<'a>(schema: Schema<'a>, clues: Clues, depth: usize) -> (Shape, Vec<&'a
         }
         [] => (Shape::Unknown, Vec::new(), schema),
         // Documents often give the schema of one row for a whole page.
-        _ if clues.paged => (Shape::Unknown, Vec::new(), schema),
+        _ if clues.paged && !clues.item => (Shape::Unknown, Vec::new(), schema),
         _ => (Shape::Record, Vec::new(), schema),
     }
 }

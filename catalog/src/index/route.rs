@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 use yuan_shared::Result;
+use yuan_shared::operation::Risk;
 
 use super::Index;
 use super::store::Writer;
@@ -12,9 +13,9 @@ use crate::compile::Draft;
 use crate::model::CommandId;
 use crate::naming::template;
 
-/// An operation, the shape of its path in lower case, and which of its segments may hold slashes.
+/// An operation, the shape of its path in lower case, which of its segments may hold slashes, and its risk.
 #[derive(Serialize, Deserialize)]
-struct Route(CommandId, String, Option<usize>);
+struct Route(CommandId, String, Option<usize>, Risk);
 
 pub fn write(writer: &mut Writer, drafts: &[Draft]) -> Result<()> {
     let mut by_method = BTreeMap::<_, Vec<_>>::new();
@@ -24,7 +25,7 @@ pub fn write(writer: &mut Writer, drafts: &[Draft]) -> Result<()> {
             .collect::<Vec<_>>()
             .iter()
             .rposition(|segment| template::parameters(segment).any(spans));
-        let route = Route(manual.listing.id, template::shape(&operation.path).to_lowercase(), wide);
+        let route = Route(manual.listing.id, template::shape(&operation.path).to_lowercase(), wide, operation.risk);
         by_method.entry(&operation.method).or_default().push(route);
     }
     by_method.iter().try_for_each(|(method, routes)| writer.put(&format!("routes {method}"), routes))
@@ -36,7 +37,8 @@ fn segments(path: &str) -> impl Iterator<Item = &str> {
 
 impl Index {
     /// The operation at a path relative to the service's address. Literal segments win over parameters; a query,
-    /// empty segments, percent-encoding and letter case make no difference.
+    /// empty segments, percent-encoding and letter case make no difference. Of operations on one path, the riskiest
+    /// stands for all.
     pub fn route(&self, method: &str, path: &str) -> Result<Option<CommandId>> {
         let routes: Vec<Route> = self.store.find(&format!("routes {}", method.to_uppercase()))?.unwrap_or_default();
         let mut given = Vec::new();
@@ -48,13 +50,13 @@ impl Index {
             }
         }
         let matching = routes.iter().filter(|route| route.matches(&given));
-        Ok(matching.min_by_key(|route| std::cmp::Reverse(route.literalness())).map(|route| route.0))
+        Ok(matching.min_by_key(|route| std::cmp::Reverse((route.literalness(), route.3))).map(|route| route.0))
     }
 }
 
 impl Route {
     fn matches(&self, given: &[String]) -> bool {
-        let Self(_, shape, wide) = self;
+        let Self(_, shape, wide, _) = self;
         let Some(extra) =
             given.len().checked_sub(segments(shape).count()).filter(|extra| *extra == 0 || wide.is_some())
         else {

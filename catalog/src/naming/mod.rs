@@ -13,6 +13,7 @@ use yuan_shared::{Result, msg};
 use crate::compile::{Draft, Site};
 use crate::document::{Document, text};
 use crate::words::{kebab, number_blind};
+pub use outline::owners;
 use propose::{Proposal, propose, without};
 use verbs::starts_with_plain_verb;
 pub use verbs::{sounds_destructive, sounds_like_read, sounds_like_write, starts_with_verb};

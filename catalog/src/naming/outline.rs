@@ -63,6 +63,15 @@ pub fn steps(path: &str) -> Vec<Step> {
     steps
 }
 
+/// The nouns of which a path picks one by a parameter.
+pub fn owners(path: &str) -> Vec<String> {
+    let owner = |pair: &[Step]| match pair {
+        [Step::Word(noun), Step::Parameter] => Some(noun.clone()),
+        _ => None,
+    };
+    steps(path).windows(2).filter_map(owner).collect()
+}
+
 fn words(literal: &str, last: bool, steps: &mut Vec<Step>) {
     let mut parts: Vec<_> = literal.split(['.', ':']).collect();
     if parts.len() > 1 && parts.last().is_some_and(|ending| among(ending, "io com org net dev")) {

@@ -10,15 +10,19 @@ use super::vocabulary::intent_of;
 use crate::compile::Draft;
 use crate::document::{items, members, text};
 use crate::model::Recipe;
-use crate::naming::sounds_like_read;
+use crate::naming::{owners, sounds_like_read};
 use crate::prose::headline;
 
 const MOST_CHOICES: usize = 30;
-const DEPRECATED: f32 = 0.8;
+const DEPRECATED: f32 = 0.75;
+/// The last word of a name is what the command is about.
+const LAST_WORD: f32 = 2.0;
+/// A question seldom names the repository or namespace that a thing is in.
+const OWNER: f32 = 0.5;
 
 pub struct Entry {
-    /// The nouns of a command, then its verb unless that is a standard one.
-    pub name: Vec<String>,
+    /// The nouns of a command, then its verb unless that is a standard one, each with its weight.
+    pub name: Vec<(String, f32)>,
     /// The summary in each language.
     pub summaries: Vec<String>,
     pub details: Vec<Detail>,
@@ -45,11 +49,25 @@ impl Entry {
         let Draft { site, operation, manual, .. } = draft;
         let mut name = operation.command.clone();
         let standard_verb = name.pop_if(|verb| Intent::named(verb).is_some());
+        let (owners, last) = (owners(site.path), name.len().saturating_sub(1));
+        let weighed = |(place, word): (usize, String)| {
+            let weight = if place == last {
+                LAST_WORD
+            } else if owners.contains(&word) {
+                OWNER
+            } else {
+                1.0
+            };
+            (word, weight)
+        };
+        // Many documents say so only in prose.
+        let opening = crate::prose::clip(&manual.description, 160).to_lowercase();
+        let deprecated = operation.deprecated || opening.contains("deprecated");
         let choices = operation.inputs.iter().filter(|input| input.choices.len() <= MOST_CHOICES);
         let choices = choices.flat_map(|input| &input.choices);
         let helps = manual.inputs.iter().flat_map(|help| [Some(&help.description.en), help.description.zh.as_ref()]);
         let details = vec![
-            detail(standard_verb, 0.8, 1.0),
+            detail(standard_verb, 0.9, 1.0),
             detail([text(site.operation, "operationId")], 0.6, 8.0),
             detail([site.path], 0.4, 12.0),
             detail(items(&site.operation["tags"]).iter().filter_map(Value::as_str), 0.35, 6.0),
@@ -63,18 +81,18 @@ impl Entry {
         ];
         let summary = manual.listing.summary.clone();
         Self {
-            name,
+            name: name.into_iter().enumerate().map(weighed).collect(),
             summaries: [summary.en].into_iter().chain(summary.zh).collect(),
             details,
             intent: Some(intent(draft)),
-            standing: if operation.deprecated { DEPRECATED } else { 1.0 },
+            standing: if deprecated { DEPRECATED } else { 1.0 },
         }
     }
 
     pub fn of_recipe(recipe: &Recipe) -> Self {
         let steps = recipe.steps.iter();
         Self {
-            name: vec![recipe.name.clone()],
+            name: vec![(recipe.name.clone(), 1.0)],
             summaries: [recipe.title.en.clone()].into_iter().chain(recipe.title.zh.clone()).collect(),
             details: vec![
                 detail(steps.clone().map(|step| &step.say), 0.4, 60.0),

@@ -9,8 +9,10 @@ pub enum Intent {
     Create,
     Update,
     Delete,
-    /// Any other change: merge, cancel, restart.
+    /// Any other change: merge, approve, restart.
     Act,
+    /// A change that a DELETE often makes: cancel, unpin, leave.
+    Undo,
 }
 
 impl Intent {
@@ -21,9 +23,13 @@ impl Intent {
             "create" => Self::Create,
             "update" | "replace" => Self::Update,
             "delete" => Self::Delete,
-            "act" => Self::Act,
+
             _ => return None,
         })
+    }
+
+    pub fn standard_verb(self) -> Option<&'static str> {
+        ["list", "get", "create", "update", "delete"].get(self as usize).copied()
     }
 
     pub fn reads(self) -> bool {
@@ -40,8 +46,9 @@ pub fn fit(asked: Option<Intent>, offered: Option<Intent>) -> f32 {
         Some(Intent::Create) => [0.5, 0.5, 1.0, 0.78, 0.45, 0.9],
         Some(Intent::Update) => [0.5, 0.52, 0.72, 1.0, 0.45, 0.85],
         Some(Intent::Delete) => [0.45, 0.45, 0.5, 0.58, 1.0, 0.8],
-        Some(Intent::Act) => [0.6, 0.62, 0.92, 0.94, 0.88, 1.0],
+        Some(Intent::Act) => [0.58, 0.6, 0.96, 0.9, 0.72, 1.0],
+        Some(Intent::Undo) => [0.55, 0.55, 0.7, 0.85, 1.0, 1.0],
         None => [1.0, 0.98, 0.95, 0.92, 0.88, 0.95],
     };
-    offered.map_or(0.95, |offered| fits[offered as usize])
+    offered.map_or(0.95, |offered| fits[(offered as usize).min(Intent::Act as usize)])
 }

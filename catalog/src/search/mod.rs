@@ -21,11 +21,13 @@ use crate::model::{CommandId, Found, Hit, Recipe};
 use entry::Entry;
 use intent::Intent;
 use postings::Posting;
-use query::{Mention, Query};
+use query::{Mention, Query, Term};
 
 /// What a fully covered name, and a fully covered summary, add to a score of 1.
 const NAME_BONUS: f32 = 0.6;
 const SUMMARY_BONUS: f32 = 0.3;
+/// What two words side by side add, where an average word counts 1.
+const PHRASE: f32 = 0.25;
 /// What a word that the index lacks counts for, where the rarest that it has counts 1.
 const UNKNOWN_WORD: f32 = 0.6;
 
@@ -55,15 +57,18 @@ impl Index {
         let mut read = HashMap::new();
         for mention in &query.mentions {
             let matches = self.matches(mention, standings.len(), &mut read)?;
-            let spread: f32 = matches.iter().map(|found| found.question).sum();
-            let weight = mention.weight * if spread > 0.0 { rarity(spread, standings.len()) } else { UNKNOWN_WORD };
-            let own = if mention.is_phrase { 0.0 } else { 1.0 };
-            whole_question += own * weight;
+            let weight = mention.weight * rarity(&matches);
+            whole_question += weight;
             for (cover, found) in covers.iter_mut().zip(matches) {
                 cover.question += weight * found.question;
-                cover.name += own * found.name;
-                cover.summary += own * found.summary;
+                cover.name += found.name;
+                cover.summary += found.summary;
             }
+        }
+        for phrase in &query.phrases {
+            let weight = PHRASE * whole_question / query.mentions.len().max(1) as f32;
+            let matches = self.matches(phrase, standings.len(), &mut read)?;
+            covers.iter_mut().zip(matches).for_each(|(cover, found)| cover.question += weight * found.question);
         }
 
         let score = |(cover, (offered, standing)): (&Cover, &(Option<Intent>, f32))| {
@@ -94,7 +99,7 @@ impl Index {
         read: &mut HashMap<&'q str, Vec<Posting>>,
     ) -> Result<Vec<Cover>> {
         let mut matches = vec![Cover::default(); entries];
-        for (term, weight) in &mention.terms {
+        for Term { text: term, weight, span } in &mention.terms {
             if !read.contains_key(term.as_str()) {
                 read.insert(term, self.store.find(&format!("term {term}"))?.unwrap_or_default());
             }
@@ -102,8 +107,8 @@ impl Index {
             for &Posting(entry, strength, name, summary) in &read[term.as_str()] {
                 if let Some(best) = matches.get_mut(entry) {
                     best.question = best.question.max(scaled(strength));
-                    best.name = best.name.max(scaled(name));
-                    best.summary = best.summary.max(scaled(summary));
+                    best.name = best.name.max(scaled(name) / span);
+                    best.summary = best.summary.max(scaled(summary) / span);
                 }
             }
         }
@@ -112,7 +117,8 @@ impl Index {
 }
 
 /// Inverse document frequency, from near 0 to 1 whatever the number of entries.
-fn rarity(spread: f32, entries: usize) -> f32 {
-    let entries = entries as f32 + 1.0;
-    (1.0 + entries / (spread + 1.0)).ln() / (1.0 + entries).ln()
+fn rarity(matches: &[Cover]) -> f32 {
+    let spread: f32 = matches.iter().map(|found| found.question).sum();
+    let entries = matches.len() as f32 + 1.0;
+    if spread > 0.0 { (1.0 + entries / (spread + 1.0)).ln() / (1.0 + entries).ln() } else { UNKNOWN_WORD }
 }

@@ -11,8 +11,6 @@ use super::terms::{Word, is_filler, stem, words};
 const IN_NAME: f32 = 0.75;
 const IN_SUMMARY: f32 = 0.75;
 const USUAL_SUMMARY_WORDS: f32 = 8.0;
-/// The last noun of a name is what the command is about.
-const LAST_NOUN: f32 = 2.0;
 const SHORTEST_PART: usize = 3;
 
 /// An entry's number, then in hundredths: how much the term says about the entry, and how much of the entry's name and
@@ -134,10 +132,12 @@ fn add_summary(Reading { whole, straddling }: Reading, bag: &mut Bag, lexicon: &
 }
 
 fn add_name(entry: &Entry, bag: &mut Bag, lexicon: &mut Lexicon, known: &HashSet<String>) {
-    let whole_name = entry.name.len() as f32 - 1.0 + LAST_NOUN;
+    let whole_name: f32 = entry.name.iter().map(|(_, weight)| weight).sum();
     let mut shares = Vec::new();
-    for (place, noun) in entry.name.iter().enumerate() {
-        let share = if place + 1 == entry.name.len() { LAST_NOUN } else { 1.0 } / whole_name;
+    for (noun, weight) in &entry.name {
+        let share = weight / whole_name;
+        // As a noun, `so` or `it` is an abbreviation.
+        shares.extend(is_filler(noun).then(|| (lexicon.number(noun.clone()), share)));
         let spelled: Vec<_> = noun.split('-').map(|word| parts(word, known).unwrap_or(word.to_owned())).collect();
         let (joined, apart) = (lexicon.read(noun).whole, lexicon.read(&spelled.join(" ")).whole);
         let compounds = joined.iter().filter(|term| !apart.contains(term));

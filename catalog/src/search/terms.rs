@@ -93,7 +93,7 @@ pub fn is_filler(word: &str) -> bool {
         | "those" | "i" | "we" | "you" | "your" | "our" | "their" | "they" | "them" | "s" | "t" | "do" | "does" | "did"
         | "can" | "will" | "would" | "should" | "how" | "what" | "which" | "who" | "please" | "want" | "need" | "have"
         | "has" | "there" | "some" | "any" | "given" | "specified" | "specific" | "existing" | "so" | "if" | "up"
-        | "about" | "one" | "another" | "")
+        | "about" | "out" | "now" | "just" | "then" | "also" | "something" | "one" | "another" | "")
 }
 
 #[cfg(test)]

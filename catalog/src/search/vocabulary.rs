@@ -29,7 +29,10 @@ static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
 
 fn meaning(line: &str) -> Meaning {
     let mut words = line.split(' ').peekable();
-    let intent = words.next_if(|word| word.starts_with('@')).and_then(|word| Intent::named(&word[1..]));
+    let intent = words.next_if(|word| word.starts_with('@')).map(|word| match word {
+        "@undo" => Intent::Undo,
+        _ => Intent::named(&word[1..]).unwrap_or(Intent::Act),
+    });
     Meaning { intent, terms: words.map(|word| word.split('-').map(stem).collect::<Vec<_>>().join(" ")).collect() }
 }
 
