@@ -80,6 +80,9 @@ catalog.not_openapi:
 catalog.not_text:
   en: "%{file}, line %{line}: not valid %{encoding} text"
   zh: "%{file} 第 %{line} 行：不是有效的 %{encoding} 文本"
+catalog.null_default:
+  en: "%{file}, line %{line}: a default or constant needs a value other than null"
+  zh: "%{file} 第 %{line} 行：默认值或常量不能为 null"
 catalog.paging_needs_param:
   en: "%{file}, line %{line}: this style of paging needs param, the parameter that carries the position"
   zh: "%{file} 第 %{line} 行：这种分页方式需要 param，即表示位置的参数"

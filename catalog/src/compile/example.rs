@@ -28,10 +28,14 @@ pub fn example(slots: &[Slot], payload: Option<&Payload>, method: &str) -> Vec<S
     // A write that sends nothing shows nothing, so it gets its likeliest field.
     let wants_field = payload.is_some_and(|payload| payload.body.required || among(method, "post put patch"));
     if wants_field && !shown.iter().any(|slot| slot.input.place == Place::Body) {
+        let acts = method == "post" && payload.is_some_and(|payload| payload.body.required);
         shown.extend(fields().min_by_key(|Slot { input, .. }| {
+            let unlikely = input.deprecated || input.secret || input.default.is_some();
+            let is_target = acts && input.lookup.is_some();
             (
                 input.kind != Kind::File,
-                input.deprecated || input.secret,
+                unlikely,
+                !is_target,
                 !among(&input.flag, "name title"),
                 input.kind != Kind::String,
             )
@@ -70,11 +74,12 @@ fn value_of(input: &Input, schema: &Schema) -> Value {
         return choice.clone();
     }
     let schema = if input.list { &schema.items() } else { schema };
+    let name = input.flag.trim_start_matches("param-");
     match input.kind {
         _ if input.lookup.is_some() => json!(1),
         Kind::Object => Some(sample(schema, &input.name, DEEPEST_SAMPLE)).filter(Value::is_object).unwrap_or(json!({})),
-        kind if input.secret => invented(kind, schema, &input.name),
-        kind => scalar(kind, schema, &input.name),
+        kind if input.secret => invented(kind, schema, name),
+        kind => scalar(kind, schema, name),
     }
 }
 

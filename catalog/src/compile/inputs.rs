@@ -133,6 +133,11 @@ impl<'a> Slot<'a> {
             (Some(constant), _) => (Some(constant), true),
             (None, default) => (default, false),
         };
+        if let Some(null) =
+            ["x-yuan-constant", "x-yuan-default"].iter().filter_map(|key| schema.get(key)).find(|it| it.is_null())
+        {
+            return Err(document.fault(null, msg!("catalog.null_default")));
+        }
         let squashed = squash(name);
         let looks_secret = schema.text("format") == "password"
             || (kind == Kind::String && SECRET_ENDINGS.iter().any(|end| squashed.ends_with(end)));

@@ -144,8 +144,11 @@ impl<'a, 'c> Compiler<'a, 'c> {
         if !reads && site.operation.get("x-yuan-paging").is_none() {
             paging = None;
         }
-        let inferred = paging.is_none();
-        if inferred && reads {
+        // What a service says of paging without naming a parameter only adds to a guess.
+        let only_adds =
+            self.paging.as_ref().is_some_and(|common| common.param.is_none() && common.size_param.is_none());
+        let inferred = paging.is_none() || (only_adds && site.operation.get("x-yuan-paging").is_none());
+        if paging.is_none() && reads {
             paging = paging::infer(slots, Place::Query)
                 .or_else(|| paging::infer(slots, Place::Body).filter(|it| it.param.is_some()));
         }
@@ -164,7 +167,7 @@ impl<'a, 'c> Compiler<'a, 'c> {
             let (shape, rows) = (reply.shape, reply.rows.clone());
             reply = overlaid(&reply, declaration)?;
             match declared.rows {
-                Some(_) if own && declared.shape == Shape::Unknown => reply.shape = Shape::List,
+                Some(_) if (own || has_position) && declared.shape == Shape::Unknown => reply.shape = Shape::List,
                 // The service's place for rows says nothing of an operation that has none.
                 Some(_) if !own && shape != Shape::List && paging.is_none() => reply.rows = rows,
                 None if matches!(declared.shape, Shape::Record | Shape::File) => reply.rows = None,

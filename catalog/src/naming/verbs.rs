@@ -57,7 +57,7 @@ pub fn sounds_like_write(path: &str, summary: &str) -> bool {
     let opening = kebab(summary.split(' ').next().unwrap_or_default());
     // "Prints the label" is a verb; "Updates of a user" may be a noun, but then the path has it too.
     let says_so = changes(opening.trim_end_matches('s')) && !path.to_lowercase().contains(&opening);
-    (is_action && changes(&name)) || says_so
+    says_so || (is_action && changes(&name) && !among(opening.trim_end_matches('s'), READING))
 }
 
 pub fn sounds_like_read(path: &str, operation_id: &str) -> bool {
