@@ -72,8 +72,7 @@ impl<'a> Parameter<'a> {
         let reserved = declared["x-multi-segment"] == true
             || declared["allowReserved"] == true
             || declared["x-ms-skip-url-encoding"] == true;
-        let pathlike = among(&squash(self.name), "path filepath") && slot.input.kind == Kind::String;
-        slot.input.multi_segment = place == Place::Path && (reserved || pathlike);
+        slot.input.multi_segment = place == Place::Path && reserved;
         Ok(Some(slot))
     }
 }
@@ -217,7 +216,8 @@ pub fn arrange<'a>(document: &'a Document, path: &str, slots: Vec<Slot<'a>>) -> 
             }
         };
         slot.input.name = name.to_owned();
-        slot.input.multi_segment |= bare != name;
+        slot.input.multi_segment |=
+            bare != name || (among(&squash(name), "path filepath") && slot.input.kind == Kind::String);
         arranged.push(slot);
     }
     rest.sort_by_key(|slot| (!slot.input.positional, slot.input.positional && !slot.input.required));

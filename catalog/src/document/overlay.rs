@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde::Deserialize;
 use serde_json::Value;
-use serde_json_path::JsonPath;
+use serde_json_path::{JsonPath, PathElement};
 use yuan_shared::limits::NESTING;
 use yuan_shared::{Error, Message, Result, Subtype, msg};
 
@@ -196,8 +196,9 @@ fn select(root: &Value, query: &str) -> Result<Vec<Vec<String>>, Message> {
     }
     let path = JsonPath::parse(query).map_err(|cause| msg!("catalog.invalid_target", target = query, cause = cause))?;
     let found = path.query_located(root);
-    let mut targets: Vec<Vec<_>> =
-        found.locations().map(|path| path.iter().map(ToString::to_string).collect()).collect();
+    // Shown as text, a name would have its quotes escaped.
+    let step = |step: &PathElement| step.as_name().map_or_else(|| step.to_string(), str::to_owned);
+    let mut targets: Vec<Vec<_>> = found.locations().map(|path| path.iter().map(step).collect()).collect();
     targets.sort();
     targets.dedup();
     Ok(targets)

@@ -5,7 +5,8 @@ use std::fmt::Display;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use serde_saphyr::DuplicateKeyPolicy;
+use serde_saphyr::budget::BudgetBreach;
+use serde_saphyr::{DuplicateKeyPolicy, Error as YamlError};
 use yuan_shared::limits::{DOCUMENT_BYTES, NESTING};
 use yuan_shared::{Error, Result, Subtype, msg};
 
@@ -80,10 +81,16 @@ fn yaml_options() -> serde_saphyr::Options {
     }
 }
 
-fn yaml_error(name: &str, error: &serde_saphyr::Error) -> Error {
-    let cause = error.to_string();
-    let line = error.location().map_or(1, |location| location.line());
-    malformed(name, line, cause.split(" at line ").next().unwrap_or_default())
+fn yaml_error(name: &str, error: &YamlError) -> Error {
+    match error {
+        YamlError::AliasError { error, .. } => yaml_error(name, error),
+        YamlError::Budget { breach: BudgetBreach::Depth { .. }, .. } => too_deep(name),
+        YamlError::Budget { .. } | YamlError::AliasReplayLimitExceeded { .. } => too_large(name),
+        _ => {
+            let line = error.location().map_or(1, |location| location.line());
+            malformed(name, line, error.to_string().split(" at line ").next().unwrap_or_default())
+        }
+    }
 }
 
 fn malformed(name: &str, line: u64, cause: impl Display) -> Error {
