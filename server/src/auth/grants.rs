@@ -1,0 +1,123 @@
+//! A grant is one login on one device. Its tokens are opaque, stored hashed, and come in numbered generations.
+
+use rusqlite::{Connection, OptionalExtension, Result, params};
+use serde_json::{Value, json};
+
+use super::accounts::{Account, Kind};
+use super::scope::Scopes;
+use super::secret;
+use crate::app::Settings;
+use crate::database::{now, seconds_from_now};
+
+pub const ACCESS: &str = "access";
+pub const REFRESH: &str = "refresh";
+
+/// Who is asking, in their own words.
+pub struct Device {
+    pub client: String,
+    /// An app may go without one, and its token then works anywhere.
+    pub id: Option<String>,
+    pub name: String,
+}
+
+/// Starts a grant, and gives the token reply.
+pub fn begin(db: &Connection, settings: &Settings, account: &Account, device: &Device, scopes: &Scopes) -> Result<Value> {
+    db.execute(
+        "INSERT INTO grants (account, client, device_id, device_name, scope, created_at, renewed_at, expires_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6, ?6)",
+        params![account.id, device.client, device.id, device.name, scopes, now()],
+    )?;
+    issue(db, settings, db.last_insert_rowid(), 1, account, scopes)
+}
+
+fn issue(db: &Connection, settings: &Settings, grant: i64, generation: i64, account: &Account, scopes: &Scopes) -> Result<Value> {
+    let mint = |kind, prefix, seconds| -> Result<String> {
+        let (token, expires_at) = (secret::token(prefix), seconds_from_now(seconds));
+        db.execute("INSERT INTO tokens VALUES (?, ?, ?, ?, ?, ?)", params![secret::digest(&token), grant, kind, generation, scopes, expires_at])?;
+        db.execute("UPDATE grants SET generation = ?, renewed_at = ?, expires_at = max(expires_at, ?) WHERE id = ?", [generation, now(), expires_at, grant])?;
+        Ok(token)
+    };
+    let grantable = account.role.scopes();
+    let mut reply = json!({
+        "access_token": mint(ACCESS, "yat", settings.access_token_seconds)?,
+        "token_type": "Bearer",
+        "expires_in": settings.access_token_seconds,
+        "scope": scopes.within(&grantable).to_string(),
+        "grantable_scope": grantable.to_string(),
+    });
+    if account.kind == Kind::Person {
+        reply["refresh_token"] = mint(REFRESH, "yrt", settings.refresh_token_seconds)?.into();
+    }
+    db.execute("DELETE FROM grants WHERE expires_at <= ?", [now()])?;
+    db.execute("DELETE FROM tokens WHERE expires_at <= ?", [now()])?;
+    Ok(reply)
+}
+
+/// Ends the grant that a token of either kind belongs to.
+pub fn revoke(db: &Connection, token: &str) -> Result<()> {
+    db.execute("DELETE FROM grants WHERE id = (SELECT grant_id FROM tokens WHERE hash = ?)", [secret::digest(token)]).map(drop)
+}
+
+/// A token that has not expired.
+pub struct Token {
+    pub account: Account,
+    pub scopes: Scopes,
+    pub expires_at: i64,
+    hash: String,
+    grant: i64,
+    device_id: Option<String>,
+    generation: i64,
+    newest_generation: i64,
+    used_generation: i64,
+}
+
+impl Token {
+    pub fn find(db: &Connection, kind: &str, token: &str) -> Result<Option<Self>> {
+        let mut find = db.prepare_cached(
+            "SELECT a.*, t.hash, t.scope, t.expires_at, t.grant_id, t.generation, g.device_id, g.generation AS newest, g.used_generation
+             FROM tokens t JOIN grants g ON g.id = t.grant_id JOIN accounts a ON a.id = g.account
+             WHERE t.hash = ? AND t.kind = ? AND t.expires_at > ?",
+        )?;
+        let read = |row: &rusqlite::Row| {
+            Ok(Self {
+                account: Account::read(row)?,
+                scopes: row.get("scope")?,
+                expires_at: row.get("expires_at")?,
+                hash: row.get("hash")?,
+                grant: row.get("grant_id")?,
+                device_id: row.get("device_id")?,
+                generation: row.get("generation")?,
+                newest_generation: row.get("newest")?,
+                used_generation: row.get("used_generation")?,
+            })
+        };
+        find.query_row(params![secret::digest(token), kind, now()], read).optional()
+    }
+
+    pub fn belongs_on(&self, device_id: Option<&str>) -> bool {
+        self.device_id.is_none() || self.device_id.as_deref() == device_id
+    }
+
+    pub fn is_first_use(&self) -> bool {
+        self.generation > self.used_generation
+    }
+
+    /// False if the token was withdrawn since it was found.
+    pub fn mark_used(&self, db: &Connection) -> Result<bool> {
+        let sql = "UPDATE grants SET used_generation = max(used_generation, ?) WHERE id = (SELECT grant_id FROM tokens WHERE hash = ?)";
+        Ok(db.execute(sql, params![self.generation, self.hash])? > 0)
+    }
+
+    /// Trades this refresh token for the next generation. A spent one ends the grant, unless what it was traded for
+    /// was never used: then the reply was lost, and is made anew.
+    pub fn rotate(&self, db: &Connection, settings: &Settings) -> Result<Option<Value>> {
+        if self.generation < self.used_generation {
+            db.execute("DELETE FROM grants WHERE id = ?", [self.grant])?;
+            return Ok(None);
+        }
+        if self.generation < self.newest_generation {
+            db.execute("DELETE FROM tokens WHERE grant_id = ? AND generation > ?", [self.grant, self.generation])?;
+        }
+        self.mark_used(db)?;
+        issue(db, settings, self.grant, self.generation + 1, &self.account, &self.scopes).map(Some)
+    }
+}

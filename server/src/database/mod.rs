@@ -1,0 +1,146 @@
+//! The SQLite file: one writer, and readers that each see one snapshot.
+
+pub mod row;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use rusqlite::{Connection, OpenFlags, TransactionBehavior};
+use rusqlite_migration::{M, Migrations};
+use yuan_shared::{Error, Subtype, files, msg};
+
+const STEPS: &[M] = &[M::up(include_str!("001-first.sql"))];
+/// "yuan" in ASCII, so that another program's database is never migrated.
+const APPLICATION_ID: i32 = 0x7975_616e;
+
+pub struct Database {
+    /// Without a file, the writer is the only connection.
+    file: Option<PathBuf>,
+    writer: Mutex<Connection>,
+    idle_readers: Mutex<Vec<Connection>>,
+}
+
+/// A step that fills a new database.
+pub type Fill<'a> = &'a dyn Fn(&Connection) -> rusqlite::Result<()>;
+
+impl Database {
+    pub fn in_memory(fill: Fill) -> yuan_shared::Result<Self> {
+        let mut connection = Connection::open_in_memory().map_err(Error::bug)?;
+        build(&mut connection, fill).map_err(Error::bug)?;
+        Ok(Self { file: None, writer: Mutex::new(connection), idle_readers: Mutex::default() })
+    }
+
+    /// Makes a database that appears at `path` whole or not at all.
+    pub fn create(path: &Path, fill: Fill) -> yuan_shared::Result<()> {
+        publish(path, |draft| {
+            let mut connection = connect(draft)?;
+            connection.execute_batch("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -200000")?;
+            build(&mut connection, fill)?;
+            Ok(connection.execute_batch("PRAGMA journal_mode = WAL")?)
+        })
+    }
+
+    pub fn open(path: &Path) -> yuan_shared::Result<Self> {
+        let mut connection = connect(path).map_err(|cause| files::unavailable(path, cause))?;
+        let header = |name| {
+            connection.pragma_query_value(None, name, |row| row.get::<_, i32>(0)).map_err(|cause| match cause.sqlite_error_code() {
+                Some(rusqlite::ErrorCode::NotADatabase | rusqlite::ErrorCode::DatabaseCorrupt) => files::damaged(path, cause),
+                _ => files::unavailable(path, cause),
+            })
+        };
+        if header("application_id")? != APPLICATION_ID {
+            return Err(Error::new(Subtype::StateDamaged, msg!("server.foreign_database", path = path.display())));
+        }
+        match (header("user_version")? as usize).cmp(&STEPS.len()) {
+            std::cmp::Ordering::Greater => return Err(files::too_new(path)),
+            std::cmp::Ordering::Less => {
+                let _only_migrator = files::lock(&path.with_extension("lock"))?;
+                Migrations::from_slice(STEPS).to_latest(&mut connection).map_err(|cause| files::damaged(path, cause))?;
+            }
+            std::cmp::Ordering::Equal => {}
+        }
+        Ok(Self { file: Some(path.to_owned()), writer: Mutex::new(connection), idle_readers: Mutex::default() })
+    }
+
+    pub fn read<T, E: From<rusqlite::Error>>(&self, work: impl FnOnce(&Connection) -> Result<T, E>) -> Result<T, E> {
+        let Some(file) = &self.file else { return work(&locked(&self.writer)) };
+        let idle = locked(&self.idle_readers).pop();
+        let mut reader = idle.map_or_else(|| connect(file), Ok)?;
+        let result = work(&*reader.transaction()?);
+        locked(&self.idle_readers).push(reader);
+        result
+    }
+
+    /// Commits all of `work`, or nothing if it fails.
+    pub fn write<T, E: From<rusqlite::Error>>(&self, work: impl FnOnce(&Connection) -> Result<T, E>) -> Result<T, E> {
+        let mut writer = locked(&self.writer);
+        let transaction = writer.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let value = work(&transaction)?;
+        transaction.commit()?;
+        Ok(value)
+    }
+
+    /// Copies one snapshot to a new file, while writes go on.
+    pub fn back_up(&self, path: &Path) -> yuan_shared::Result<()> {
+        publish(path, |draft| {
+            locked(&self.writer).execute("VACUUM INTO ?", [draft.to_str().ok_or("the path is not valid Unicode")?])?;
+            Ok(connect(draft)?.execute_batch("PRAGMA journal_mode = WAL")?)
+        })
+    }
+}
+
+type AnyResult = Result<(), Box<dyn std::error::Error>>;
+
+/// Has `write` fill a private file, then moves that to `path`, which must not exist.
+fn publish(path: &Path, write: impl FnOnce(&Path) -> AnyResult) -> yuan_shared::Result<()> {
+    if path.exists() {
+        return Err(Error::new(Subtype::AlreadyExists, msg!("server.file_exists", path = path.display())));
+    }
+    let whole = std::path::absolute(path).map_err(|cause| files::unavailable(path, cause))?;
+    let folder = whole.parent().unwrap_or(&whole);
+    files::private_folder(folder)?;
+    let place = || {
+        let draft = tempfile::NamedTempFile::new_in(folder)?;
+        write(draft.path())?;
+        draft.as_file().sync_all()?;
+        draft.persist_noclobber(path)?;
+        AnyResult::Ok(())
+    };
+    place().map_err(|cause| files::unavailable(path, cause))
+}
+
+fn build(connection: &mut Connection, fill: Fill) -> AnyResult {
+    connection.pragma_update(None, "application_id", APPLICATION_ID)?;
+    Migrations::from_slice(STEPS).to_latest(connection)?;
+    let transaction = connection.transaction()?;
+    fill(&transaction)?;
+    Ok(transaction.commit()?)
+}
+
+fn connect(path: &Path) -> rusqlite::Result<Connection> {
+    let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    connection.busy_timeout(Duration::from_secs(10))?;
+    connection.set_prepared_statement_cache_capacity(64);
+    connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA mmap_size = 2147418112")?;
+    Ok(connection)
+}
+
+/// A panic rolls its transaction back, so what the lock guards is still sound.
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The present instant, as the database keeps instants.
+pub fn now() -> i64 {
+    jiff::Timestamp::now().as_millisecond()
+}
+
+pub fn seconds_from_now(seconds: u32) -> i64 {
+    now() + i64::from(seconds) * 1000
+}
+
+/// An instant in RFC 3339, to the second.
+pub fn spell_instant(milliseconds: i64) -> String {
+    jiff::Timestamp::from_second(milliseconds / 1000).unwrap_or_default().to_string()
+}

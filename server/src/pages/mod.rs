@@ -1,0 +1,1 @@
+pub fn routes() -> crate::app::Routes { crate::app::Routes::new() }
