@@ -58,7 +58,8 @@ fn lookup(target: &Target) -> Value {
 }
 
 fn describe(operation: &Operation, audience: Audience) -> Value {
-    let (reads, Scope(area, action)) = (operation.method == Method::Get, operation.scope);
+    let (reads, Scope(_, action)) = (operation.method == Method::Get, operation.scope);
+    let group = operation.command.rsplit_once(' ').map(|(nouns, _)| nouns.replace(' ', "-"));
     let mut security = vec![json!({"oauth": [operation.scope.to_string()]})];
     security.extend((reads && audience == Audience::Demo).then(|| json!({})));
     let success = json!({"description": "Done", "content": {"application/json": {"schema": schema::of_reply(operation)}}});
@@ -66,7 +67,7 @@ fn describe(operation: &Operation, audience: Audience) -> Value {
     let mut described = json!({
         "operationId": operation.command.replace([' ', '-'], "_"),
         "summary": operation.summary.0,
-        "tags": [area.name()],
+        "tags": [group],
         "x-yuan-zh": operation.summary.1,
         "x-yuan-command": operation.command,
         "x-yuan-risk": match action { Action::Read => "read", Action::Write => "write", Action::Delete => "destructive" },

@@ -10,10 +10,17 @@ servers:
   - url: /
 tags:
   - { name: org, description: "People, departments and locations", x-yuan-zh: 员工、部门和存放地点 }
-  - { name: assets, description: Assets and their categories, x-yuan-zh: 资产及其分类 }
+  - { name: org-users, description: The people who hold assets, x-yuan-zh: 员工 }
+  - { name: org-departments, description: The tree of departments, x-yuan-zh: 部门 }
+  - { name: org-locations, description: The tree of locations, x-yuan-zh: 存放地点 }
+  - { name: categories, description: "Categories, with useful life and residual rate", x-yuan-zh: 资产分类及其折旧设置 }
+  - { name: assets, description: "Assets, from purchase to scrapping", x-yuan-zh: 资产：从购置到报废 }
   - { name: consumables, description: Consumables and their stock, x-yuan-zh: 耗材及其库存 }
-  - { name: stocktakes, description: Stocktakes, x-yuan-zh: 资产盘点 }
-  - { name: reports, description: Reports, x-yuan-zh: 报表 }
+  - { name: consumables-stock-levels, description: Stock at each location, x-yuan-zh: 各地点的库存 }
+  - { name: consumables-stock-ins, description: Consumables received, x-yuan-zh: 耗材入库 }
+  - { name: consumables-stock-outs, description: Consumables issued, x-yuan-zh: 耗材出库 }
+  - { name: stocktakes, description: Counts of what is really there, x-yuan-zh: 资产盘点 }
+  - { name: reports, description: "Totals, depreciation, overdue loans and holdings", x-yuan-zh: 报表：汇总、折旧、逾期和名下资产 }
 x-yuan-login:
   issuer: /
   client_id: yuan
