@@ -80,7 +80,8 @@ pub struct App {
 
 impl App {
     pub fn new(database: Database, settings: Settings) -> yuan_shared::Result<Arc<Self>> {
-        let company = database.write(|db| db.query_row("SELECT name, time_zone FROM company", [], |row| row.try_into()));
+        let company =
+            database.write(|db| db.query_row("SELECT name, time_zone FROM company", [], |row| row.try_into()));
         let (company, time_zone): (String, String) = company.map_err(storage_failed)?;
         Ok(Arc::new(Self {
             database,
@@ -99,9 +100,17 @@ impl App {
     }
 
     pub fn serve(self: &Arc<Self>, routes: Routes) -> Router {
-        let wrong_method = || async { Problem::new(StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed", "This address does not take that method.") };
+        let wrong_method = || async {
+            Problem::new(
+                StatusCode::METHOD_NOT_ALLOWED,
+                "method_not_allowed",
+                "This address does not take that method.",
+            )
+        };
         routes
-            .fallback(|| async { Problem::not_found("There is nothing at this address. /openapi.json lists what there is.") })
+            .fallback(|| async {
+                Problem::not_found("There is nothing at this address. /openapi.json lists what there is.")
+            })
             .method_not_allowed_fallback(wrong_method)
             .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
             .layer(middleware::from_fn(stamp))
@@ -145,13 +154,21 @@ pub struct Incoming {
 }
 
 /// A route whose handler may block: every one of them uses the database.
-pub fn route<R: IntoResponse>(method: MethodFilter, handler: impl Fn(&Incoming) -> R + Clone + Send + Sync + 'static) -> MethodRouter<Arc<App>> {
+pub fn route<R: IntoResponse>(
+    method: MethodFilter,
+    handler: impl Fn(&Incoming) -> R + Clone + Send + Sync + 'static,
+) -> MethodRouter<Arc<App>> {
     on(method, async move |axum::extract::State(app): axum::extract::State<Arc<App>>, request: Request| {
         let (head, body) = request.into_parts();
-        let body = Bytes::from_request(Request::from_parts(head.clone(), body), &()).await.map_err(|rejection| match rejection.status() {
-            status @ StatusCode::PAYLOAD_TOO_LARGE => Problem::new(status, "too_large", format!("A body may have at most {MAX_BODY_BYTES} bytes.")),
-            _ => Problem::bad_request("malformed", rejection.body_text()),
-        })?;
+        let body =
+            Bytes::from_request(Request::from_parts(head.clone(), body), &()).await.map_err(
+                |rejection| match rejection.status() {
+                    status @ StatusCode::PAYLOAD_TOO_LARGE => {
+                        Problem::new(status, "too_large", format!("A body may have at most {MAX_BODY_BYTES} bytes."))
+                    }
+                    _ => Problem::bad_request("malformed", rejection.body_text()),
+                },
+            )?;
         let turn = app.at_work.clone().acquire_owned().await.map_err(Problem::internal)?;
         let work = move || {
             let _turn = turn;
@@ -181,8 +198,10 @@ impl Incoming {
 
     /// Where the request came from. A proxy appends the address it saw, so only the last one can be trusted.
     pub fn address(&self) -> String {
-        let forwarded = self.head.headers.get_all("x-forwarded-for").iter().next_back().filter(|_| self.app.settings.behind_proxy);
-        let forwarded = forwarded.and_then(|list| list.to_str().ok()?.rsplit(',').next()?.trim().parse::<IpAddr>().ok());
+        let forwarded =
+            self.head.headers.get_all("x-forwarded-for").iter().next_back().filter(|_| self.app.settings.behind_proxy);
+        let forwarded =
+            forwarded.and_then(|list| list.to_str().ok()?.rsplit(',').next()?.trim().parse::<IpAddr>().ok());
         let peer = self.head.extensions.get::<ConnectInfo<SocketAddr>>().map(|peer| peer.0.ip());
         forwarded.or(peer).map_or_else(|| "127.0.0.1".into(), |address| address.to_string())
     }

@@ -99,7 +99,10 @@ fn serve_while_pending(app: &Arc<App>, listener: TcpListener) -> std::io::Result
         loop {
             tokio::time::sleep(Duration::from_secs(1)).await;
             let app = app.clone();
-            if !matches!(tokio::task::spawn_blocking(move || app.database.read(device::any_pending)).await, Ok(Ok(true))) {
+            if !matches!(
+                tokio::task::spawn_blocking(move || app.database.read(device::any_pending)).await,
+                Ok(Ok(true))
+            ) {
                 break;
             }
         }

@@ -50,8 +50,12 @@ impl Problem {
     }
 
     pub fn too_many(seconds: i64) -> Self {
-        Self::new(StatusCode::TOO_MANY_REQUESTS, "rate_limited", format!("Too many requests. Try again in {seconds} s."))
-            .header(header::RETRY_AFTER, seconds)
+        Self::new(
+            StatusCode::TOO_MANY_REQUESTS,
+            "rate_limited",
+            format!("Too many requests. Try again in {seconds} s."),
+        )
+        .header(header::RETRY_AFTER, seconds)
     }
 
     /// The cause is logged and not sent.
@@ -74,7 +78,8 @@ impl Problem {
     /// The status and headers of this problem, around another body.
     pub fn around(&self, body: impl IntoResponse) -> Response {
         let mut response = (self.status, body).into_response();
-        let headers = self.headers.iter().filter_map(|(name, value)| Some((name.clone(), HeaderValue::from_str(value).ok()?)));
+        let headers =
+            self.headers.iter().filter_map(|(name, value)| Some((name.clone(), HeaderValue::from_str(value).ok()?)));
         response.headers_mut().extend(headers);
         response
     }
@@ -89,13 +94,16 @@ impl IntoResponse for Problem {
 impl From<rusqlite::Error> for Problem {
     fn from(error: rusqlite::Error) -> Self {
         match &error {
-            rusqlite::Error::SqliteFailure(failure, Some(text)) if failure.extended_code == ffi::SQLITE_CONSTRAINT_UNIQUE => {
+            rusqlite::Error::SqliteFailure(failure, Some(text))
+                if failure.extended_code == ffi::SQLITE_CONSTRAINT_UNIQUE =>
+            {
                 // SQLite ends the message with `table.column`.
                 let field = text.rsplit('.').next().unwrap_or_default();
                 Self::conflict("already_exists", format!("Another record already has this {field}.")).about(field)
             }
             rusqlite::Error::SqliteFailure(failure, _) if failure.code == ErrorCode::DatabaseBusy => {
-                Self::new(StatusCode::SERVICE_UNAVAILABLE, "busy", "The database is busy. Nothing was changed.").header(header::RETRY_AFTER, 1)
+                Self::new(StatusCode::SERVICE_UNAVAILABLE, "busy", "The database is busy. Nothing was changed.")
+                    .header(header::RETRY_AFTER, 1)
             }
             _ => Self::internal(error),
         }

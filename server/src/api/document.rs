@@ -53,7 +53,11 @@ fn document(audience: Audience) -> Value {
 }
 
 fn lookup(target: &Target) -> Value {
-    let keys: Value = target.keys.iter().map(|(prefix, column)| json!({"prefix": prefix, "field": column, "filter": column})).collect();
+    let keys: Value = target
+        .keys
+        .iter()
+        .map(|(prefix, column)| json!({"prefix": prefix, "field": column, "filter": column}))
+        .collect();
     json!({"operation": format!("GET {}", target.path), "id": "id", "show": target.show, "keys": keys})
 }
 
@@ -62,7 +66,8 @@ fn describe(operation: &Operation, audience: Audience) -> Value {
     let group = operation.command.rsplit_once(' ').map(|(nouns, _)| nouns.replace(' ', "-"));
     let mut security = vec![json!({"oauth": [operation.scope.to_string()]})];
     security.extend((reads && audience == Audience::Demo).then(|| json!({})));
-    let success = json!({"description": "Done", "content": {"application/json": {"schema": schema::of_reply(operation)}}});
+    let success =
+        json!({"description": "Done", "content": {"application/json": {"schema": schema::of_reply(operation)}}});
     let refused = json!({"$ref": "#/components/responses/Refused"});
     let mut described = json!({
         "operationId": operation.command.replace([' ', '-'], "_"),
@@ -81,7 +86,8 @@ fn describe(operation: &Operation, audience: Audience) -> Value {
     }
     if operation.takes_body() && !operation.inputs.is_empty() {
         let required = operation.inputs.iter().any(|field| field.presence == Presence::Required);
-        described["requestBody"] = json!({"required": required, "content": {"application/json": {"schema": schema::of_body(operation)}}});
+        described["requestBody"] =
+            json!({"required": required, "content": {"application/json": {"schema": schema::of_body(operation)}}});
     }
     described
 }
@@ -116,7 +122,8 @@ fn parameters(operation: &Operation) -> Vec<Value> {
 /// Help and extensions belong to the parameter, not to its schema.
 fn parameter(name: &str, place: &str, required: bool, schema: Value) -> Value {
     let keywords = schema.as_object().cloned().unwrap_or_default().into_iter();
-    let (outer, schema): (Map<_, _>, Map<_, _>) = keywords.partition(|(key, _)| key == "description" || key.starts_with("x-"));
+    let (outer, schema): (Map<_, _>, Map<_, _>) =
+        keywords.partition(|(key, _)| key == "description" || key.starts_with("x-"));
     let own = [("name", json!(name)), ("in", json!(place)), ("required", json!(required)), ("schema", schema.into())];
     own.into_iter().map(|(key, value)| (key.to_owned(), value)).chain(outer).collect()
 }

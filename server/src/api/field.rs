@@ -62,7 +62,16 @@ pub struct Field {
 }
 
 pub const fn field(name: &'static str, kind: Kind, en: &'static str, zh: &'static str) -> Field {
-    Field { name, kind, title: Words(en, zh), aliases: &[], help: None, presence: Presence::Nullable, sql: None, read_only: false }
+    Field {
+        name,
+        kind,
+        title: Words(en, zh),
+        aliases: &[],
+        help: None,
+        presence: Presence::Nullable,
+        sql: None,
+        read_only: false,
+    }
 }
 
 impl Field {
@@ -100,9 +109,13 @@ pub const ID: Field = field("id", COUNT, "ID", "ID").required().read_only();
 pub const VERSION: Field = field("version", COUNT, "Version", "版本").required().read_only();
 pub const NOTE: Field = field("note", Kind::Text(MAX_NOTE_CHARS), "Note", "备注");
 pub const ACTOR: Field = field("actor", TEXT, "Recorded by", "经办人").required().read_only();
-pub const DATE: Field = field("date", Kind::Date, "Date", "日期").defaulted().help("when it took effect; default today", "生效日期，默认今天");
-pub const FROM: Field = field("from", Kind::Date, "First day", "开始日期").defaulted().help("included", "含当天").sql("t.date >= :from");
-pub const TO: Field = field("to", Kind::Date, "Last day", "结束日期").defaulted().help("included", "含当天").sql("t.date <= :to");
+pub const DATE: Field = field("date", Kind::Date, "Date", "日期")
+    .defaulted()
+    .help("when it took effect; default today", "生效日期，默认今天");
+pub const FROM: Field =
+    field("from", Kind::Date, "First day", "开始日期").defaulted().help("included", "含当天").sql("t.date >= :from");
+pub const TO: Field =
+    field("to", Kind::Date, "Last day", "结束日期").defaulted().help("included", "含当天").sql("t.date <= :to");
 
 /// The filter for a piece of text. Its condition gets `:pattern`, for `LIKE … ESCAPE '\'`.
 pub const fn search(en: &'static str, zh: &'static str, sql: &'static str) -> Field {
@@ -111,5 +124,7 @@ pub const fn search(en: &'static str, zh: &'static str, sql: &'static str) -> Fi
 
 pub const MAX_PAGE_SIZE: i64 = 1000;
 pub const DEFAULT_PAGE_SIZE: i64 = 20;
-pub const PAGE: Field = field("page", Kind::Integer(1, i32::MAX as i64), "Page", "页码").defaulted().help("from 1", "从 1 开始");
-pub const PAGE_SIZE: Field = field("page_size", Kind::Integer(1, MAX_PAGE_SIZE), "Rows per page", "每页条数").defaulted();
+pub const PAGE: Field =
+    field("page", Kind::Integer(1, i32::MAX as i64), "Page", "页码").defaulted().help("from 1", "从 1 开始");
+pub const PAGE_SIZE: Field =
+    field("page_size", Kind::Integer(1, MAX_PAGE_SIZE), "Rows per page", "每页条数").defaulted();

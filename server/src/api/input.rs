@@ -21,7 +21,9 @@ pub fn check(operation: &Operation, request: &Incoming) -> Outcome<Row> {
     let mut given = if operation.takes_body() { body(request)? } else { Map::new() };
     for (name, text) in request.query() {
         match operation.inputs.iter().find(|field| field.name == name && operation.method == Method::Get) {
-            Some(field) if !given.contains_key(field.name) => drop(given.insert(name.into(), from_query(field.kind, &text))),
+            Some(field) if !given.contains_key(field.name) => {
+                drop(given.insert(name.into(), from_query(field.kind, &text)))
+            }
             Some(_) => drop(faults.insert(name.into(), "is given twice".into())),
             None => drop(faults.insert(clip(&name), "is not a parameter of this operation".into())),
         }
@@ -31,13 +33,19 @@ pub fn check(operation: &Operation, request: &Incoming) -> Outcome<Row> {
         match given.shift_remove(field.name).map(|value| convert(field, &value)) {
             Some(Ok(value)) => input.set(field.name, value),
             Some(Err(fault)) => drop(faults.insert(field.name.into(), fault)),
-            None if field.presence == Presence::Required => drop(faults.insert(field.name.into(), "is required".into())),
+            None if field.presence == Presence::Required => {
+                drop(faults.insert(field.name.into(), "is required".into()))
+            }
             None => {}
         }
     }
     let unknown = given.keys().filter(|name| !operation.ignores(name));
     faults.extend(unknown.take(MOST_FAULTS).map(|name| (clip(name), "is not a field of this operation".into())));
-    if faults.is_empty() { Ok(input) } else { Err(Problem::invalid_fields(faults.into_iter().take(MOST_FAULTS).collect())) }
+    if faults.is_empty() {
+        Ok(input)
+    } else {
+        Err(Problem::invalid_fields(faults.into_iter().take(MOST_FAULTS).collect()))
+    }
 }
 
 fn clip(name: &str) -> String {
@@ -50,9 +58,14 @@ fn body(request: &Incoming) -> Outcome<Map<String, Value>> {
     }
     let media_type = request.header("content-type").and_then(|value| value.split(';').next()).unwrap_or_default();
     if !media_type.trim().eq_ignore_ascii_case("application/json") {
-        return Err(Problem::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, "unsupported_media_type", "Send the body as application/json."));
+        return Err(Problem::new(
+            StatusCode::UNSUPPORTED_MEDIA_TYPE,
+            "unsupported_media_type",
+            "Send the body as application/json.",
+        ));
     }
-    serde_json::from_slice(&request.body).map_err(|cause| Problem::bad_request("malformed", format!("The body is not a JSON object: {cause}")))
+    serde_json::from_slice(&request.body)
+        .map_err(|cause| Problem::bad_request("malformed", format!("The body is not a JSON object: {cause}")))
 }
 
 fn from_query(kind: Kind, text: &str) -> Value {
@@ -122,7 +135,8 @@ fn text(value: &Value, most: usize) -> Result<&str, String> {
 
 fn within(value: &Value, least: i64, most: i64) -> Option<i64> {
     // To JSON Schema, 3.0 is an integer.
-    let whole = value.as_i64().or_else(|| value.as_f64().filter(|number| number.fract() == 0.0).map(|number| number as i64));
+    let whole =
+        value.as_i64().or_else(|| value.as_f64().filter(|number| number.fract() == 0.0).map(|number| number as i64));
     whole.filter(|number| (least..=most).contains(number))
 }
 

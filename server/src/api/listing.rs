@@ -39,10 +39,13 @@ impl Shape {
         self.fields.iter().flat_map(|field| {
             let sql = field.sql.map_or_else(|| format!("t.{}", field.name), str::to_owned);
             let companion = match field.kind {
-                Kind::Id(target) => Some(format!("(SELECT named.{} FROM {} named WHERE named.id = {sql})", target.label, target.table)),
+                Kind::Id(target) => {
+                    Some(format!("(SELECT named.{} FROM {} named WHERE named.id = {sql})", target.label, target.table))
+                }
                 _ => None,
             };
-            let companion = companion.map(|sql| Column { name: format!("{}_name", field.name).into(), kind: TEXT, field, sql });
+            let companion =
+                companion.map(|sql| Column { name: format!("{}_name", field.name).into(), kind: TEXT, field, sql });
             std::iter::once(Column { name: field.name.into(), kind: field.kind, field, sql }).chain(companion)
         })
     }
@@ -94,10 +97,23 @@ impl Shape {
         let total: Vec<i64> = parameters.column(call.db, &format!("SELECT count(*) FROM ({query})"))?;
         parameters.set("limit", page.size);
         parameters.set("offset", page.offset());
-        self.page(call, page, total.iter().sum(), &format!("({query}) t ORDER BY {order} LIMIT :limit OFFSET :offset"), &parameters)
+        self.page(
+            call,
+            page,
+            total.iter().sum(),
+            &format!("({query}) t ORDER BY {order} LIMIT :limit OFFSET :offset"),
+            &parameters,
+        )
     }
 
-    fn page(&self, call: &Call, Page { number, size }: Page, total: i64, source: &str, parameters: &Row) -> Outcome<Answer> {
+    fn page(
+        &self,
+        call: &Call,
+        Page { number, size }: Page,
+        total: i64,
+        source: &str,
+        parameters: &Row,
+    ) -> Outcome<Answer> {
         let mut json = br#"{"items":["#.to_vec();
         self.write_rows(call, source, parameters, &mut json)?;
         json.extend(format!(r#"],"total":{total},"page":{number},"page_size":{size}}}"#).bytes());
@@ -107,12 +123,16 @@ impl Shape {
 
 fn write_value(json: &mut Vec<u8>, kind: Kind, value: ValueRef) -> std::io::Result<()> {
     match (kind, value) {
-        (Kind::Decimal(_), ValueRef::Integer(hundredths)) => write!(json, "\"{}.{:02}\"", hundredths / 100, hundredths % 100),
+        (Kind::Decimal(_), ValueRef::Integer(hundredths)) => {
+            write!(json, "\"{}.{:02}\"", hundredths / 100, hundredths % 100)
+        }
         (Kind::Boolean, ValueRef::Integer(number)) => write!(json, "{}", number != 0),
         (Kind::Instant, ValueRef::Integer(instant)) => write!(json, "\"{}\"", spell_instant(instant)),
         (Kind::Custom | Kind::Tags, ValueRef::Text(already_json)) => json.write_all(already_json),
         (_, ValueRef::Integer(number)) => Ok(serde_json::to_writer(json, &number)?),
-        (_, ValueRef::Text(text)) => Ok(serde_json::to_writer(json, std::str::from_utf8(text).map_err(std::io::Error::other)?)?),
+        (_, ValueRef::Text(text)) => {
+            Ok(serde_json::to_writer(json, std::str::from_utf8(text).map_err(std::io::Error::other)?)?)
+        }
         (_, ValueRef::Null) => json.write_all(b"null"),
         (_, ValueRef::Real(_) | ValueRef::Blob(_)) => Err(std::io::Error::other("a number is too large to be exact")),
     }
@@ -126,7 +146,10 @@ struct Page {
 
 impl Page {
     fn of(call: &Call) -> Self {
-        Self { number: call.input.integer("page").unwrap_or(1), size: call.input.integer("page_size").unwrap_or(DEFAULT_PAGE_SIZE) }
+        Self {
+            number: call.input.integer("page").unwrap_or(1),
+            size: call.input.integer("page_size").unwrap_or(DEFAULT_PAGE_SIZE),
+        }
     }
 
     fn offset(self) -> i64 {
@@ -147,7 +170,8 @@ impl Listing {
     pub fn page(&self, call: &Call) -> Outcome<Answer> {
         let (table, page) = (self.table, Page::of(call));
         let mut parameters = call.parameters().without("page").without("page_size");
-        let sql = format!("SELECT t.id FROM {table} t WHERE {}{}", self.condition, conditions(self.filters, &call.input));
+        let sql =
+            format!("SELECT t.id FROM {table} t WHERE {}{}", self.condition, conditions(self.filters, &call.input));
         let ids = call.app.matches.ids(call.db, &sql, &parameters)?;
         let rest = usize::try_from(page.offset()).ok().and_then(|offset| ids.get(offset..)).unwrap_or_default();
         parameters.set("ids", serde_json::to_string(&rest[..rest.len().min(page.size as usize)])?);

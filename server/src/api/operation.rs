@@ -76,7 +76,13 @@ pub struct Answer {
 
 impl Operation {
     /// The command is the path's words, and the scope follows from the method.
-    pub fn new(method: Method, path: impl Into<String>, area: Area, reply: &'static Shape, handler: impl Fn(&Call) -> Outcome<Answer> + Send + Sync + 'static) -> Self {
+    pub fn new(
+        method: Method,
+        path: impl Into<String>,
+        area: Area,
+        reply: &'static Shape,
+        handler: impl Fn(&Call) -> Outcome<Answer> + Send + Sync + 'static,
+    ) -> Self {
         let path = path.into();
         let action = match method {
             Method::Get => Action::Read,
@@ -86,7 +92,9 @@ impl Operation {
         Self {
             method,
             command: path.split('/').filter(|word| !word.is_empty() && *word != "{id}").collect::<Vec<_>>().join(" "),
-            target: super::target::ALL.into_iter().find(|target| path.strip_prefix(target.path).is_some_and(|rest| rest.starts_with("/{id}"))),
+            target: super::target::ALL
+                .into_iter()
+                .find(|target| path.strip_prefix(target.path).is_some_and(|rest| rest.starts_with("/{id}"))),
             path,
             summary: Default::default(),
             scope: Scope(area, action),
@@ -142,7 +150,9 @@ impl Call<'_> {
     /// The `date` input, which is today unless given.
     pub fn effective_date(&self) -> Outcome<&str> {
         match self.input.text("date") {
-            Some(date) if date > self.today.as_str() => Err(Problem::invalid("date", format!("is in the future; today is {}", self.today))),
+            Some(date) if date > self.today.as_str() => {
+                Err(Problem::invalid("date", format!("is in the future; today is {}", self.today)))
+            }
             date => Ok(date.unwrap_or(&self.today)),
         }
     }
@@ -154,7 +164,8 @@ impl Call<'_> {
         parameters.set_text("today", &self.today);
         parameters.set_text("as_of", self.input.text("as_of").unwrap_or(&self.today));
         if let Some(text) = self.input.text("search") {
-            parameters.set("pattern", format!("%{}%", text.replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_")));
+            parameters
+                .set("pattern", format!("%{}%", text.replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_")));
         }
         parameters
     }

@@ -27,7 +27,9 @@ impl Record {
 
     pub fn list(&'static self) -> Operation {
         let Target { path, plural, noun, .. } = self.target;
-        Operation::list(*path, self.area, &self.listing).verb("list").summary(format!("List or search {plural}"), format!("查询{}列表", noun.1))
+        Operation::list(*path, self.area, &self.listing)
+            .verb("list")
+            .summary(format!("List or search {plural}"), format!("查询{}列表", noun.1))
     }
 
     pub fn create(&'static self) -> Operation {
@@ -43,7 +45,9 @@ impl Record {
     fn update(&'static self) -> Operation {
         let optional = |field: Field| if field.presence == Presence::Required { field.defaulted() } else { field };
         let handler = |call: &Call| self.show(call, (self.save)(call, self.target, Some(&self.load(call)?))?);
-        let operation = self.on_one(Method::Patch, "", handler).inputs(&self.listing.shape.writable().into_iter().map(optional).collect::<Vec<_>>());
+        let operation = self
+            .on_one(Method::Patch, "", handler)
+            .inputs(&self.listing.shape.writable().into_iter().map(optional).collect::<Vec<_>>());
         self.summarize(operation.verb("update"), "Change", "修改")
     }
 
@@ -60,7 +64,12 @@ impl Record {
     }
 
     /// An operation at one record's address, or below it, that answers with such a record.
-    pub fn on_one(&self, method: Method, below: &str, handler: impl Fn(&Call) -> Outcome<Answer> + Send + Sync + 'static) -> Operation {
+    pub fn on_one(
+        &self,
+        method: Method,
+        below: &str,
+        handler: impl Fn(&Call) -> Outcome<Answer> + Send + Sync + 'static,
+    ) -> Operation {
         let path = format!("{}/{{id}}/{below}", self.target.path);
         Operation::new(method, path.trim_end_matches('/'), self.area, self.listing.shape, handler)
     }
@@ -104,12 +113,19 @@ fn refuse_if_used(db: &Connection, target: &Target, id: i64) -> Outcome<()> {
     let mut uses = Vec::new();
     for key in keys.query_map([target.table], |row| row.try_into())? {
         let (table, column): (String, String) = key?;
-        let count: i64 = db.query_row(&format!("SELECT count(*) FROM {table} WHERE {column} = ?"), [id], |row| row.get(0))?;
-        let users = target::ALL.iter().find(|other| other.table == table).map_or(table.replace('_', " "), |other| other.plural.into());
+        let count: i64 =
+            db.query_row(&format!("SELECT count(*) FROM {table} WHERE {column} = ?"), [id], |row| row.get(0))?;
+        let users = target::ALL
+            .iter()
+            .find(|other| other.table == table)
+            .map_or(table.replace('_', " "), |other| other.plural.into());
         uses.extend((count > 0).then(|| format!("{users} ({count})")));
     }
     if uses.is_empty() {
         return Ok(());
     }
-    Err(Problem::conflict("in_use", format!("This {} cannot be deleted: it is used by {}.", target.noun.0, uses.join(", "))))
+    Err(Problem::conflict(
+        "in_use",
+        format!("This {} cannot be deleted: it is used by {}.", target.noun.0, uses.join(", ")),
+    ))
 }

@@ -29,7 +29,9 @@ fn of_kind(kind: Kind, nullable: bool) -> Value {
             "propertyNames": {"maxLength": MAX_TAG_CHARS},
             "additionalProperties": {"type": ["string", "number", "boolean", "null"], "maxLength": MAX_NOTE_CHARS},
         }),
-        Kind::Tags => json!({"type": "array", "maxItems": MAX_TAGS, "items": of_kind(Kind::Text(MAX_TAG_CHARS), false)}),
+        Kind::Tags => {
+            json!({"type": "array", "maxItems": MAX_TAGS, "items": of_kind(Kind::Text(MAX_TAG_CHARS), false)})
+        }
     };
     if nullable {
         schema["type"] = json!([schema["type"], "null"]);
@@ -74,11 +76,13 @@ pub fn of_shape(shape: &Shape) -> Value {
 }
 
 pub fn of_body(operation: &Operation) -> Value {
-    let mut properties: Map<_, _> = operation.inputs.iter().map(|field| (field.name.to_owned(), of_input(field))).collect();
+    let mut properties: Map<_, _> =
+        operation.inputs.iter().map(|field| (field.name.to_owned(), of_input(field))).collect();
     for column in operation.reply.columns().filter(|column| operation.ignores(&column.name)) {
         properties.entry(column.name).or_insert(json!({"readOnly": true}));
     }
-    let required: Vec<_> = operation.inputs.iter().filter(|field| field.presence == Presence::Required).map(|field| field.name).collect();
+    let required: Vec<_> =
+        operation.inputs.iter().filter(|field| field.presence == Presence::Required).map(|field| field.name).collect();
     json!({"type": "object", "required": required, "properties": properties, "additionalProperties": false})
 }
 

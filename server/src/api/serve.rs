@@ -43,13 +43,16 @@ pub fn serve(operation: &Operation, request: &Incoming) -> Outcome<Response> {
     let status = if operation.creates { StatusCode::CREATED } else { StatusCode::OK };
     let etag = version.map(|version| (header::ETAG, format!("\"{version}\"")));
     let replayed = replayed.then_some(("idempotent-replayed", "true"));
-    Ok((status, [(header::CONTENT_TYPE, "application/json")], AppendHeaders(etag), AppendHeaders(replayed), json).into_response())
+    Ok((status, [(header::CONTENT_TYPE, "application/json")], AppendHeaders(etag), AppendHeaders(replayed), json)
+        .into_response())
 }
 
 fn addressed(operation: &Operation, request: &Incoming, db: &Connection) -> Outcome<i64> {
     let Some(target) = operation.target else { return Ok(0) };
     let segment = request.head.uri.path()[target.path.len()..].split('/').nth(1).unwrap_or_default();
-    let id = segment.parse().map_err(|_| Problem::not_found(format!("the path needs the {}'s numeric ID", target.noun.0)))?;
+    let id = segment
+        .parse()
+        .map_err(|_| Problem::not_found(format!("the path needs the {}'s numeric ID", target.noun.0)))?;
     if target.exists(db, id)? { Ok(id) } else { Err(Problem::not_found(target.missing(id))) }
 }
 

@@ -48,8 +48,13 @@ pub const DEPARTMENT: Target = Target {
     show: &["path"],
 };
 
-pub const LOCATION: Target =
-    Target { table: "locations", path: "/org/locations", noun: Words("location", "存放地点"), plural: "locations", ..DEPARTMENT };
+pub const LOCATION: Target = Target {
+    table: "locations",
+    path: "/org/locations",
+    noun: Words("location", "存放地点"),
+    plural: "locations",
+    ..DEPARTMENT
+};
 
 pub const CATEGORY: Target = Target {
     table: "categories",

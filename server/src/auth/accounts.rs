@@ -53,7 +53,9 @@ impl Account {
     }
 
     pub fn all(db: &Connection, kind: Kind) -> Result<Vec<Self>> {
-        db.prepare("SELECT * FROM accounts WHERE kind = ? ORDER BY name")?.query_map([kind.name()], Self::read)?.collect()
+        db.prepare("SELECT * FROM accounts WHERE kind = ? ORDER BY name")?
+            .query_map([kind.name()], Self::read)?
+            .collect()
     }
 
     /// Gives nothing if the name is taken.
@@ -71,7 +73,9 @@ impl Account {
     /// Also ends every login made with the old secret.
     pub fn set_secret(&self, db: &Connection, secret_hash: &str) -> Result<()> {
         db.execute("UPDATE accounts SET secret_hash = ? WHERE id = ?", params![secret_hash, self.id])?;
-        ["grants", "sessions", "device_logins"].iter().try_for_each(|table| db.execute(&format!("DELETE FROM {table} WHERE account = ?"), [self.id]).map(drop))
+        ["grants", "sessions", "device_logins"]
+            .iter()
+            .try_for_each(|table| db.execute(&format!("DELETE FROM {table} WHERE account = ?"), [self.id]).map(drop))
     }
 
     pub fn delete(&self, db: &Connection) -> Result<()> {

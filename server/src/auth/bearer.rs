@@ -33,7 +33,9 @@ pub fn authorize(request: &Incoming, scope: Scope) -> Outcome<Option<Caller>> {
     let role = caller.account.role;
     let (code, message) = match role.scopes().0.contains(&scope) {
         true => ("insufficient_scope", format!("This needs the scope {scope}.")),
-        false => ("role_forbids", format!("This needs the scope {scope}, which the role {} cannot grant.", role.name())),
+        false => {
+            ("role_forbids", format!("This needs the scope {scope}, which the role {} cannot grant.", role.name()))
+        }
     };
     let challenge = format!(r#"Bearer realm="assets", error="insufficient_scope", scope="{scope}""#);
     Err(Problem::new(StatusCode::FORBIDDEN, code, message).header(header::WWW_AUTHENTICATE, challenge))
@@ -45,7 +47,13 @@ fn identify(request: &Incoming) -> Outcome<Caller> {
         Ok(()) => Problem::new(StatusCode::UNAUTHORIZED, code, message).header(header::WWW_AUTHENTICATE, challenge),
         Err(too_many) => too_many,
     };
-    let invalid = |why| refuse("invalid_token", why, format!(r#"Bearer realm="assets", error="invalid_token", error_description="{why}""#));
+    let invalid = |why| {
+        refuse(
+            "invalid_token",
+            why,
+            format!(r#"Bearer realm="assets", error="invalid_token", error_description="{why}""#),
+        )
+    };
     let credentials = request.header("authorization").and_then(|value| value.split_once(' '));
     let Some((_, secret)) = credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) else {
         return Err(refuse("unauthorized", "Log in first.", r#"Bearer realm="assets""#.into()));
@@ -59,7 +67,11 @@ fn identify(request: &Incoming) -> Outcome<Caller> {
         return Err(gone());
     }
     app.rate.admit(&token.account.id.to_string())?;
-    Ok(Caller { scopes: token.scopes.within(&token.account.role.scopes()), expires_at: token.expires_at, account: token.account })
+    Ok(Caller {
+        scopes: token.scopes.within(&token.account.role.scopes()),
+        expires_at: token.expires_at,
+        account: token.account,
+    })
 }
 
 pub fn me(request: &Incoming) -> Outcome<Json<Value>> {

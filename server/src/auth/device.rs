@@ -53,7 +53,11 @@ impl Login {
     /// Granting nothing is a denial.
     pub fn decide(&self, db: &Connection, account: &Account, granted: &Scopes) -> Result<()> {
         let state = if granted.0.is_empty() { "denied" } else { "approved" };
-        db.execute("UPDATE device_logins SET state = ?, account = ?, scope = ? WHERE user_code = ?", params![state, account.id, granted, self.user_code]).map(drop)
+        db.execute(
+            "UPDATE device_logins SET state = ?, account = ?, scope = ? WHERE user_code = ?",
+            params![state, account.id, granted, self.user_code],
+        )
+        .map(drop)
     }
 }
 
@@ -65,9 +69,12 @@ pub fn any_pending(db: &Connection) -> Result<bool> {
 pub fn poll(db: &Connection, settings: &Settings, code: &str, device_id: Option<&str>) -> Result<Outcome<Value>> {
     let refuse = |code, message| Ok(Err(Problem::bad_request(code, message)));
     let hash = secret::digest(code);
-    let read = |row: &rusqlite::Row| Ok((Login::read(row)?, row.get("state")?, row.get("account")?, row.get("polled_at")?, row.get("expires_at")?));
-    let found: Option<(Login, String, Option<i64>, i64, i64)> =
-        db.query_row("SELECT * FROM device_logins WHERE code_hash = ? AND device_id = ?", params![hash, device_id], read).optional()?;
+    let read = |row: &rusqlite::Row| {
+        Ok((Login::read(row)?, row.get("state")?, row.get("account")?, row.get("polled_at")?, row.get("expires_at")?))
+    };
+    let found: Option<(Login, String, Option<i64>, i64, i64)> = db
+        .query_row("SELECT * FROM device_logins WHERE code_hash = ? AND device_id = ?", params![hash, device_id], read)
+        .optional()?;
     let Some((login, state, account, polled_at, expires_at)) = found else {
         return refuse("invalid_grant", "The device code is unknown, spent, or belongs to another device.");
     };

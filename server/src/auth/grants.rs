@@ -21,7 +21,13 @@ pub struct Device {
 }
 
 /// Starts a grant, and gives the token reply.
-pub fn begin(db: &Connection, settings: &Settings, account: &Account, device: &Device, scopes: &Scopes) -> Result<Value> {
+pub fn begin(
+    db: &Connection,
+    settings: &Settings,
+    account: &Account,
+    device: &Device,
+    scopes: &Scopes,
+) -> Result<Value> {
     db.execute(
         "INSERT INTO grants (account, client, device_id, device_name, scope, created_at, renewed_at, expires_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6, ?6)",
         params![account.id, device.client, device.id, device.name, scopes, now()],
@@ -29,11 +35,24 @@ pub fn begin(db: &Connection, settings: &Settings, account: &Account, device: &D
     issue(db, settings, db.last_insert_rowid(), 1, account, scopes)
 }
 
-fn issue(db: &Connection, settings: &Settings, grant: i64, generation: i64, account: &Account, scopes: &Scopes) -> Result<Value> {
+fn issue(
+    db: &Connection,
+    settings: &Settings,
+    grant: i64,
+    generation: i64,
+    account: &Account,
+    scopes: &Scopes,
+) -> Result<Value> {
     let mint = |kind, prefix, seconds| -> Result<String> {
         let (token, expires_at) = (secret::token(prefix), seconds_from_now(seconds));
-        db.execute("INSERT INTO tokens VALUES (?, ?, ?, ?, ?, ?)", params![secret::digest(&token), grant, kind, generation, scopes, expires_at])?;
-        db.execute("UPDATE grants SET generation = ?, renewed_at = ?, expires_at = max(expires_at, ?) WHERE id = ?", [generation, now(), expires_at, grant])?;
+        db.execute(
+            "INSERT INTO tokens VALUES (?, ?, ?, ?, ?, ?)",
+            params![secret::digest(&token), grant, kind, generation, scopes, expires_at],
+        )?;
+        db.execute(
+            "UPDATE grants SET generation = ?, renewed_at = ?, expires_at = max(expires_at, ?) WHERE id = ?",
+            [generation, now(), expires_at, grant],
+        )?;
         Ok(token)
     };
     let grantable = account.role.scopes();
@@ -54,7 +73,8 @@ fn issue(db: &Connection, settings: &Settings, grant: i64, generation: i64, acco
 
 /// Ends the grant that a token of either kind belongs to.
 pub fn revoke(db: &Connection, token: &str) -> Result<()> {
-    db.execute("DELETE FROM grants WHERE id = (SELECT grant_id FROM tokens WHERE hash = ?)", [secret::digest(token)]).map(drop)
+    db.execute("DELETE FROM grants WHERE id = (SELECT grant_id FROM tokens WHERE hash = ?)", [secret::digest(token)])
+        .map(drop)
 }
 
 /// A token that has not expired.

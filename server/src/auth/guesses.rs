@@ -30,7 +30,8 @@ pub fn spend(db: &Connection, allowances: &[Allowance]) -> Outcome<()> {
     db.execute("DELETE FROM guesses WHERE expires_at <= ?", [now()])?;
     for Allowance { subject, most } in allowances {
         let sql = "INSERT INTO guesses VALUES (?, 1, ?) ON CONFLICT DO UPDATE SET count = count + 1 RETURNING count, expires_at";
-        let (count, expires_at): (i64, i64) = db.query_row(sql, params![subject, seconds_from_now(WINDOW_SECONDS)], |row| row.try_into())?;
+        let (count, expires_at): (i64, i64) =
+            db.query_row(sql, params![subject, seconds_from_now(WINDOW_SECONDS)], |row| row.try_into())?;
         if count > *most {
             return Err(Problem::too_many((expires_at - now()) / 1000 + 1));
         }
@@ -40,5 +41,7 @@ pub fn spend(db: &Connection, allowances: &[Allowance]) -> Outcome<()> {
 
 /// The try was right, so it does not count.
 pub fn refund(db: &Connection, allowances: &[Allowance]) -> Result<()> {
-    allowances.iter().try_for_each(|it| db.execute("UPDATE guesses SET count = count - 1 WHERE subject = ?", [&it.subject]).map(drop))
+    allowances.iter().try_for_each(|it| {
+        db.execute("UPDATE guesses SET count = count - 1 WHERE subject = ?", [&it.subject]).map(drop)
+    })
 }

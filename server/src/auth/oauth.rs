@@ -24,7 +24,9 @@ const MAX_LABEL_CHARS: usize = 128;
 
 pub fn routes() -> Routes {
     let endpoint = |method, handler: fn(&Incoming) -> Outcome<Value>| {
-        route(method, move |request| answer(request.app.login_rate.admit(&request.address()).and_then(|()| handler(request))))
+        route(method, move |request| {
+            answer(request.app.login_rate.admit(&request.address()).and_then(|()| handler(request)))
+        })
     };
     Routes::new()
         .route("/.well-known/oauth-authorization-server", endpoint(MethodFilter::GET, metadata))
@@ -59,13 +61,20 @@ fn metadata(request: &Incoming) -> Outcome<Value> {
 }
 
 fn required(request: &Incoming, name: &str) -> Outcome<String> {
-    request.form(name).ok_or_else(|| Problem::bad_request("invalid_request", format!("The form field {name} is missing.")))
+    request
+        .form(name)
+        .ok_or_else(|| Problem::bad_request("invalid_request", format!("The form field {name} is missing.")))
 }
 
 /// Asking for nothing is asking to read.
 fn asked_scopes(request: &Incoming) -> Outcome<Scopes> {
     let asked = request.form("scope").unwrap_or_default();
-    let unknown = |word| Problem::bad_request("invalid_scope", format!("{} is not a scope. These are: {}", label(word), Role::Admin.scopes()));
+    let unknown = |word| {
+        Problem::bad_request(
+            "invalid_scope",
+            format!("{} is not a scope. These are: {}", label(word), Role::Admin.scopes()),
+        )
+    };
     let scopes = Scopes::parse(&asked).map_err(unknown)?;
     Ok(if scopes.0.is_empty() { Role::Viewer.scopes() } else { scopes })
 }
@@ -77,8 +86,13 @@ fn label(text: &str) -> String {
 
 fn asking_device(request: &Incoming, client: &str) -> Outcome<Device> {
     let id = request.header(DEVICE_HEADER);
-    if id.is_some_and(|id| !(1..=MAX_LABEL_CHARS).contains(&id.len()) || !id.bytes().all(|byte| byte.is_ascii_graphic())) {
-        return Err(Problem::bad_request("invalid_request", format!("X-Device-ID must be 1 to {MAX_LABEL_CHARS} visible ASCII characters.")));
+    if id
+        .is_some_and(|id| !(1..=MAX_LABEL_CHARS).contains(&id.len()) || !id.bytes().all(|byte| byte.is_ascii_graphic()))
+    {
+        return Err(Problem::bad_request(
+            "invalid_request",
+            format!("X-Device-ID must be 1 to {MAX_LABEL_CHARS} visible ASCII characters."),
+        ));
     }
     let name = request.form("device_name");
     let name = name.as_deref().or(request.header("user-agent")).unwrap_or_default();
@@ -91,7 +105,8 @@ fn authorize_device(request: &Incoming) -> Outcome<Value> {
     if device.id.is_none() {
         return Err(Problem::bad_request("invalid_request", "The X-Device-ID header is missing."));
     }
-    let login = Login { user_code: secret::user_code(), device, address: request.address(), scopes: asked_scopes(request)? };
+    let login =
+        Login { user_code: secret::user_code(), device, address: request.address(), scopes: asked_scopes(request)? };
     app.database.write(|db| {
         let is_demo = app.settings.audience == Audience::Demo;
         let origin = if is_demo { demo::open_consent_page(app, db)? } else { request.origin()? };
@@ -134,7 +149,8 @@ fn refresh(request: &Incoming) -> Outcome<Value> {
     let (app, secret) = (&request.app, required(request, "refresh_token")?);
     let refuse = |why| Problem::bad_request("invalid_grant", why);
     let reply = app.database.write(|db| {
-        let token = Token::find(db, REFRESH, &secret)?.ok_or_else(|| refuse("The refresh token is unknown, expired or revoked."))?;
+        let token = Token::find(db, REFRESH, &secret)?
+            .ok_or_else(|| refuse("The refresh token is unknown, expired or revoked."))?;
         if !token.belongs_on(request.header(DEVICE_HEADER)) {
             return Err(refuse("The refresh token belongs to another device."));
         }
@@ -145,18 +161,29 @@ fn refresh(request: &Incoming) -> Outcome<Value> {
 
 fn app_token(request: &Incoming) -> Outcome<Value> {
     let basic = || {
-        let pair = String::from_utf8(BASE64_STANDARD.decode(request.header("authorization")?.strip_prefix("Basic ")?).ok()?).ok()?;
+        let pair =
+            String::from_utf8(BASE64_STANDARD.decode(request.header("authorization")?.strip_prefix("Basic ")?).ok()?)
+                .ok()?;
         let decode = |part: &str| form_urlencoded::parse(part.as_bytes()).map(|(text, _)| text).collect::<String>();
         pair.split_once(':').map(|(id, secret)| (decode(id), decode(secret)))
     };
-    let (id, secret) = basic().or_else(|| request.form("client_id").zip(request.form("client_secret"))).unwrap_or_default();
-    let wrong = || Problem::new(StatusCode::UNAUTHORIZED, "invalid_client", "The app ID or secret is wrong.").header(header::WWW_AUTHENTICATE, r#"Basic realm="assets""#);
+    let (id, secret) =
+        basic().or_else(|| request.form("client_id").zip(request.form("client_secret"))).unwrap_or_default();
+    let wrong = || {
+        Problem::new(StatusCode::UNAUTHORIZED, "invalid_client", "The app ID or secret is wrong.")
+            .header(header::WWW_AUTHENTICATE, r#"Basic realm="assets""#)
+    };
     let (device, asked) = (asking_device(request, &id)?, asked_scopes(request)?);
     request.app.database.write(|db| {
-        let account = Account::find(db, Kind::App, &id)?.filter(|app| app.secret_hash == Kind::App.hash(&secret)).ok_or_else(wrong)?;
+        let account = Account::find(db, Kind::App, &id)?
+            .filter(|app| app.secret_hash == Kind::App.hash(&secret))
+            .ok_or_else(wrong)?;
         let scopes = asked.within(&account.role.scopes());
         if scopes.0.is_empty() {
-            return Err(Problem::bad_request("invalid_scope", format!("The role {} allows none of these scopes.", account.role.name())));
+            return Err(Problem::bad_request(
+                "invalid_scope",
+                format!("The role {} allows none of these scopes.", account.role.name()),
+            ));
         }
         Ok(grants::begin(db, &request.app.settings, &account, &device, &scopes)?)
     })

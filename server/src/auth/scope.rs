@@ -34,7 +34,11 @@ const MEANINGS: [(Area, Action, Words); 13] = [
     (Area::Assets, Action::Write, Words("Add, change, hand out and take back assets", "新增、修改、发放和收回资产")),
     (Area::Assets, Action::Delete, Words("Scrap assets, and delete assets and categories", "报废资产，删除资产和分类")),
     (Area::Consumables, Action::Read, Words("See consumables and stock", "查看耗材和库存")),
-    (Area::Consumables, Action::Write, Words("Add, change, receive and issue consumables", "新增和修改耗材，办理入库和出库")),
+    (
+        Area::Consumables,
+        Action::Write,
+        Words("Add, change, receive and issue consumables", "新增和修改耗材，办理入库和出库"),
+    ),
     (Area::Consumables, Action::Delete, Words("Delete consumables", "删除耗材")),
     (Area::Stocktakes, Action::Read, Words("See stocktakes", "查看盘点")),
     (Area::Stocktakes, Action::Write, Words("Open, record and close stocktakes", "发起、登记和结束盘点")),
@@ -71,7 +75,10 @@ impl Scopes {
     /// The error is the first word that is no scope. A refresh token always comes, so `offline_access` adds nothing.
     pub fn parse(text: &str) -> Result<Self, &str> {
         let words = text.split_whitespace().filter(|word| *word != "offline_access");
-        words.map(|word| Scope::all().find(|scope| scope.to_string() == word).ok_or(word)).collect::<Result<_, _>>().map(Self)
+        words
+            .map(|word| Scope::all().find(|scope| scope.to_string() == word).ok_or(word))
+            .collect::<Result<_, _>>()
+            .map(Self)
     }
 
     pub fn within(&self, cap: &Self) -> Self {

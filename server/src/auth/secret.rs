@@ -18,7 +18,8 @@ pub fn token(prefix: &str) -> String {
 
 /// Groups of four characters, to be read and typed.
 fn typeable(alphabet: &[u8], groups: usize) -> String {
-    let unbiased = std::iter::repeat_with(random::<32>).flatten().filter_map(|byte| alphabet.get(usize::from(byte % 32)));
+    let unbiased =
+        std::iter::repeat_with(random::<32>).flatten().filter_map(|byte| alphabet.get(usize::from(byte % 32)));
     let letters: Vec<_> = unbiased.map(|letter| char::from(*letter)).take(groups * 4).collect();
     letters.chunks(4).map(String::from_iter).collect::<Vec<_>>().join("-")
 }

@@ -27,12 +27,14 @@ pub fn run(kind: Kind, matches: &ArgMatches) -> Result<Value> {
     let list = list.into_iter().chain([value::<PathBuf>(matches, "database")?.display().to_string()]);
     if verb == "create" {
         let (name, role, secret) = (checked_name(name)?, role()?, NewSecret::of(kind, matches)?);
-        let created = database.write(|db| Account::create(db, kind, &name, role, &secret.hash)).map_err(storage_failed)?;
+        let created =
+            database.write(|db| Account::create(db, kind, &name, role, &secret.hash)).map_err(storage_failed)?;
         let taken = || Error::new(Subtype::AlreadyExists, msg!("server.name_taken", name = name)).suggest(list);
         return Ok(secret.shown_in(describe(&created.ok_or_else(taken)?)));
     }
     let found = database.read(|db| Account::find(db, kind, &name)).map_err(storage_failed)?;
-    let mut account = found.ok_or_else(|| Error::new(Subtype::NoMatch, msg!("server.unknown_name", name = name)).suggest(list))?;
+    let mut account =
+        found.ok_or_else(|| Error::new(Subtype::NoMatch, msg!("server.unknown_name", name = name)).suggest(list))?;
     match verb {
         "update" => {
             let role = role()?;
@@ -53,7 +55,8 @@ fn describe(account: &Account) -> Value {
 }
 
 pub fn checked_name(name: String) -> Result<String> {
-    let plain = name.chars().all(|letter| letter.is_alphanumeric() || "._-@".contains(letter)) && unsafe_text::find(&name).is_none();
+    let plain = name.chars().all(|letter| letter.is_alphanumeric() || "._-@".contains(letter))
+        && unsafe_text::find(&name).is_none();
     if plain && (1..=MAX_NAME_CHARS).contains(&name.chars().count()) {
         return Ok(name);
     }
@@ -75,7 +78,10 @@ impl NewSecret {
             return Ok(Self { hash: kind.hash(&password), generated: None });
         }
         let secret = kind.new_secret();
-        Ok(Self { hash: kind.hash(&secret), generated: Some((if kind == Kind::App { "app_secret" } else { "password" }, secret)) })
+        Ok(Self {
+            hash: kind.hash(&secret),
+            generated: Some((if kind == Kind::App { "app_secret" } else { "password" }, secret)),
+        })
     }
 
     pub fn shown_in(self, mut data: Value) -> Value {
@@ -93,11 +99,15 @@ fn given_password(matches: &ArgMatches) -> Result<Option<String>> {
         None if matches.get_flag("password-stdin") => ("stdin".into(), read(&mut std::io::stdin())),
         None => return Ok(None),
     };
-    let text = text.map_err(|cause| Error::new(Subtype::InvalidFile, msg!("server.unreadable", path = source, cause = cause)))?;
+    let text = text
+        .map_err(|cause| Error::new(Subtype::InvalidFile, msg!("server.unreadable", path = source, cause = cause)))?;
     // PowerShell and Notepad put a byte order mark in front.
     let password = text.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']);
     if !PASSWORD_CHARS.contains(&password.chars().count()) || password.contains(char::is_control) {
-        return Err(Error::new(Subtype::InvalidValue, msg!("server.bad_password", least = PASSWORD_CHARS.start(), most = PASSWORD_CHARS.end())));
+        return Err(Error::new(
+            Subtype::InvalidValue,
+            msg!("server.bad_password", least = PASSWORD_CHARS.start(), most = PASSWORD_CHARS.end()),
+        ));
     }
     Ok(Some(password.to_owned()))
 }

@@ -24,10 +24,15 @@ const GRACE: Duration = Duration::from_secs(10);
 
 pub fn run(matches: &ArgMatches, announce: &dyn Fn(Value)) -> Result<()> {
     let address: SocketAddr = value(matches, "listen")?;
-    let tls = matches.get_one::<PathBuf>("tls-cert").zip(matches.get_one("tls-key")).map(|(chain, key)| tls(chain, key)).transpose()?;
+    let tls = matches
+        .get_one::<PathBuf>("tls-cert")
+        .zip(matches.get_one("tls-key"))
+        .map(|(chain, key)| tls(chain, key))
+        .transpose()?;
     let settings = settings(matches, tls.is_some())?;
     if !(address.ip().is_loopback() || tls.is_some() || settings.behind_proxy) {
-        return Err(Error::new(Subtype::InsecureHttp, msg!("server.needs_tls", address = address)).hint(msg!("server.needs_tls_hint")));
+        return Err(Error::new(Subtype::InsecureHttp, msg!("server.needs_tls", address = address))
+            .hint(msg!("server.needs_tls_hint")));
     }
     let app = App::new(open(matches)?, settings)?;
     // Whoever calls may have a log of its own.
@@ -45,14 +50,18 @@ pub fn run(matches: &ArgMatches, announce: &dyn Fn(Value)) -> Result<()> {
         });
         let service = app.router().into_make_service_with_connect_info::<SocketAddr>();
         let direct = format!("{}://{bound}", if tls.is_some() { "https" } else { "http" });
-        announce(json!({"url": app.settings.public_origin.as_ref().unwrap_or(&direct), "listen": bound, "pid": std::process::id()}));
+        announce(
+            json!({"url": app.settings.public_origin.as_ref().unwrap_or(&direct), "listen": bound, "pid": std::process::id()}),
+        );
         match tls {
             Some(tls) => server.acceptor(RustlsAcceptor::new(tls).acceptor(NoDelayAcceptor)).serve(service).await,
             None => server.acceptor(NoDelayAcceptor).serve(service).await,
         }
     };
     let served = tokio::runtime::Runtime::new().and_then(|runtime| runtime.block_on(serve));
-    served.map_err(|cause| Error::new(Subtype::InvalidValue, msg!("server.cannot_listen", address = address, cause = cause)))
+    served.map_err(|cause| {
+        Error::new(Subtype::InvalidValue, msg!("server.cannot_listen", address = address, cause = cause))
+    })
 }
 
 fn settings(matches: &ArgMatches, has_tls: bool) -> Result<Settings> {
@@ -73,13 +82,18 @@ fn settings(matches: &ArgMatches, has_tls: bool) -> Result<Settings> {
 
 fn origin(text: &str) -> Result<String> {
     let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    let origin = url.map(|url| (url.origin().ascii_serialization(), url)).filter(|(origin, url)| url.as_str() == format!("{origin}/"));
+    let origin = url
+        .map(|url| (url.origin().ascii_serialization(), url))
+        .filter(|(origin, url)| url.as_str() == format!("{origin}/"));
     origin.map(|(origin, _)| origin).ok_or_else(|| Error::new(Subtype::InvalidValue, msg!("server.bad_public_url")))
 }
 
 fn tls(chain: &PathBuf, key: &PathBuf) -> Result<RustlsConfig> {
-    let unusable = |path: &PathBuf, cause: &dyn std::fmt::Display| Error::new(Subtype::InvalidFile, msg!("server.unreadable", path = path.display(), cause = cause));
-    let certificates = CertificateDer::pem_file_iter(chain).and_then(Iterator::collect).map_err(|cause| unusable(chain, &cause))?;
+    let unusable = |path: &PathBuf, cause: &dyn std::fmt::Display| {
+        Error::new(Subtype::InvalidFile, msg!("server.unreadable", path = path.display(), cause = cause))
+    };
+    let certificates =
+        CertificateDer::pem_file_iter(chain).and_then(Iterator::collect).map_err(|cause| unusable(chain, &cause))?;
     let private_key = PrivateKeyDer::from_pem_file(key).map_err(|cause| unusable(key, &cause))?;
     #[allow(deprecated, reason = "ring has no post-quantum key exchange, but needs no more than a C compiler")]
     let builder = rustls::ServerConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()));

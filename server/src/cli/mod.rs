@@ -47,7 +47,8 @@ fn open(matches: &ArgMatches) -> Result<Database> {
 
 fn init(matches: &ArgMatches) -> Result<Value> {
     let path: PathBuf = value(matches, "database")?;
-    let sample_assets = matches.get_one("sample-assets").copied().or(matches.get_flag("sample").then_some(sample::ASSETS));
+    let sample_assets =
+        matches.get_one("sample-assets").copied().or(matches.get_flag("sample").then_some(sample::ASSETS));
     let (company, time_zone) = match sample_assets {
         Some(_) => (sample::COMPANY, sample::TIME_ZONE.into()),
         None => ("yuan", system_time_zone()),
@@ -63,7 +64,9 @@ fn init(matches: &ArgMatches) -> Result<Value> {
         sample_assets.map_or(Ok(()), |assets| sample::fill(db, assets))
     };
     Database::create(&path, &fill)?;
-    Ok(password.shown_in(json!({"database": path.to_string_lossy(), "company": company, "time_zone": time_zone, "admin": admin})))
+    Ok(password.shown_in(
+        json!({"database": path.to_string_lossy(), "company": company, "time_zone": time_zone, "admin": admin}),
+    ))
 }
 
 fn system_time_zone() -> String {

@@ -11,11 +11,18 @@ use crate::auth::scope::Role;
 /// `words` turns a message key into text.
 pub fn command(words: &dyn Fn(&str) -> String) -> Command {
     let tree = Tree(words);
-    let database = tree.option("database", "FILE").value_parser(value_parser!(PathBuf)).default_value("assets.db").global(true);
-    let backup = tree.command("backup", &["backup assets-2026-09-30.db"]).arg(tree.argument("file", "FILE").value_parser(value_parser!(PathBuf)));
+    let database =
+        tree.option("database", "FILE").value_parser(value_parser!(PathBuf)).default_value("assets.db").global(true);
+    let backup = tree
+        .command("backup", &["backup assets-2026-09-30.db"])
+        .arg(tree.argument("file", "FILE").value_parser(value_parser!(PathBuf)));
     Command::new("server")
         .about(words("server.about"))
-        .after_help(examples(&["init --company Example --time-zone Asia/Shanghai", "run", "accounts create lin --role operator"]))
+        .after_help(examples(&[
+            "init --company Example --time-zone Asia/Shanghai",
+            "run",
+            "accounts create lin --role operator",
+        ]))
         .arg(database)
         .subcommand_required(true)
         .subcommands([tree.init(), tree.run(), backup, tree.accounts(), tree.apps()])
@@ -64,15 +71,28 @@ impl Tree<'_> {
 
     fn init(&self) -> Command {
         self.command("init", &["init --company Example --time-zone Asia/Shanghai", "init --sample --database trial.db"])
-            .args([self.option("company", "NAME"), self.option("time-zone", "ZONE"), self.option("admin", "NAME").default_value("admin")])
+            .args([
+                self.option("company", "NAME"),
+                self.option("time-zone", "ZONE"),
+                self.option("admin", "NAME").default_value("admin"),
+            ])
             .args(self.password())
-            .args([self.switch("sample"), self.option("sample-assets", "COUNT").value_parser(value_parser!(u32).range(..=10_000_000))])
+            .args([
+                self.switch("sample"),
+                self.option("sample-assets", "COUNT").value_parser(value_parser!(u32).range(..=10_000_000)),
+            ])
     }
 
     fn run(&self) -> Command {
         let usual = Settings::default();
-        let number = |name, value, least: i64, default: u32| self.option(name, value).value_parser(value_parser!(u32).range(least..)).default_value(default.to_string());
-        let lines = ["run", "run --listen 0.0.0.0:8443 --tls-cert chain.pem --tls-key key.pem", "run --behind-proxy --public-url https://assets.example.com"];
+        let number = |name, value, least: i64, default: u32| {
+            self.option(name, value).value_parser(value_parser!(u32).range(least..)).default_value(default.to_string())
+        };
+        let lines = [
+            "run",
+            "run --listen 0.0.0.0:8443 --tls-cert chain.pem --tls-key key.pem",
+            "run --behind-proxy --public-url https://assets.example.com",
+        ];
         self.command("run", &lines).args([
             self.option("listen", "IP:PORT").value_parser(value_parser!(SocketAddr)).default_value("127.0.0.1:8750"),
             self.file("tls-cert").requires("tls-key"),
@@ -92,7 +112,9 @@ impl Tree<'_> {
         let named = |path, line| self.command(path, &[line]).arg(self.argument("name", "NAME"));
         self.command("accounts", &["accounts list", "accounts create lin --role operator"]).subcommands([
             self.command("accounts.list", &["accounts list"]),
-            named("accounts.create", "accounts create lin --role operator").arg(self.role().default_value("viewer")).args(self.password()),
+            named("accounts.create", "accounts create lin --role operator")
+                .arg(self.role().default_value("viewer"))
+                .args(self.password()),
             named("accounts.update", "accounts update lin --role admin").arg(self.role().required(true)),
             named("accounts.reset-password", "accounts reset-password lin").args(self.password()),
             named("accounts.delete", "accounts delete lin"),

@@ -35,7 +35,8 @@ impl Database {
     pub fn create(path: &Path, fill: Fill) -> yuan_shared::Result<()> {
         publish(path, |draft| {
             let mut connection = connect(draft)?;
-            connection.execute_batch("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -200000")?;
+            connection
+                .execute_batch("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -200000")?;
             build(&mut connection, fill)?;
             Ok(connection.execute_batch("PRAGMA journal_mode = WAL")?)
         })
@@ -44,9 +45,13 @@ impl Database {
     pub fn open(path: &Path) -> yuan_shared::Result<Self> {
         let mut connection = connect(path).map_err(|cause| files::unavailable(path, cause))?;
         let header = |name| {
-            connection.pragma_query_value(None, name, |row| row.get::<_, i32>(0)).map_err(|cause| match cause.sqlite_error_code() {
-                Some(rusqlite::ErrorCode::NotADatabase | rusqlite::ErrorCode::DatabaseCorrupt) => files::damaged(path, cause),
-                _ => files::unavailable(path, cause),
+            connection.pragma_query_value(None, name, |row| row.get::<_, i32>(0)).map_err(|cause| {
+                match cause.sqlite_error_code() {
+                    Some(rusqlite::ErrorCode::NotADatabase | rusqlite::ErrorCode::DatabaseCorrupt) => {
+                        files::damaged(path, cause)
+                    }
+                    _ => files::unavailable(path, cause),
+                }
             })
         };
         if header("application_id")? != APPLICATION_ID {
@@ -56,7 +61,9 @@ impl Database {
             std::cmp::Ordering::Greater => return Err(files::too_new(path)),
             std::cmp::Ordering::Less => {
                 let _only_migrator = files::lock(&path.with_extension("lock"))?;
-                Migrations::from_slice(STEPS).to_latest(&mut connection).map_err(|cause| files::damaged(path, cause))?;
+                Migrations::from_slice(STEPS)
+                    .to_latest(&mut connection)
+                    .map_err(|cause| files::damaged(path, cause))?;
             }
             std::cmp::Ordering::Equal => {}
         }
@@ -119,7 +126,8 @@ fn build(connection: &mut Connection, fill: Fill) -> AnyResult {
 }
 
 fn connect(path: &Path) -> rusqlite::Result<Connection> {
-    let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    let connection =
+        Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
     connection.busy_timeout(Duration::from_secs(10))?;
     connection.set_prepared_statement_cache_capacity(64);
     connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA mmap_size = 2147418112")?;

@@ -56,7 +56,13 @@ impl Row {
 
     /// Those of `names` that this row mentions.
     pub fn only(&self, names: &[&str]) -> Self {
-        Self(self.0.iter().filter(|(name, _)| names.contains(&name.as_str())).map(|(name, value)| (name.clone(), value.clone())).collect())
+        Self(
+            self.0
+                .iter()
+                .filter(|(name, _)| names.contains(&name.as_str()))
+                .map(|(name, value)| (name.clone(), value.clone()))
+                .collect(),
+        )
     }
 
     pub fn without(mut self, name: &str) -> Self {
@@ -88,7 +94,8 @@ impl Row {
 
     pub fn insert(&self, db: &Connection, table: &str) -> Result<i64> {
         let (names, marks) = (self.names().collect::<Vec<_>>().join(", "), vec!["?"; self.0.len()].join(", "));
-        db.prepare_cached(&format!("INSERT INTO {table} ({names}) VALUES ({marks})"))?.insert(params_from_iter(self.0.values()))
+        db.prepare_cached(&format!("INSERT INTO {table} ({names}) VALUES ({marks})"))?
+            .insert(params_from_iter(self.0.values()))
     }
 
     /// Stores what differs from `before`. The version rises only if something does.

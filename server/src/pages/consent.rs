@@ -42,7 +42,12 @@ pub fn ask(page: &Page) -> Outcome<Response> {
         let allowed = account.role.scopes();
         let group = |class, title, action: Option<Action>| {
             let fits = |scope: &Scope| allowed.0.contains(scope).then_some(scope.1) == action;
-            Group { class, title, grantable: action.is_some(), scopes: login.scopes.0.iter().copied().filter(fits).collect() }
+            Group {
+                class,
+                title,
+                grantable: action.is_some(),
+                scopes: login.scopes.0.iter().copied().filter(fits).collect(),
+            }
         };
         let mut groups = vec![
             group("delete", Words("Delete, for good", "删除（不可恢复）"), Some(Action::Delete)),
@@ -62,9 +67,23 @@ pub fn decide(page: &Page) -> Outcome<Response> {
         let granted = Scopes::parse(&ticked).unwrap_or_default().within(&login.scopes).within(&account.role.scopes());
         login.decide(db, account, &granted)?;
         if granted.0.is_empty() {
-            return page.notice(false, Words("Denied", "已拒绝"), Words("The device was given no access. You can close this page.", "该设备没有获得任何权限。可以关闭此页面了。"));
+            return page.notice(
+                false,
+                Words("Denied", "已拒绝"),
+                Words(
+                    "The device was given no access. You can close this page.",
+                    "该设备没有获得任何权限。可以关闭此页面了。",
+                ),
+            );
         }
-        page.notice(true, Words("Approved", "已授权"), Words("Go back to your agent or terminal and carry on. You can close this page.", "请回到你的智能体或终端继续操作。可以关闭此页面了。"))
+        page.notice(
+            true,
+            Words("Approved", "已授权"),
+            Words(
+                "Go back to your agent or terminal and carry on. You can close this page.",
+                "请回到你的智能体或终端继续操作。可以关闭此页面了。",
+            ),
+        )
     })
 }
 
@@ -77,7 +96,9 @@ fn with_login(page: &Page, then: impl FnOnce(&Connection, &Account, &Login) -> O
     let allowances = guesses::at_code(account.id);
     page.request.app.database.write(|db| {
         guesses::spend(db, &allowances)?;
-        let Some(login) = Login::pending(db, &code)? else { return render(StatusCode::NOT_FOUND, &CodeForm { page, refused: true }) };
+        let Some(login) = Login::pending(db, &code)? else {
+            return render(StatusCode::NOT_FOUND, &CodeForm { page, refused: true });
+        };
         guesses::refund(db, &allowances)?;
         then(db, account, &login)
     })

@@ -30,7 +30,12 @@ struct Grant {
 pub fn list(page: &Page) -> Outcome<Response> {
     let Some(account) = &page.visitor.account else { return session::form(page) };
     let app = &page.request.app;
-    let local = |instant| app.time_zone.to_datetime(jiff::Timestamp::from_millisecond(instant).unwrap_or_default()).strftime("%F %R").to_string();
+    let local = |instant| {
+        app.time_zone
+            .to_datetime(jiff::Timestamp::from_millisecond(instant).unwrap_or_default())
+            .strftime("%F %R")
+            .to_string()
+    };
     let read = |row: &rusqlite::Row| {
         Ok(Grant {
             id: row.get("id")?,
@@ -42,7 +47,9 @@ pub fn list(page: &Page) -> Outcome<Response> {
         })
     };
     let sql = "SELECT * FROM grants WHERE account = ? AND expires_at > ? ORDER BY renewed_at DESC";
-    let grants = app.database.read(|db| db.prepare(sql)?.query_map([account.id, now()], read)?.collect::<rusqlite::Result<_>>())?;
+    let grants = app
+        .database
+        .read(|db| db.prepare(sql)?.query_map([account.id, now()], read)?.collect::<rusqlite::Result<_>>())?;
     render(StatusCode::OK, &Devices { page, grants })
 }
 

@@ -33,7 +33,12 @@ struct Notice<'a> {
 pub fn page(method: MethodFilter, handler: fn(&Page) -> Outcome<Response>) -> MethodRouter<Arc<App>> {
     route(method, move |request| {
         let page = Page { request, visitor: Visitor::of(request)?, chinese: prefers_chinese(request) };
-        let outcome = request.app.login_rate.admit(&request.address()).and_then(|()| page.refuse_forgery()).and_then(|()| handler(&page));
+        let outcome = request
+            .app
+            .login_rate
+            .admit(&request.address())
+            .and_then(|()| page.refuse_forgery())
+            .and_then(|()| handler(&page));
         let mut response = outcome.or_else(|problem| page.apologize(&problem))?;
         let headers = response.headers_mut();
         headers.insert(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(POLICY));
@@ -49,7 +54,11 @@ pub fn page(method: MethodFilter, handler: fn(&Page) -> Outcome<Response>) -> Me
 fn prefers_chinese(request: &Incoming) -> bool {
     let chosen = request.query().find(|(name, _)| name == "lang").map(|(_, language)| language);
     let wishes = chosen.as_deref().or(request.header("accept-language")).unwrap_or_default();
-    wishes.split(',').map(str::trim).find(|wish| wish.starts_with("zh") || wish.starts_with("en")).is_some_and(|wish| wish.starts_with("zh"))
+    wishes
+        .split(',')
+        .map(str::trim)
+        .find(|wish| wish.starts_with("zh") || wish.starts_with("en"))
+        .is_some_and(|wish| wish.starts_with("zh"))
 }
 
 impl Page<'_> {
@@ -91,7 +100,9 @@ impl Page<'_> {
     fn link_in(&self, language: &str, path: &str) -> String {
         let mut query = form_urlencoded::Serializer::new(String::new());
         query.append_pair("lang", language).extend_pairs(self.carried("user_code").map(|code| ("user_code", code)));
-        query.extend_pairs((path.starts_with("/sign-") && self.destination() == "/devices").then_some(("for", "devices")));
+        query.extend_pairs(
+            (path.starts_with("/sign-") && self.destination() == "/devices").then_some(("for", "devices")),
+        );
         format!("{path}?{}", query.finish())
     }
 
@@ -106,7 +117,9 @@ impl Page<'_> {
     /// Another port of the same host can plant cookies, so the browser's own word on the sender counts too.
     fn refuse_forgery(&self) -> Outcome<()> {
         let from_here = matches!(self.request.header("sec-fetch-site"), None | Some("same-origin"));
-        if self.request.head.method != Method::POST || (from_here && self.request.form("csrf") == Some(self.visitor.csrf())) {
+        if self.request.head.method != Method::POST
+            || (from_here && self.request.form("csrf") == Some(self.visitor.csrf()))
+        {
             return Ok(());
         }
         Err(Problem::new(StatusCode::FORBIDDEN, "forged", "The form did not come from this site."))
@@ -114,9 +127,18 @@ impl Page<'_> {
 
     fn apologize(&self, problem: &Problem) -> Outcome<Response> {
         let (title, text) = match problem.status {
-            StatusCode::TOO_MANY_REQUESTS => (Words("Too many tries", "尝试次数过多"), Words("Wait up to 15 minutes, then try again.", "请稍后再试，最多需要等待 15 分钟。")),
-            StatusCode::FORBIDDEN => (Words("This form has expired", "页面已失效"), Words("Nothing was changed. Open the link again.", "没有做任何更改。请重新打开链接。")),
-            _ => (Words("Something went wrong", "出错了"), Words("Nothing was changed. Try again in a moment.", "没有做任何更改。请稍后重试。")),
+            StatusCode::TOO_MANY_REQUESTS => (
+                Words("Too many tries", "尝试次数过多"),
+                Words("Wait up to 15 minutes, then try again.", "请稍后再试，最多需要等待 15 分钟。"),
+            ),
+            StatusCode::FORBIDDEN => (
+                Words("This form has expired", "页面已失效"),
+                Words("Nothing was changed. Open the link again.", "没有做任何更改。请重新打开链接。"),
+            ),
+            _ => (
+                Words("Something went wrong", "出错了"),
+                Words("Nothing was changed. Try again in a moment.", "没有做任何更改。请稍后重试。"),
+            ),
         };
         self.notice(false, title, text).map(|body| problem.around(body))
     }

@@ -31,11 +31,20 @@ impl Visitor {
     }
 
     pub fn of(request: &Incoming) -> Outcome<Self> {
-        let lines = request.head.headers.get_all(header::COOKIE).iter().filter_map(|line| std::str::from_utf8(line.as_bytes()).ok());
+        let lines = request
+            .head
+            .headers
+            .get_all(header::COOKIE)
+            .iter()
+            .filter_map(|line| std::str::from_utf8(line.as_bytes()).ok());
         let mut cookies = lines.flat_map(|line| line.split(';')).filter_map(|cookie| cookie.trim().split_once('='));
         let Some((_, token)) = cookies.find(|(name, _)| *name == cookie_name(request)) else { return Ok(Self::new()) };
-        let sql = "SELECT a.* FROM sessions s JOIN accounts a ON a.id = s.account WHERE s.hash = ? AND s.expires_at > ?";
-        let account = request.app.database.read(|db| db.query_row(sql, params![secret::digest(token), now()], Account::read).optional())?;
+        let sql =
+            "SELECT a.* FROM sessions s JOIN accounts a ON a.id = s.account WHERE s.hash = ? AND s.expires_at > ?";
+        let account = request
+            .app
+            .database
+            .read(|db| db.query_row(sql, params![secret::digest(token), now()], Account::read).optional())?;
         Ok(Self { token: token.to_owned(), is_new: false, account })
     }
 
@@ -45,7 +54,9 @@ impl Visitor {
 
     pub fn cookie(&self, request: &Incoming) -> Outcome<HeaderValue> {
         let secure = if request.app.settings.https { "; Secure" } else { "" };
-        format!("{}={}; Path=/; HttpOnly; SameSite=Lax{secure}", cookie_name(request), self.token).parse().map_err(Problem::internal)
+        format!("{}={}; Path=/; HttpOnly; SameSite=Lax{secure}", cookie_name(request), self.token)
+            .parse()
+            .map_err(Problem::internal)
     }
 }
 
@@ -76,7 +87,10 @@ pub fn sign_in(page: &Page) -> Outcome<Response> {
     database.write(|db| {
         guesses::refund(db, &allowances)?;
         db.execute("DELETE FROM sessions WHERE expires_at <= ?", [now()])?;
-        db.execute("INSERT INTO sessions VALUES (?, ?, ?)", params![secret::digest(&visitor.token), account.id, seconds_from_now(SESSION_SECONDS)])
+        db.execute(
+            "INSERT INTO sessions VALUES (?, ?, ?)",
+            params![secret::digest(&visitor.token), account.id, seconds_from_now(SESSION_SECONDS)],
+        )
     })?;
     let mut response = page.go_on();
     response.headers_mut().insert(header::SET_COOKIE, visitor.cookie(request)?);
@@ -84,6 +98,9 @@ pub fn sign_in(page: &Page) -> Outcome<Response> {
 }
 
 pub fn sign_out(page: &Page) -> Outcome<Response> {
-    page.request.app.database.write(|db| db.execute("DELETE FROM sessions WHERE hash = ?", [secret::digest(&page.visitor.token)]))?;
+    page.request
+        .app
+        .database
+        .write(|db| db.execute("DELETE FROM sessions WHERE hash = ?", [secret::digest(&page.visitor.token)]))?;
     Ok(page.go_on())
 }

@@ -13,15 +13,22 @@ use crate::auth::scope::Area;
 use crate::database::row::Row;
 use crate::problem::{Outcome, Problem};
 
-pub const TAG: Field = field("tag", Kind::Text(MAX_TAG_CHARS), "Asset tag", "资产编号").defaulted().also(&["资产编码", "编号"]);
+pub const TAG: Field =
+    field("tag", Kind::Text(MAX_TAG_CHARS), "Asset tag", "资产编号").defaulted().also(&["资产编码", "编号"]);
 pub const NAME: Field = field("name", TEXT, "Asset name", "资产名称").required().also(&["名称"]);
-pub const CATEGORY: Field = field("category", Kind::Id(&target::CATEGORY), "Category", "分类").also(&["资产分类", "资产类别", "类别"]);
-pub const HOLDER: Field = field("holder", Kind::Id(&target::USER), "Holder", "使用人").also(&["领用人", "保管人", "借用人"]);
-pub const PURCHASE_DATE: Field = field("purchase_date", Kind::Date, "Purchase date", "购置日期").also(&["购买日期", "采购日期", "购入日期"]);
+pub const CATEGORY: Field =
+    field("category", Kind::Id(&target::CATEGORY), "Category", "分类").also(&["资产分类", "资产类别", "类别"]);
+pub const HOLDER: Field =
+    field("holder", Kind::Id(&target::USER), "Holder", "使用人").also(&["领用人", "保管人", "借用人"]);
+pub const PURCHASE_DATE: Field =
+    field("purchase_date", Kind::Date, "Purchase date", "购置日期").also(&["购买日期", "采购日期", "购入日期"]);
 pub const PRICE: Field = field("price", MONEY, "Price", "原值").also(&["Cost", "价格", "金额", "资产原值", "购置金额"]);
 pub const DUE_DATE: Field = field("due_date", Kind::Date, "Due date", "应还日期").also(&["预计归还日期"]);
-pub const LIFE: Field = field("useful_life_months", Kind::Integer(1, 1200), "Useful life in months", "使用月数").also(&["使用期限（月）"]);
-pub const RESIDUAL: Field = field("residual_percent", Kind::Decimal(2), "Residual rate in percent", "残值率（%）").defaulted().also(&["残值率"]);
+pub const LIFE: Field =
+    field("useful_life_months", Kind::Integer(1, 1200), "Useful life in months", "使用月数").also(&["使用期限（月）"]);
+pub const RESIDUAL: Field = field("residual_percent", Kind::Decimal(2), "Residual rate in percent", "残值率（%）")
+    .defaulted()
+    .also(&["残值率"]);
 const SERIAL: Field = field("serial", TEXT, "Serial number", "序列号").also(&["SN"]);
 const CATEGORY_NAME: Field = field("name", TEXT, "Name", "名称").required().also(&["分类名称"]);
 
@@ -34,7 +41,8 @@ pub static CATEGORIES: Record = Record {
             fields: &[
                 ID,
                 CATEGORY_NAME,
-                field("tag_prefix", Kind::Text(16), "Tag prefix", "编号前缀").help("LT makes tags such as LT-0042", "如 LT 生成 LT-0042"),
+                field("tag_prefix", Kind::Text(16), "Tag prefix", "编号前缀")
+                    .help("LT makes tags such as LT-0042", "如 LT 生成 LT-0042"),
                 LIFE.help("for assets without their own", "资产未填写时使用"),
                 RESIDUAL,
                 VERSION,
@@ -43,7 +51,10 @@ pub static CATEGORIES: Record = Record {
         },
         table: "categories",
         condition: "true",
-        filters: &[search("part of the name", "名称中的文字", r"t.name LIKE :pattern ESCAPE '\'"), CATEGORY_NAME.exact()],
+        filters: &[
+            search("part of the name", "名称中的文字", r"t.name LIKE :pattern ESCAPE '\'"),
+            CATEGORY_NAME.exact(),
+        ],
     },
     save: save_as_given,
     release: release_freely,
@@ -68,7 +79,9 @@ pub const SHAPE: Shape = Shape {
         DUE_DATE.help("of an asset on loan", "仅用于借出的资产"),
         field("scrap_date", Kind::Date, "Scrap date", "报废日期"),
         NOTE,
-        field("custom", Kind::Custom, "Custom fields", "自定义字段").defaulted().help("merged into those there; null removes one", "与已有字段合并，null 表示删除"),
+        field("custom", Kind::Custom, "Custom fields", "自定义字段")
+            .defaulted()
+            .help("merged into those there; null removes one", "与已有字段合并，null 表示删除"),
         VERSION,
     ],
     brief: &["id", "tag", "name", "status", "holder_name", "location_name", "price"],
@@ -95,8 +108,12 @@ pub static ASSETS: Record = Record {
             HOLDER.defaulted(),
             IN_DEPARTMENT,
             IN_LOCATION,
-            field("purchased_from", Kind::Date, "Bought on or after", "购置日期起（含）").defaulted().sql("t.purchase_date >= :purchased_from"),
-            field("purchased_to", Kind::Date, "Bought on or before", "购置日期止（含）").defaulted().sql("t.purchase_date <= :purchased_to"),
+            field("purchased_from", Kind::Date, "Bought on or after", "购置日期起（含）")
+                .defaulted()
+                .sql("t.purchase_date >= :purchased_from"),
+            field("purchased_to", Kind::Date, "Bought on or before", "购置日期止（含）")
+                .defaulted()
+                .sql("t.purchase_date <= :purchased_to"),
         ],
     },
     save: |call, target, before| before.map_or_else(|| create(call, target), |before| update(call, target, before)),
@@ -137,7 +154,11 @@ fn update(call: &Call, target: &Target, before: &Row) -> Outcome<i64> {
     store(call.db, target, &asset, Some(before))?;
     let changed = changes.names().collect::<Vec<_>>().join(", ");
     if !changed.is_empty() {
-        history::append(call, call.id, Event { action: "update", date: &call.today, before: Some(before), note: Some(&changed) })?;
+        history::append(
+            call,
+            call.id,
+            Event { action: "update", date: &call.today, before: Some(before), note: Some(&changed) },
+        )?;
     }
     Ok(call.id)
 }
@@ -145,7 +166,10 @@ fn update(call: &Call, target: &Target, before: &Row) -> Outcome<i64> {
 fn release(call: &Call, asset: &Row) -> Outcome<()> {
     let status = Status::of(asset);
     if !matches!(status, Status::Idle | Status::Scrapped) {
-        return Err(Problem::conflict("in_use", format!("Only an idle or scrapped asset can be deleted. {}", status.explain(asset))));
+        return Err(Problem::conflict(
+            "in_use",
+            format!("Only an idle or scrapped asset can be deleted. {}", status.explain(asset)),
+        ));
     }
     history::append(call, call.id, Event { action: "delete", date: &call.today, before: Some(asset), note: None })
 }
@@ -166,7 +190,9 @@ pub fn check(asset: &Row) -> Outcome<()> {
         return Err(Problem::invalid(field, format!("must be empty when the status is {}", status.name())));
     }
     match (asset.text("purchase_date"), asset.text("scrap_date")) {
-        (Some(bought), Some(scrapped)) if scrapped < bought => Err(Problem::invalid("scrap_date", format!("is before the purchase date, {bought}"))),
+        (Some(bought), Some(scrapped)) if scrapped < bought => {
+            Err(Problem::invalid("scrap_date", format!("is before the purchase date, {bought}")))
+        }
         _ => Ok(()),
     }
 }

@@ -12,7 +12,8 @@ use crate::auth::scope::Area;
 use crate::database::row::Row;
 use crate::problem::{Outcome, Problem};
 
-pub const CONSUMABLE: Field = field("consumable", Kind::Id(&target::CONSUMABLE), "Consumable", "耗材").required().also(&["耗材名称", "物品"]);
+pub const CONSUMABLE: Field =
+    field("consumable", Kind::Id(&target::CONSUMABLE), "Consumable", "耗材").required().also(&["耗材名称", "物品"]);
 pub const UNIT: Field = field("unit", Kind::Text(20), "Unit", "单位").also(&["计量单位"]);
 const NAME: Field = field("name", TEXT, "Name", "名称").required().also(&["耗材名称"]);
 const SKU: Field = field("sku", Kind::Text(64), "SKU", "耗材编号").also(&["编号"]);
@@ -40,7 +41,9 @@ static CONSUMABLES: Record = Record {
                 CATEGORY,
                 (field("quantity", COUNT, "In stock", "库存数量").required().read_only())
                     .sql("(SELECT coalesce(sum(quantity), 0) FROM stock_levels WHERE consumable = t.id)"),
-                field("min_quantity", Kind::Integer(0, 1_000_000_000), "Minimum stock", "安全库存").defaulted().also(&["最低库存"]),
+                field("min_quantity", Kind::Integer(0, 1_000_000_000), "Minimum stock", "安全库存")
+                    .defaulted()
+                    .also(&["最低库存"]),
                 NOTE,
                 VERSION,
             ],
@@ -49,12 +52,18 @@ static CONSUMABLES: Record = Record {
         table: "consumables",
         condition: "true",
         filters: &[
-            search("part of the name or SKU", "名称或编号中的文字", r"concat_ws(' ', t.name, t.sku) LIKE :pattern ESCAPE '\'"),
+            search(
+                "part of the name or SKU",
+                "名称或编号中的文字",
+                r"concat_ws(' ', t.name, t.sku) LIKE :pattern ESCAPE '\'",
+            ),
             NAME.exact(),
             SKU.exact(),
             CATEGORY.defaulted(),
-            (field("low_stock", Kind::Boolean, "Low stock", "库存不足").defaulted().help("below its minimum", "低于安全库存"))
-                .sql("((SELECT total(quantity) FROM stock_levels WHERE consumable = t.id) < t.min_quantity) = :low_stock"),
+            (field("low_stock", Kind::Boolean, "Low stock", "库存不足")
+                .defaulted()
+                .help("below its minimum", "低于安全库存"))
+            .sql("((SELECT total(quantity) FROM stock_levels WHERE consumable = t.id) < t.min_quantity) = :low_stock"),
         ],
     },
     save: save_as_given,
@@ -97,7 +106,17 @@ const INS: Listing = Listing {
 const OUTS: Listing = Listing {
     shape: &Shape {
         name: "StockOut",
-        fields: &[ID, CONSUMABLE, STORE, QUANTITY, RECIPIENT, DEPARTMENT.help("default: the recipient's", "默认取领用人的部门"), DATE.also(&["出库日期"]), NOTE, ACTOR],
+        fields: &[
+            ID,
+            CONSUMABLE,
+            STORE,
+            QUANTITY,
+            RECIPIENT,
+            DEPARTMENT.help("default: the recipient's", "默认取领用人的部门"),
+            DATE.also(&["出库日期"]),
+            NOTE,
+            ACTOR,
+        ],
         brief: &["id", "date", "consumable_name", "quantity", "recipient_name", "location_name"],
     },
     table: "stock_outs",
@@ -108,14 +127,19 @@ const OUTS: Listing = Listing {
 pub fn operations() -> Vec<Operation> {
     let list = |path, listing| Operation::list(path, Area::Consumables, listing).verb("list");
     let create = |path, listing: &'static Listing, handler: fn(&Call) -> Outcome<Answer>| {
-        Operation::new(Method::Post, path, Area::Consumables, listing.shape, handler).inputs(&listing.shape.writable()).creates()
+        Operation::new(Method::Post, path, Area::Consumables, listing.shape, handler)
+            .inputs(&listing.shape.writable())
+            .creates()
     };
     let stock = [
-        list("/consumables/stock-levels", &LEVELS).summary("List how much is in stock at each location", "查询各地点的耗材库存"),
+        list("/consumables/stock-levels", &LEVELS)
+            .summary("List how much is in stock at each location", "查询各地点的耗材库存"),
         list("/consumables/stock-ins", &INS).summary("List stock-ins: consumables received", "查询耗材入库记录"),
         create("/consumables/stock-ins", &INS, receive).summary("Receive consumables into stock", "耗材入库"),
-        list("/consumables/stock-outs", &OUTS).summary("List stock-outs: consumables issued", "查询耗材出库（领用）记录"),
-        create("/consumables/stock-outs", &OUTS, issue).summary("Issue consumables from stock", "耗材出库（领用、发放）"),
+        list("/consumables/stock-outs", &OUTS)
+            .summary("List stock-outs: consumables issued", "查询耗材出库（领用）记录"),
+        create("/consumables/stock-outs", &OUTS, issue)
+            .summary("Issue consumables from stock", "耗材出库（领用、发放）"),
     ];
     CONSUMABLES.operations().into_iter().chain(stock).collect()
 }
@@ -135,7 +159,11 @@ fn issue(call: &Call) -> Outcome<Answer> {
     hand_to(call, &mut movement, "recipient")?;
     let take = "UPDATE stock_levels SET quantity = quantity - :quantity WHERE consumable = :consumable AND location = :location AND quantity >= :quantity";
     if movement.execute(call.db, take)? == 0 {
-        return Err(Problem::conflict("insufficient_stock", format!("Not enough in stock there. In stock: {}.", whereabouts(call)?)).about("quantity"));
+        return Err(Problem::conflict(
+            "insufficient_stock",
+            format!("Not enough in stock there. In stock: {}.", whereabouts(call)?),
+        )
+        .about("quantity"));
     }
     OUTS.shape.record(call, OUTS.table, movement.insert(call.db, OUTS.table)?)
 }
@@ -147,7 +175,9 @@ fn movement(call: &Call) -> Outcome<Row> {
     if !movement.has("location") {
         match movement.column::<i64>(call.db, "SELECT location FROM stock_levels WHERE consumable = :consumable")?[..] {
             [only] => movement.set("location", only),
-            _ => return Err(Problem::invalid("location", format!("is required here. In stock: {}", whereabouts(call)?))),
+            _ => {
+                return Err(Problem::invalid("location", format!("is required here. In stock: {}", whereabouts(call)?)));
+            }
         }
     }
     Ok(movement)

@@ -53,8 +53,10 @@ const OF_ONE: Listing = Listing {
 pub fn operations() -> Vec<Operation> {
     const OF_ALL: Listing = Listing { condition: "true", filters: &[TAG.exact(), ACTION, FROM, TO], ..OF_ONE };
     vec![
-        Operation::list("/assets/{id}/history", Area::Assets, &OF_ONE).summary("Show an asset's history, oldest first", "查看资产的履历（变动记录）"),
-        Operation::list("/reports/activity", Area::Reports, &OF_ALL).summary("List what happened to all assets in a period", "查询一段时间内全部资产的变动记录"),
+        Operation::list("/assets/{id}/history", Area::Assets, &OF_ONE)
+            .summary("Show an asset's history, oldest first", "查看资产的履历（变动记录）"),
+        Operation::list("/reports/activity", Area::Reports, &OF_ALL)
+            .summary("List what happened to all assets in a period", "查询一段时间内全部资产的变动记录"),
     ]
 }
 
@@ -88,10 +90,16 @@ pub fn append(call: &Call, id: i64, event: Event) -> Outcome<()> {
 
 /// An action may be backdated, but not past the purchase or the action before it.
 pub fn check_order(call: &Call, asset: &Row, date: &str) -> Outcome<()> {
-    let last: Vec<String> = asset.column(call.db, "SELECT date FROM history WHERE asset = :id AND action NOT IN ('create', 'update') ORDER BY id DESC LIMIT 1")?;
+    let last: Vec<String> = asset.column(
+        call.db,
+        "SELECT date FROM history WHERE asset = :id AND action NOT IN ('create', 'update') ORDER BY id DESC LIMIT 1",
+    )?;
     let bounds = [("purchase", asset.text("purchase_date")), ("last action", last.first().map(String::as_str))];
     match bounds.into_iter().find_map(|(what, bound)| Some((what, bound.filter(|bound| date < *bound)?))) {
-        Some((what, bound)) => Err(Problem::invalid("date", format!("is before the {what} of {}, on {bound}", asset.text("tag").unwrap_or_default()))),
+        Some((what, bound)) => Err(Problem::invalid(
+            "date",
+            format!("is before the {what} of {}, on {bound}", asset.text("tag").unwrap_or_default()),
+        )),
         None => Ok(()),
     }
 }

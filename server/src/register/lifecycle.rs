@@ -31,7 +31,8 @@ const STATUSES: &[Choice] = &[
     ("in_repair", &["In repair", "维修中", "维修"]),
     ("scrapped", &["Scrapped", "已报废", "报废"]),
 ];
-pub const STATUS: Field = field("status", Kind::Choice(STATUSES), "Status", "状态").defaulted().also(&["资产状态", "使用状态"]);
+pub const STATUS: Field =
+    field("status", Kind::Choice(STATUSES), "Status", "状态").defaulted().also(&["资产状态", "使用状态"]);
 
 impl Status {
     pub fn name(self) -> &'static str {
@@ -39,7 +40,10 @@ impl Status {
     }
 
     pub fn of(asset: &Row) -> Self {
-        [InUse, OnLoan, InRepair, Scrapped].into_iter().find(|status| asset.text("status") == Some(status.name())).unwrap_or(Idle)
+        [InUse, OnLoan, InRepair, Scrapped]
+            .into_iter()
+            .find(|status| asset.text("status") == Some(status.name()))
+            .unwrap_or(Idle)
     }
 
     /// Names the state and the ways out of it.
@@ -119,14 +123,22 @@ static MOVES: [Move; 6] = [
 
 const RECLAIMED: Shape = Shape {
     name: "Reclaimed",
-    fields: &[HOLDER.required(), field("count", COUNT, "Assets taken back", "收回数量").required(), field("tags", Kind::Tags, "Their tags", "资产编号").required()],
+    fields: &[
+        HOLDER.required(),
+        field("count", COUNT, "Assets taken back", "收回数量").required(),
+        field("tags", Kind::Tags, "Their tags", "资产编号").required(),
+    ],
     brief: &["holder_name", "count", "tags"],
 };
 
 pub fn operations() -> Vec<Operation> {
     let action = |step: &'static Move| {
         let handler = |call: &Call| step.apply(call, call.id, &call.input).and_then(|()| ASSETS.show(call, call.id));
-        let operation = ASSETS.on_one(Method::Post, step.name, handler).inputs(step.sets).inputs(&[DATE, NOTE]).summary(step.summary.0, step.summary.1);
+        let operation = ASSETS
+            .on_one(Method::Post, step.name, handler)
+            .inputs(step.sets)
+            .inputs(&[DATE, NOTE])
+            .summary(step.summary.0, step.summary.1);
         if step.to == Some(Scrapped) { operation.destructive() } else { operation }
     };
     let reclaim = Operation::new(Method::Post, "/assets/reclaim", Area::Assets, &RECLAIMED, reclaim)
@@ -140,7 +152,10 @@ impl Move {
         let before = Row::load(call.db, "assets", id)?;
         let status = Status::of(&before);
         if !self.from.contains(&status) {
-            return Err(Problem::conflict("illegal_transition", format!("Cannot {}: {}", self.name, status.explain(&before))));
+            return Err(Problem::conflict(
+                "illegal_transition",
+                format!("Cannot {}: {}", self.name, status.explain(&before)),
+            ));
         }
         let date = call.effective_date()?;
         history::check_order(call, &before, date)?;
@@ -152,8 +167,12 @@ impl Move {
         self.clears.iter().for_each(|field| asset.clear(field));
         match self.to {
             Some(to) => asset.set_text("status", to.name()),
-            None if status == Idle && given.has("holder") => return Err(Problem::invalid("holder", "an idle asset gets one by checkout or lend")),
-            None if given.names().next().is_none() => return Err(Problem::invalid("holder", "give a holder, a department or a location")),
+            None if status == Idle && given.has("holder") => {
+                return Err(Problem::invalid("holder", "an idle asset gets one by checkout or lend"));
+            }
+            None if given.names().next().is_none() => {
+                return Err(Problem::invalid("holder", "give a holder, a department or a location"));
+            }
             None => {}
         }
         if self.to == Some(Scrapped) {

@@ -25,32 +25,50 @@ const VALUE: Field = money("value", "Value at cost", "原值");
 const THIS_MONTH: Field = money("month_depreciation", "Depreciation in that month", "本月折旧");
 const ACCUMULATED: Field = money("accumulated_depreciation", "Accumulated depreciation", "累计折旧");
 const NET_VALUE: Field = money("net_value", "Net value", "净值");
-const AS_OF: Field = field("as_of", Kind::Date, "As of", "截止日期").defaulted().help("its month counts in full; default today", "当月计提整月，默认今天").sql("true");
-const GROUPS: Kind = Kind::Choice(&[("department", &["部门"]), ("category", &["分类"]), ("location", &["地点"]), ("status", &["状态"])]);
+const AS_OF: Field = field("as_of", Kind::Date, "As of", "截止日期")
+    .defaulted()
+    .help("its month counts in full; default today", "当月计提整月，默认今天")
+    .sql("true");
+const GROUPS: Kind =
+    Kind::Choice(&[("department", &["部门"]), ("category", &["分类"]), ("location", &["地点"]), ("status", &["状态"])]);
 
 pub fn operations() -> Vec<Operation> {
-    let report = |name: &str, shape, handler: fn(&Call) -> Outcome<Answer>| Operation::new(Method::Get, format!("/reports/{name}"), Area::Reports, shape, handler);
+    let report = |name: &str, shape, handler: fn(&Call) -> Outcome<Answer>| {
+        Operation::new(Method::Get, format!("/reports/{name}"), Area::Reports, shape, handler)
+    };
     let list = |name: &str, listing| Operation::list(format!("/reports/{name}"), Area::Reports, listing);
     let by = field("by", GROUPS, "Group by", "分组方式").required();
-    let status = STATUS.help("scrapped assets count only when asked for, or by status", "默认不含已报废，按状态分组时除外");
+    let status =
+        STATUS.help("scrapped assets count only when asked for, or by status", "默认不含已报废，按状态分组时除外");
     vec![
-        (report("summary", &SUMMARY, summary).inputs(&[by, status]).inputs(&PART).paged())
-            .summary("Count and value assets by department, category, location or status", "按部门、分类、地点或状态统计资产数量和金额"),
+        (report("summary", &SUMMARY, summary).inputs(&[by, status]).inputs(&PART).paged()).summary(
+            "Count and value assets by department, category, location or status",
+            "按部门、分类、地点或状态统计资产数量和金额",
+        ),
         (report("movements", &MOVEMENTS, movements).inputs(&PERIOD).inputs(&PART))
             .summary("Opening, additions, disposals and closing for a period", "资产增减表：期初、增加、处置和期末"),
-        list("depreciation", &DEPRECIATION).summary("List each asset's straight-line depreciation and net value", "资产折旧明细：直线法折旧和净值"),
+        list("depreciation", &DEPRECIATION)
+            .summary("List each asset's straight-line depreciation and net value", "资产折旧明细：直线法折旧和净值"),
         (report("depreciation-totals", &DEPRECIATION_TOTALS, depreciation_totals).inputs(DEPRECIATION.filters).paged())
             .summary("Total depreciation and net value by category", "按分类汇总折旧和净值"),
         list("overdue", &OVERDUE).summary("List loans that are past their due date", "查询逾期未还的借用"),
         list("holdings", &HOLDINGS).summary("List the assets that a person holds", "查询员工名下的资产"),
         (report("stock", &STOCK, stock).inputs(&PERIOD).inputs(&[CONSUMABLE.defaulted(), IN_LOCATION]).paged())
-            .summary("Total each consumable's stock-ins and stock-outs for a period", "耗材收发存汇总：期初、入库、出库和期末"),
+            .summary(
+                "Total each consumable's stock-ins and stock-outs for a period",
+                "耗材收发存汇总：期初、入库、出库和期末",
+            ),
     ]
 }
 
 const SUMMARY: Shape = Shape {
     name: "Summary",
-    fields: &[field("id", COUNT, "The group's ID", "ID"), field("name", TEXT, "The group; null for assets in none", "名称"), ASSET_COUNT, VALUE],
+    fields: &[
+        field("id", COUNT, "The group's ID", "ID"),
+        field("name", TEXT, "The group; null for assets in none", "名称"),
+        ASSET_COUNT,
+        VALUE,
+    ],
     brief: &["name", "count", "value"],
 };
 
@@ -63,7 +81,9 @@ fn summary(call: &Call) -> Outcome<Answer> {
     };
     let counted = if group == "status" || call.input.has("status") { "true" } else { "status != 'scrapped'" };
     let filters = conditions(&PART, &call.input) + &conditions(&[STATUS], &call.input);
-    let query = format!("SELECT {id} AS id, {name} AS name, count(*) AS count, coalesce(sum(price), 0) AS value FROM assets t WHERE {counted}{filters} GROUP BY {group}");
+    let query = format!(
+        "SELECT {id} AS id, {name} AS name, count(*) AS count, coalesce(sum(price), 0) AS value FROM assets t WHERE {counted}{filters} GROUP BY {group}"
+    );
     SUMMARY.page_of_query(call, &query, "value DESC, name")
 }
 
@@ -132,7 +152,14 @@ const DEPRECIATION: Listing = Listing {
 
 const DEPRECIATION_TOTALS: Shape = Shape {
     name: "DepreciationTotal",
-    fields: &[CATEGORY.required(), ASSET_COUNT, VALUE, THIS_MONTH, ACCUMULATED, NET_VALUE.sql("t.value - t.accumulated_depreciation")],
+    fields: &[
+        CATEGORY.required(),
+        ASSET_COUNT,
+        VALUE,
+        THIS_MONTH,
+        ACCUMULATED,
+        NET_VALUE.sql("t.value - t.accumulated_depreciation"),
+    ],
     brief: &["category_name", "count", "value", "month_depreciation", "accumulated_depreciation", "net_value"],
 };
 
@@ -150,7 +177,16 @@ fn depreciation_totals(call: &Call) -> Outcome<Answer> {
 const OVERDUE: Listing = Listing {
     shape: &Shape {
         name: "OverdueLoan",
-        fields: &[ID, TAG, NAME, HOLDER, DEPARTMENT, DUE_DATE, count("days_overdue", "Days overdue", "逾期天数").sql("(unixepoch(:as_of) - unixepoch(t.due_date)) / 86400")],
+        fields: &[
+            ID,
+            TAG,
+            NAME,
+            HOLDER,
+            DEPARTMENT,
+            DUE_DATE,
+            count("days_overdue", "Days overdue", "逾期天数")
+                .sql("(unixepoch(:as_of) - unixepoch(t.due_date)) / 86400"),
+        ],
         brief: &["tag", "name", "holder_name", "due_date", "days_overdue"],
     },
     table: "assets",
@@ -158,7 +194,8 @@ const OVERDUE: Listing = Listing {
     filters: &[AS_OF.help("default today", "默认今天"), HOLDER.defaulted(), IN_DEPARTMENT],
 };
 
-const HOLDINGS: Listing = Listing { shape: &assets::SHAPE, table: "assets", condition: "true", filters: &[HOLDER.required()] };
+const HOLDINGS: Listing =
+    Listing { shape: &assets::SHAPE, table: "assets", condition: "true", filters: &[HOLDER.required()] };
 
 /// Backdated stock-outs can put a past balance below zero.
 const BALANCE: Kind = Kind::Integer(-MAX_ID, MAX_ID);
@@ -172,7 +209,9 @@ const STOCK: Shape = Shape {
         count("received", "Received", "入库数量"),
         money("received_amount", "Cost of what was received", "入库金额"),
         count("issued", "Issued", "出库数量"),
-        field("closing", BALANCE, "In stock at the end", "期末数量").required().sql("t.opening + t.received - t.issued"),
+        field("closing", BALANCE, "In stock at the end", "期末数量")
+            .required()
+            .sql("t.opening + t.received - t.issued"),
     ],
     brief: &["consumable_name", "opening", "received", "received_amount", "issued", "closing"],
 };

@@ -14,7 +14,13 @@ use crate::database::row::Row;
 use crate::problem::{Outcome, Problem};
 
 const NAME: Field = field("name", TEXT, "Name", "盘点名称").defaulted();
-const STATUS: Field = field("status", Kind::Choice(&[("open", &["Open", "进行中"]), ("closed", &["Closed", "已结束"])]), "Status", "状态").defaulted();
+const STATUS: Field = field(
+    "status",
+    Kind::Choice(&[("open", &["Open", "进行中"]), ("closed", &["Closed", "已结束"])]),
+    "Status",
+    "状态",
+)
+.defaulted();
 const RESULTS: Kind = Kind::Choice(&[
     ("pending", &["Pending", "待盘"]),
     ("found", &["Found", "正常"]),
@@ -26,8 +32,11 @@ const RESULT: Field = field("result", RESULTS, "Result", "盘点结果").default
 
 macro_rules! count {
     ($result:literal, $en:literal, $zh:literal) => {
-        (field($result, COUNT, $en, $zh).required().read_only())
-            .sql(concat!("(SELECT count(*) FROM stocktake_items WHERE stocktake = t.id AND result = '", $result, "')"))
+        (field($result, COUNT, $en, $zh).required().read_only()).sql(concat!(
+            "(SELECT count(*) FROM stocktake_items WHERE stocktake = t.id AND result = '",
+            $result,
+            "')"
+        ))
     };
 }
 
@@ -71,7 +80,13 @@ static STOCKTAKES: Record = Record {
         },
         table: "stocktakes",
         condition: "true",
-        filters: &[search("part of the name", "名称中的文字", r"t.name LIKE :pattern ESCAPE '\'"), NAME.exact(), STATUS, IN_LOCATION, IN_DEPARTMENT],
+        filters: &[
+            search("part of the name", "名称中的文字", r"t.name LIKE :pattern ESCAPE '\'"),
+            NAME.exact(),
+            STATUS,
+            IN_LOCATION,
+            IN_DEPARTMENT,
+        ],
     },
     save: open,
     release: |_, stocktake| must_be_open(stocktake),
@@ -100,15 +115,22 @@ pub fn operations() -> Vec<Operation> {
     let sighting = [
         Field { kind: Kind::Tags, ..TAG }.required().help("one or more that were found", "盘到的一个或多个编号"),
         LOCATION.defaulted().help("where they were found; default: the stocktake's", "实际所在地点，默认为盘点地点"),
-        field("undo", Kind::Boolean, "Undo", "撤销").defaulted().help("take back tags recorded by mistake", "撤销误登记的编号"),
+        field("undo", Kind::Boolean, "Undo", "撤销")
+            .defaulted()
+            .help("take back tags recorded by mistake", "撤销误登记的编号"),
     ];
     vec![
         STOCKTAKES.list(),
-        (STOCKTAKES.create().inputs(&[DATE])).summary("Open a stocktake of a location or department", "发起盘点：按地点或部门"),
+        (STOCKTAKES.create().inputs(&[DATE]))
+            .summary("Open a stocktake of a location or department", "发起盘点：按地点或部门"),
         STOCKTAKES.get(),
         STOCKTAKES.delete().summary("Abandon an open stocktake", "删除进行中的盘点"),
-        Operation::list("/stocktakes/{id}/items", Area::Stocktakes, &ITEMS).summary("List a stocktake's items and results", "查询盘点明细和结果"),
-        STOCKTAKES.on_one(Method::Post, "record", record).inputs(&sighting).summary("Record the asset tags found in a stocktake", "登记盘到的资产"),
+        Operation::list("/stocktakes/{id}/items", Area::Stocktakes, &ITEMS)
+            .summary("List a stocktake's items and results", "查询盘点明细和结果"),
+        STOCKTAKES
+            .on_one(Method::Post, "record", record)
+            .inputs(&sighting)
+            .summary("Record the asset tags found in a stocktake", "登记盘到的资产"),
         (STOCKTAKES.on_one(Method::Post, "close", close).inputs(&[DATE]))
             .summary("Close a stocktake: what is missing, misplaced or surplus", "结束盘点，得出盘亏、错位和盘盈"),
     ]
@@ -116,7 +138,10 @@ pub fn operations() -> Vec<Operation> {
 
 fn open(call: &Call, target: &Target, _: Option<&Row>) -> Outcome<i64> {
     let mut stocktake = call.input.clone().without("date");
-    let places: Vec<String> = stocktake.column(call.db, "SELECT path FROM locations WHERE id = :location UNION ALL SELECT path FROM departments WHERE id = :department")?;
+    let places: Vec<String> = stocktake.column(
+        call.db,
+        "SELECT path FROM locations WHERE id = :location UNION ALL SELECT path FROM departments WHERE id = :department",
+    )?;
     if places.is_empty() {
         return Err(Problem::invalid("location", "give a location, a department or both"));
     }
@@ -138,7 +163,10 @@ fn open(call: &Call, target: &Target, _: Option<&Row>) -> Outcome<i64> {
 
 fn must_be_open(stocktake: &Row) -> Outcome<()> {
     match stocktake.text("close_date") {
-        Some(date) => Err(Problem::conflict("illegal_transition", format!("This stocktake was closed on {date}, and can only be read."))),
+        Some(date) => Err(Problem::conflict(
+            "illegal_transition",
+            format!("This stocktake was closed on {date}, and can only be read."),
+        )),
         None => Ok(()),
     }
 }
@@ -152,7 +180,8 @@ fn record(call: &Call) -> Outcome<Answer> {
         // An asset may have been given a new tag since the stocktake was opened.
         let retag = "UPDATE OR IGNORE stocktake_items SET tag = :tag WHERE stocktake = :id AND asset = (SELECT id FROM assets WHERE tag = :tag) AND tag != :tag";
         sighting.execute(call.db, retag)?;
-        sighting.execute(call.db, "DELETE FROM stocktake_items WHERE stocktake = :id AND tag = :tag AND NOT expected")?;
+        sighting
+            .execute(call.db, "DELETE FROM stocktake_items WHERE stocktake = :id AND tag = :tag AND NOT expected")?;
         if call.input.integer("undo") == Some(1) {
             sighting.execute(call.db, "UPDATE stocktake_items SET result = 'pending', found_location = NULL WHERE stocktake = :id AND tag = :tag")?;
         } else if sighting.execute(call.db, SEE_EXPECTED)? == 0 {
@@ -171,7 +200,8 @@ const SEE_EXPECTED: &str = "
 /// An asset from elsewhere is misplaced. A tag that is unknown, or was written off, is surplus.
 fn see_unexpected(call: &Call, sighting: &Row) -> Outcome<()> {
     let mut find = call.db.prepare_cached("SELECT id, location, status != 'scrapped' FROM assets WHERE tag = ?")?;
-    let known: Option<(Option<i64>, Option<i64>, bool)> = find.query_row([sighting.get("tag")], |row| row.try_into()).optional()?;
+    let known: Option<(Option<i64>, Option<i64>, bool)> =
+        find.query_row([sighting.get("tag")], |row| row.try_into()).optional()?;
     let (asset, location, on_the_books) = known.unwrap_or_default();
     let mut item = sighting.only(&["tag"]);
     item.set("stocktake", call.id);
@@ -195,6 +225,9 @@ fn close(call: &Call) -> Outcome<Answer> {
     closed.set_text("status", "closed");
     closed.set_text("close_date", date);
     closed.update(call.db, "stocktakes", &before)?;
-    before.execute(call.db, "UPDATE stocktake_items SET result = 'missing' WHERE stocktake = :id AND result = 'pending'")?;
+    before.execute(
+        call.db,
+        "UPDATE stocktake_items SET result = 'missing' WHERE stocktake = :id AND result = 'pending'",
+    )?;
     STOCKTAKES.show(call, call.id)
 }

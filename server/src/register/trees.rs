@@ -11,8 +11,10 @@ use crate::auth::scope::Area;
 use crate::database::row::Row;
 use crate::problem::{Outcome, Problem};
 
-pub const DEPARTMENT: Field = field("department", Kind::Id(&target::DEPARTMENT), "Department", "部门").also(&["使用部门", "所属部门"]);
-pub const LOCATION: Field = field("location", Kind::Id(&target::LOCATION), "Location", "存放地点").also(&["地点", "位置", "存放位置", "仓库"]);
+pub const DEPARTMENT: Field =
+    field("department", Kind::Id(&target::DEPARTMENT), "Department", "部门").also(&["使用部门", "所属部门"]);
+pub const LOCATION: Field =
+    field("location", Kind::Id(&target::LOCATION), "Location", "存放地点").also(&["地点", "位置", "存放位置", "仓库"]);
 
 pub const IN_DEPARTMENT: Field = (DEPARTMENT.defaulted().help("with those below it", "含下级部门"))
     .sql("t.department IN (SELECT id FROM departments_within WHERE top = :department)");
@@ -30,7 +32,11 @@ pub static DEPARTMENTS: Record = Record {
     target: &target::DEPARTMENT,
     area: Area::Org,
     listing: Listing {
-        shape: &Shape { name: "Department", fields: &[ID, NAME.also(&["部门名称"]), PATH, PARENT_DEPARTMENT, NOTE, VERSION], brief: BRIEF },
+        shape: &Shape {
+            name: "Department",
+            fields: &[ID, NAME.also(&["部门名称"]), PATH, PARENT_DEPARTMENT, NOTE, VERSION],
+            brief: BRIEF,
+        },
         table: "departments",
         condition: "true",
         filters: &[SEARCH, NAME.exact(), PATH.exact(), PARENT_DEPARTMENT.defaulted()],
@@ -43,7 +49,11 @@ pub static LOCATIONS: Record = Record {
     target: &target::LOCATION,
     area: Area::Org,
     listing: Listing {
-        shape: &Shape { name: "Location", fields: &[ID, NAME.also(&["地点名称"]), PATH, PARENT_LOCATION, NOTE, VERSION], brief: BRIEF },
+        shape: &Shape {
+            name: "Location",
+            fields: &[ID, NAME.also(&["地点名称"]), PATH, PARENT_LOCATION, NOTE, VERSION],
+            brief: BRIEF,
+        },
         table: "locations",
         condition: "true",
         filters: &[SEARCH, NAME.exact(), PATH.exact(), PARENT_LOCATION.defaulted()],
@@ -56,7 +66,10 @@ fn save(call: &Call, target: &Target, before: Option<&Row>) -> Outcome<i64> {
     let mut node = before.cloned().unwrap_or_default().with(&call.input);
     let name = node.text("name").unwrap_or_default();
     if name.contains('/') {
-        return Err(Problem::invalid("name", "may not hold a slash, which separates the levels of a path; give a parent instead"));
+        return Err(Problem::invalid(
+            "name",
+            "may not hold a slash, which separates the levels of a path; give a parent instead",
+        ));
     }
     let above = match node.integer("parent") {
         Some(parent) => format!("{}/", Row::load(call.db, target.table, parent)?.text("path").unwrap_or_default()),
@@ -70,7 +83,8 @@ fn save(call: &Call, target: &Target, before: Option<&Row>) -> Outcome<i64> {
     node.set_text("path", &path);
     let id = store(call.db, target, &node, before)?;
     if let Some(old_prefix) = old_prefix {
-        let sql = format!("UPDATE {} SET path = ?2 || substr(path, length(?1)) WHERE instr(path, ?1) = 1", target.table);
+        let sql =
+            format!("UPDATE {} SET path = ?2 || substr(path, length(?1)) WHERE instr(path, ?1) = 1", target.table);
         call.db.execute(&sql, params![old_prefix, path])?;
     }
     Ok(id)

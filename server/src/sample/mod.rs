@@ -48,7 +48,9 @@ fn days_before_the_end(days: usize) -> String {
 }
 
 fn tree(db: &Connection, table: &str, paths: &[&str]) -> Result<()> {
-    let mut insert = db.prepare(&format!("INSERT INTO {table} (name, parent, path) VALUES (?, (SELECT id FROM {table} WHERE path = ?), ?)"))?;
+    let mut insert = db.prepare(&format!(
+        "INSERT INTO {table} (name, parent, path) VALUES (?, (SELECT id FROM {table} WHERE path = ?), ?)"
+    ))?;
     paths.iter().try_for_each(|path| {
         let (parent, name) = path.rsplit_once('/').unwrap_or(("", path));
         insert.execute([name, parent, path]).map(drop)
@@ -60,31 +62,46 @@ fn department_of(person: usize) -> i64 {
 }
 
 fn people(db: &Connection) -> Result<()> {
-    let mut insert = db.prepare("INSERT INTO users (name, employee_no, email, job_title, department, status) VALUES (?, ?, ?, ?, ?, ?)")?;
+    let mut insert = db.prepare(
+        "INSERT INTO users (name, employee_no, email, job_title, department, status) VALUES (?, ?, ?, ?, ?, ?)",
+    )?;
     for person in 1..=PEOPLE {
         let (name, mailbox) = match person {
             1 => ("张三".into(), "zhangsan".into()),
             2 => ("李四".into(), "lisi".into()),
             _ if person % 8 == 0 => {
-                let (first, last) = (FIRST_NAMES[person / 8 % FIRST_NAMES.len()], LAST_NAMES[person / 8 % LAST_NAMES.len()]);
+                let (first, last) =
+                    (FIRST_NAMES[person / 8 % FIRST_NAMES.len()], LAST_NAMES[person / 8 % LAST_NAMES.len()]);
                 (format!("{first} {last}"), first.replace('é', "e").to_lowercase())
             }
             // The names start over near the end, so a few people share one, as in any company.
             _ => {
-                let (surname, given) = (SURNAMES[person % SURNAMES.len()], GIVEN_NAMES[(person + person % 272 / 17 * 2) % GIVEN_NAMES.len()]);
+                let (surname, given) = (
+                    SURNAMES[person % SURNAMES.len()],
+                    GIVEN_NAMES[(person + person % 272 / 17 * 2) % GIVEN_NAMES.len()],
+                );
                 (format!("{}{}", surname.0, given.0), format!("{}{}", surname.1, given.1))
             }
         };
         let status = if person > ACTIVE_PEOPLE { "left" } else { "active" };
         let title = JOB_TITLES[person * 5 % JOB_TITLES.len()];
-        insert.execute(params![name, format!("E{person:04}"), format!("{mailbox}{person}@example.com"), title, department_of(person), status])?;
+        insert.execute(params![
+            name,
+            format!("E{person:04}"),
+            format!("{mailbox}{person}@example.com"),
+            title,
+            department_of(person),
+            status
+        ])?;
     }
     Ok(())
 }
 
 /// Gives the ID of the first category of consumables.
 fn categories(db: &Connection) -> Result<i64> {
-    let mut insert = db.prepare("INSERT INTO categories (name, tag_prefix, useful_life_months, residual_percent) VALUES (?, ?, ?, ?)")?;
+    let mut insert = db.prepare(
+        "INSERT INTO categories (name, tag_prefix, useful_life_months, residual_percent) VALUES (?, ?, ?, ?)",
+    )?;
     for category in CATEGORIES {
         insert.execute(params![category.name, category.prefix, category.life_months, 500])?;
     }
@@ -99,7 +116,11 @@ fn equipment(db: &Connection, dice: &mut Dice, count: u32) -> Result<()> {
         "INSERT INTO assets (tag, name, serial, model, category, status, holder, department, location, purchase_date, price, due_date, scrap_date, entry_date)
          VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?10)",
     )?;
-    let turns: Vec<_> = CATEGORIES.iter().enumerate().flat_map(|(index, category)| std::iter::repeat_n(index, category.share)).collect();
+    let turns: Vec<_> = CATEGORIES
+        .iter()
+        .enumerate()
+        .flat_map(|(index, category)| std::iter::repeat_n(index, category.share))
+        .collect();
     let mut numbers = vec![0; CATEGORIES.len()];
     for &index in turns.iter().cycle().take(count as usize) {
         let category = &CATEGORIES[index];
@@ -122,7 +143,8 @@ fn equipment(db: &Connection, dice: &mut Dice, count: u32) -> Result<()> {
             Some(person) => OFFICES[person % OFFICES.len()],
             None => dice.pick(&STORES),
         };
-        let due_date = (status == "on_loan").then(|| if dice.below(3) == 0 { days_before_the_end(dice.below(30)) } else { "2027-12-31".into() });
+        let due_date = (status == "on_loan")
+            .then(|| if dice.below(3) == 0 { days_before_the_end(dice.below(30)) } else { "2027-12-31".into() });
         insert.execute(params![
             tag,
             name,
@@ -160,7 +182,8 @@ fn history(db: &Connection) -> Result<()> {
 }
 
 fn stock(db: &Connection, dice: &mut Dice, first_category: i64) -> Result<()> {
-    let mut insert = db.prepare("INSERT INTO consumables (name, sku, unit, category, min_quantity) VALUES (?, ?, ?, ?, 40)")?;
+    let mut insert =
+        db.prepare("INSERT INTO consumables (name, sku, unit, category, min_quantity) VALUES (?, ?, ?, ?, 40)")?;
     for (index, (name, unit, _)) in (0..).zip(CONSUMABLES) {
         insert.execute(params![name, format!("HC-{:03}", index + 1), unit, first_category + index / 20])?;
     }
@@ -169,13 +192,21 @@ fn stock(db: &Connection, dice: &mut Dice, first_category: i64) -> Result<()> {
     let mut levels = std::collections::BTreeMap::new();
     for record in 0..STOCK_RECORDS {
         let (index, location) = (dice.below(CONSUMABLES.len()), dice.pick(&STORES));
-        let (consumable, day) = (index as i64 + 1, days_before_the_end((STOCK_RECORDS - 1 - record) * 730 / STOCK_RECORDS));
+        let (consumable, day) =
+            (index as i64 + 1, days_before_the_end((STOCK_RECORDS - 1 - record) * 730 / STOCK_RECORDS));
         let level = levels.entry((consumable, location)).or_insert(0);
         let wanted = 1 + dice.below(24) as i64;
         if *level < wanted + 5 {
             let quantity = 10 * (2 + dice.below(4) as i64);
             *level += quantity;
-            receive.execute(params![consumable, location, quantity, CONSUMABLES[index].2, dice.pick(SUPPLIERS), day])?;
+            receive.execute(params![
+                consumable,
+                location,
+                quantity,
+                CONSUMABLES[index].2,
+                dice.pick(SUPPLIERS),
+                day
+            ])?;
         } else {
             let person = 1 + dice.below(ACTIVE_PEOPLE);
             *level -= wanted;
@@ -183,5 +214,7 @@ fn stock(db: &Connection, dice: &mut Dice, first_category: i64) -> Result<()> {
         }
     }
     let mut insert = db.prepare("INSERT INTO stock_levels (consumable, location, quantity) VALUES (?, ?, ?)")?;
-    levels.into_iter().try_for_each(|((consumable, location), quantity)| insert.execute([consumable, location, quantity]).map(drop))
+    levels
+        .into_iter()
+        .try_for_each(|((consumable, location), quantity)| insert.execute([consumable, location, quantity]).map(drop))
 }
