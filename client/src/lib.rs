@@ -1,1 +1,88 @@
-//! x
+//! The command line: from argv to a request, and from its events to an envelope and an exit code.
+
+mod builtin;
+mod command;
+mod config;
+mod console;
+mod context;
+mod flags;
+mod input;
+mod line;
+mod output;
+mod services;
+mod surroundings;
+mod words;
+
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::{ArgMatches, Command};
+use serde_json::Value;
+use yuan_shared::backend::{Keychain, Link};
+use yuan_shared::build::Build;
+use yuan_shared::{Error, Home, Result};
+
+use crate::console::Console;
+use crate::context::Context;
+use crate::output::Outcome;
+
+rust_i18n::i18n!("messages", fallback = "en");
+
+/// The parts of the binary that the client starts but does not know.
+#[derive(Clone, Copy)]
+pub struct Wiring {
+    pub build: Build,
+    pub link: fn(Place) -> Box<dyn Link>,
+    /// Runs the daemon in this process; `true` where a client launched it.
+    pub serve: fn(Place, bool) -> Result<()>,
+    pub demo_document: fn() -> Vec<u8>,
+    pub server_command: fn(&dyn Fn(&str) -> String) -> Command,
+    pub server_run: fn(&ArgMatches, &dyn Fn(Value)) -> Result<Option<Value>>,
+}
+
+/// Where an engine works.
+pub struct Place {
+    pub home: Home,
+    pub keychain: Keychain,
+    pub use_daemon: bool,
+    pub idle: Duration,
+}
+
+pub fn main(wiring: Wiring) -> ExitCode {
+    std::panic::set_hook(Box::new(|panic| context::remember_panic(panic.to_string())));
+    let argv: Result<Vec<_>, _> = std::env::args_os().skip(1).map(|word| word.into_string()).collect();
+    if argv.as_ref().is_ok_and(|argv| argv == &[output::jq::CHILD]) {
+        return output::jq::child().into();
+    }
+    let context = Context::new(wiring, argv.clone().unwrap_or_default(), Console::of_process());
+    let code = match argv {
+        Ok(_) => invoke(&context),
+        Err(word) => output::fail(&context, input::not_unicode(&word)),
+    };
+    // Freeing it would only take time.
+    std::mem::forget(context);
+    ExitCode::from(code)
+}
+
+/// Runs one command line, prints its envelope, and gives its exit code.
+fn invoke(context: &Context) -> u8 {
+    let run = std::panic::AssertUnwindSafe(|| route(context).and_then(|outcome| output::succeed(context, outcome)));
+    let code = match std::panic::catch_unwind(run).unwrap_or_else(|_| Err(Error::bug(context::last_panic()))) {
+        Ok(()) => 0,
+        Err(error) => output::fail(context, error),
+    };
+    context.close();
+    code
+}
+
+fn route(context: &Context) -> Result<Outcome> {
+    let line = line::Line::scan(&context.argv);
+    match line.words().first() {
+        None => builtin::root(context, &line),
+        Some(&"help") => builtin::help(context, &line),
+        Some(word) => match builtin::named(word) {
+            Some(builtin) => builtin.invoke(context, &line),
+            None => command::invoke(context, &line),
+        },
+    }
+}

@@ -48,7 +48,8 @@ impl<'a> Resolver<'a> {
             };
             names.extend(items.iter_mut().filter(|item| is_name(operation, input, item)).map(|item| (input, lookup, item)));
         }
-        try_join_all(names.into_iter().map(|(input, lookup, item)| self.replace(input, lookup, item))).await
+        let replacing: Vec<_> = names.into_iter().map(|(input, lookup, item)| self.replace(input, lookup, item)).collect();
+        try_join_all(replacing).await
     }
 
     async fn replace(&self, input: &Input, lookup: &Lookup, item: &mut Value) -> Result<Value> {
@@ -69,7 +70,8 @@ impl<'a> Resolver<'a> {
         let matches = |row: &&Value| lookup.id.get(row).is_some() && keys.iter().any(|key| clean(row, key).as_deref() == Some(name));
         let mut filters: Vec<_> = keys.iter().map(|key| key.filter.as_ref()).collect();
         filters.dedup();
-        let mut rows = try_join_all(filters.into_iter().map(|filter| self.rows(lookup, filter, name))).await?.concat();
+        let reading: Vec<_> = filters.into_iter().map(|filter| self.rows(lookup, filter, name)).collect();
+        let mut rows = try_join_all(reading).await?.concat();
         let mut all = None;
         if !rows.iter().any(|row| matches(&row)) {
             // The service's own filter sees the hidden characters that we ignore.
@@ -114,7 +116,7 @@ impl<'a> Resolver<'a> {
     /// The start of the whole list, and whether that is all of it.
     async fn list(&self, lookup: &Lookup) -> Result<Arc<(Vec<Value>, bool)>> {
         let once = locked(&self.lists).entry(lookup.name.clone()).or_default().clone();
-        let read = async || gather(self.run, self.session, &lookup.list, Arguments::default(), Some(PAGES_FOR_CANDIDATES)).await.map(Arc::new);
+        let read = || async { gather(self.run, self.session, &lookup.list, Arguments::default(), Some(PAGES_FOR_CANDIDATES)).await.map(Arc::new) };
         once.get_or_init(read).await.clone()
     }
 }

@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
+use futures_util::future::BoxFuture;
 use futures_util::stream::BoxStream;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use url::Url;
 
-use crate::Secret;
+use crate::{Result, Secret};
 use crate::attachment::Attachment;
 use crate::call::{Account, Call};
 use crate::event::{Event, Verbosity};
@@ -17,6 +19,15 @@ pub type Events = BoxStream<'static, Event>;
 pub trait Backend: Send + Sync {
     /// Must be called within a tokio runtime. Dropping the stream cancels a read; a write or a job goes on.
     fn submit(&self, request: Request) -> Events;
+}
+
+/// The backend as a command line holds it: the daemon where there is one, else an engine of its own.
+pub trait Link: Backend {
+    /// Never starts a daemon.
+    fn daemon_status(&self) -> BoxFuture<'_, Value>;
+    fn stop_daemon(&self) -> BoxFuture<'_, Result<Value>>;
+    /// Lets the writes and refreshes of this process finish, before it exits.
+    fn close(&self) -> BoxFuture<'_, ()>;
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -123,6 +123,8 @@ pub struct Pages {
     pub all: bool,
     /// The most pages to read.
     pub limit: Option<u64>,
+    /// The caller named no limit, so being cut by it may come as a surprise.
+    pub limit_is_default: bool,
     pub allow_partial: bool,
 }
 

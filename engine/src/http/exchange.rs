@@ -158,7 +158,7 @@ fn build(run: &Run, service: &Service, token: Option<&Secret>, request: &Prepare
     }
     let mut outgoing = http::Request::new(content);
     url.set_fragment(None);
-    *outgoing.uri_mut() = url.as_str().parse().map_err(|cause| {
+    *outgoing.uri_mut() = url.as_str().parse::<http::Uri>().map_err(|cause| {
         Error::new(Subtype::InvalidValue, msg!("value.bad_url", cause = cause))
     })?;
     *outgoing.method_mut() = request.method.clone();

@@ -62,8 +62,12 @@ impl Planner<'_> {
     /// Writes a [`Planned`] for each row to `file`, and returns the first few requests.
     pub async fn plan(&self, rows: &Attachment, file: &File) -> Result<Vec<Value>> {
         let resolver = Resolver::new(self.run, self.session);
-        let check = async |row: Result<BatchRow>| Ok::<_, Error>((self.check(&resolver, row.as_ref().map_err(Error::clone)?).await?, row?));
-        let mut checked = stream::iter(lines(rows)).map(check).buffered(Window::new(None).widest());
+        let resolver = &resolver;
+        let check = |row: Result<BatchRow>| async move {
+            let row = row?;
+            Ok::<_, Error>((self.check(resolver, &row).await?, row))
+        };
+        let mut checked = stream::iter(lines(rows)).map(check).buffered(Window::new(None).widest()).boxed();
         let (mut seen, mut samples, mut file) = (HashMap::<u128, u64>::new(), Vec::new(), BufWriter::new(file));
         while let Some((Checked { mut step, write, names }, row)) = checked.next().await.transpose()? {
             if self.run.stop.is_cancelled() {

@@ -104,7 +104,7 @@ impl<'a> Sender<'a> {
             }
         };
         let at_once = if pace.is_some() { 1 } else { self.window.widest() * ROWS_AHEAD };
-        let mut fates = stream::iter(lines(plan)).map(start).buffered(at_once);
+        let mut fates = stream::iter(lines(plan)).map(start).buffered(at_once).boxed();
         let mut counts = Counts { total, ..Counts::default() };
         let mut progress = Progress { total: Some(total), ..Progress::default() };
         if operation.risk == Risk::Read {

@@ -80,7 +80,7 @@ pub async fn read(source: &Source<'_>, pages: &Pages, first: Page, start: u64, a
         }
         let starts = (tally.position..batch_end).step_by(stride as usize);
         let fetch = |row| async move { (row, source.page(&at(row), size_sent).await) };
-        let mut replies = stream::iter(starts).map(fetch).buffered(source.window.widest());
+        let mut replies = stream::iter(starts).map(fetch).buffered(source.window.widest()).boxed();
         while let Some((row, reply)) = replies.next().await {
             let page = match reply {
                 Err(error) if more.is_none() && is_past_the_end(&error) => {

@@ -54,7 +54,7 @@ async fn events(run: &Run, url: &Url, pieces: Pieces, stream: Stream) -> Result<
         }
         Some((Ok::<_, std::io::Error>(piece), (pieces, seen, cut)))
     });
-    let mut parsed = std::pin::pin!(sse_stream::SseByteStream::new(pieces));
+    let mut parsed = sse_stream::SseByteStream::new(pieces.boxed()).boxed();
     let (mut text, mut kept, mut others, mut ended) = (None::<String>, Map::new(), Vec::new(), false);
     let mut failure = None;
     while let Some(event) = parsed.next().await {

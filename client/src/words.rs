@@ -1,0 +1,35 @@
+//! Putting messages into words. The text is in `messages/`, English and Chinese side by side.
+
+use yuan_shared::{Language, Message};
+
+#[derive(Clone, Copy)]
+pub struct Words(Option<Language>);
+
+impl Words {
+    /// Gives no text, for a command that is built only to be parsed.
+    pub const NONE: Self = Self(None);
+
+    pub fn of(language: Language) -> Self {
+        Self(Some(language))
+    }
+
+    pub fn language(self) -> Option<Language> {
+        self.0
+    }
+
+    pub fn get(self, key: &str) -> String {
+        let locale = |language| if language == Language::Zh { "zh" } else { "en" };
+        self.0.map(|language| rust_i18n::t!(key, locale = locale(language)).into_owned()).unwrap_or_default()
+    }
+
+    /// Values are put in once, so one that looks like a placeholder stays as it is.
+    pub fn say(self, message: &Message) -> String {
+        let text = self.get(&message.key);
+        let mut parts = text.split("%{");
+        let first = parts.next().unwrap_or_default().to_owned();
+        parts.fold(first, |said, part| {
+            let (name, rest) = part.split_once('}').unwrap_or(("", part));
+            said + message.args.iter().find(|(known, _)| known == name).map_or("", |(_, value)| value) + rest
+        })
+    }
+}
