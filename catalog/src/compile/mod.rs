@@ -58,6 +58,8 @@ pub(crate) struct Draft<'a> {
     pub former_command: Option<Vec<String>>,
     /// Around its reply, if the document describes one.
     pub wrapper: Option<Wrapper>,
+    /// What the schema of its result, or else of its body, says the thing is.
+    pub subject: &'a str,
 }
 
 /// Why an operation was not compiled.

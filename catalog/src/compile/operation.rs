@@ -78,6 +78,9 @@ impl<'a, 'c> Compiler<'a, 'c> {
         slots.iter_mut().for_each(|slot| slot.input.positional &= !slot.input.constant);
         flags::assign(document, &mut slots, former.as_ref())?;
 
+        let record = result.as_ref().map(|result| if result.is_array() { result.items() } else { result.clone() });
+        let schemas = record.iter().chain(payload.as_ref().map(|payload| &payload.schema));
+        let subject = schemas.map(|schema| schema.text("description")).find(|it| !it.is_empty()).unwrap_or_default();
         let summary = self.summary(site)?;
         let description = plain(text(declared, "description"), DESCRIPTION_LENGTH);
         let manual = Manual {
@@ -114,7 +117,15 @@ impl<'a, 'c> Compiler<'a, 'c> {
             ..Operation::default()
         };
         let hidden = document.extension(declared, "x-yuan-hidden")?.unwrap_or(false);
-        Ok(Draft { site, operation, manual, hidden, wrapper, former_command: former.map(|former| former.command) })
+        Ok(Draft {
+            site,
+            operation,
+            manual,
+            hidden,
+            wrapper,
+            subject,
+            former_command: former.map(|former| former.command),
+        })
     }
 
     /// Whether yuan fills this parameter in by itself.

@@ -51,7 +51,7 @@ pub(crate) fn write(contents: &Contents) -> Result<Vec<u8>> {
     }
     tree::write(&mut writer, document, commands)?;
     route::write(&mut writer, drafts)?;
-    crate::search::write(&mut writer, commands, recipes)?;
+    crate::search::write(&mut writer, document, commands, recipes)?;
     Ok(writer.finish())
 }
 

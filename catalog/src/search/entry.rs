@@ -1,8 +1,10 @@
 //! What can be found: the texts of a command or recipe, and how much each says about it.
 
+use std::collections::HashMap;
+
 use serde_json::Value;
 use yuan_shared::field_path::plain_text;
-use yuan_shared::operation::Risk;
+use yuan_shared::operation::{Place, Risk};
 
 use super::intent::Intent;
 use super::terms::stem;
@@ -11,9 +13,10 @@ use crate::compile::Draft;
 use crate::document::{items, members, text};
 use crate::model::Recipe;
 use crate::naming::{owners, sounds_like_read};
-use crate::prose::headline;
+use crate::prose::{clip, headline, plain};
 
 const MOST_CHOICES: usize = 30;
+const MOST_TAGS: usize = 8;
 const DEPRECATED: f32 = 0.75;
 /// The last word of a name is what the command is about.
 const LAST_WORD: f32 = 2.0;
@@ -45,7 +48,8 @@ fn detail<S: AsRef<str>>(texts: impl IntoIterator<Item = S>, weight: f32, usual_
 }
 
 impl Entry {
-    pub fn of_command(draft: &Draft) -> Self {
+    /// `topics` holds what the document says of each tag.
+    pub fn of_command(draft: &Draft, topics: &HashMap<&str, String>) -> Self {
         let Draft { site, operation, manual, .. } = draft;
         let mut name = operation.command.clone();
         let standard_verb = name.pop_if(|verb| Intent::named(verb).is_some());
@@ -61,20 +65,26 @@ impl Entry {
             (word, weight)
         };
         // Many documents say so only in prose.
-        let opening = crate::prose::clip(&manual.description, 160).to_lowercase();
+        let opening = clip(&manual.description, 160).to_lowercase();
         let deprecated = operation.deprecated || opening.contains("deprecated");
         let choices = operation.inputs.iter().filter(|input| input.choices.len() <= MOST_CHOICES);
         let choices = choices.flat_map(|input| &input.choices);
         let helps = manual.inputs.iter().flat_map(|help| [Some(&help.description.en), help.description.zh.as_ref()]);
+        let filters = operation.inputs.iter().filter(|input| input.place == Place::Query);
+        let tags = || items(&site.operation["tags"]).iter().take(MOST_TAGS).filter_map(Value::as_str);
         let details = vec![
             detail(standard_verb, 0.9, 1.0),
             detail([text(site.operation, "operationId")], 0.6, 8.0),
             detail([site.path], 0.4, 12.0),
-            detail(items(&site.operation["tags"]).iter().filter_map(Value::as_str), 0.35, 6.0),
+            detail(tags(), 0.35, 6.0),
+            detail(tags().filter_map(|tag| topics.get(tag)), 0.2, 30.0),
+            detail([plain(draft.subject, 300)], 0.3, 20.0),
             detail([headline(&manual.description, 200)], 0.35, 14.0),
             detail([&manual.description], 0.3, 40.0),
             detail(operation.inputs.iter().flat_map(|input| input.titles.iter().chain([&input.flag])), 0.35, 24.0),
             detail(choices.map(|choice| plain_text(&choice.value) + " " + &choice.titles.join(" ")), 0.4, 24.0),
+            // A list that can be narrowed by `is_vendor` is also the list of vendors.
+            detail(filters.filter_map(|input| input.flag.strip_prefix("is-")), 0.7, 8.0),
             detail(helps.flatten(), 0.18, 60.0),
             detail(field_names(manual.body_schema.as_ref()), 0.1, 30.0),
             detail(field_names(manual.reply_schema.as_ref().filter(|_| operation.risk == Risk::Read)), 0.2, 30.0),

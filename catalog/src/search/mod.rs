@@ -15,28 +15,35 @@ use std::collections::HashMap;
 use yuan_shared::Result;
 
 use crate::compile::Draft;
+use crate::document::{Document, items, text};
 use crate::index::Index;
 use crate::index::store::Writer;
 use crate::model::{CommandId, Found, Hit, Recipe};
+use crate::prose::plain;
 use entry::Entry;
 use intent::Intent;
 use postings::Posting;
 use query::{Mention, Query, Term};
 
 /// What a fully covered name, and a fully covered summary, add to a score of 1.
-const NAME_BONUS: f32 = 0.6;
-const SUMMARY_BONUS: f32 = 0.3;
+const NAME_BONUS: f32 = 0.55;
+const SUMMARY_BONUS: f32 = 0.45;
+/// A command is seldom named for a word that only says where the task is done.
+const CONTEXT_IN_NAME: f32 = 0.45;
 /// What two words side by side add, where an average word counts 1.
-const PHRASE: f32 = 0.25;
+const PHRASE: f32 = 0.2;
 /// What a word that the index lacks counts for, where the rarest that it has counts 1.
 const UNKNOWN_WORD: f32 = 0.6;
 
-/// The intent and standing of each entry: the commands in the order of their ids, then the recipes.
-type Standings = Vec<(Option<Intent>, f32)>;
+/// An entry's intent and standing. Commands come in the order of their ids, then recipes.
+type Card = (Option<Intent>, f32);
 
-pub fn write(writer: &mut Writer, commands: &[Draft], recipes: &[Recipe]) -> Result<()> {
-    let entries: Vec<_> = commands.iter().map(Entry::of_command).chain(recipes.iter().map(Entry::of_recipe)).collect();
-    writer.put("standings", &entries.iter().map(|entry| (entry.intent, entry.standing)).collect::<Standings>())?;
+pub fn write(writer: &mut Writer, document: &Document, commands: &[Draft], recipes: &[Recipe]) -> Result<()> {
+    let tags = items(&document.root["tags"]).iter();
+    let topics = tags.map(|tag| (text(tag, "name"), plain(text(tag, "description"), 300))).collect();
+    let of_commands = commands.iter().map(|draft| Entry::of_command(draft, &topics));
+    let entries: Vec<_> = of_commands.chain(recipes.iter().map(Entry::of_recipe)).collect();
+    writer.put("cards", &entries.iter().map(|entry| (entry.intent, entry.standing)).collect::<Vec<Card>>())?;
     postings::postings(&entries).iter().try_for_each(|(term, postings)| writer.put(&format!("term {term}"), postings))
 }
 
@@ -51,36 +58,36 @@ impl Index {
     /// The commands and recipes that best fit a task in English or Chinese, best first.
     pub fn search(&self, query: &str, limit: usize) -> Result<Vec<Hit>> {
         let query = Query::new(query);
-        let standings: Standings = self.store.get("standings")?;
-        let mut covers = vec![Cover::default(); standings.len()];
+        let cards: Vec<Card> = self.store.get("cards")?;
+        let mut covers = vec![Cover::default(); cards.len()];
         let mut whole_question = 0.0;
         let mut read = HashMap::new();
         for mention in &query.mentions {
-            let matches = self.matches(mention, standings.len(), &mut read)?;
+            let matches = self.matches(mention, cards.len(), &mut read)?;
             let weight = mention.weight * rarity(&matches);
             whole_question += weight;
             for (cover, found) in covers.iter_mut().zip(matches) {
                 cover.question += weight * found.question;
-                cover.name += found.name;
+                cover.name += found.name * if mention.is_context { CONTEXT_IN_NAME } else { 1.0 };
                 cover.summary += found.summary;
             }
         }
         for phrase in &query.phrases {
             let weight = PHRASE * whole_question / query.mentions.len().max(1) as f32;
-            let matches = self.matches(phrase, standings.len(), &mut read)?;
+            let matches = self.matches(phrase, cards.len(), &mut read)?;
             covers.iter_mut().zip(matches).for_each(|(cover, found)| cover.question += weight * found.question);
         }
 
-        let score = |(cover, (offered, standing)): (&Cover, &(Option<Intent>, f32))| {
+        let score = |(cover, (offered, standing)): (&Cover, &Card)| {
             let bonus = NAME_BONUS * cover.name.min(1.0) + SUMMARY_BONUS * cover.summary.min(1.0);
             cover.question / whole_question.max(UNKNOWN_WORD)
                 * (1.0 + bonus)
                 * intent::fit(query.intent, *offered)
                 * standing
         };
-        let mut ranked: Vec<_> = covers.iter().zip(&standings).map(score).enumerate().filter(|it| it.1 > 0.0).collect();
+        let mut ranked: Vec<_> = covers.iter().zip(&cards).map(score).enumerate().filter(|it| it.1 > 0.0).collect();
         ranked.sort_by(|one, other| other.1.total_cmp(&one.1));
-        let commands = standings.partition_point(|(intent, _)| intent.is_some());
+        let commands = cards.partition_point(|card| card.0.is_some());
         let hit = |(number, score): (usize, f32)| {
             let found = match number.checked_sub(commands) {
                 None => Found::Command(self.manual(CommandId(number))?.listing),

@@ -22,8 +22,7 @@ const USUAL_SYNONYM: f32 = 0.8;
 const SYNONYM: f32 = 0.65;
 const ABBREVIATION: f32 = 0.5;
 
-// How much a word counts for, beside the thing that is acted on.
-const CONTEXT: f32 = 0.85;
+/// What `all` and the standard verbs count for, where other words count 1. The intent has most of their meaning.
 const COMMON_WORD: f32 = 0.45;
 
 pub struct Query {
@@ -36,6 +35,8 @@ pub struct Query {
 pub struct Mention {
     pub terms: Vec<Term>,
     pub weight: f32,
+    /// It follows the thing that is acted on: the issue of "add a label to an issue".
+    pub is_context: bool,
 }
 
 pub struct Term {
@@ -70,7 +71,7 @@ impl Query {
         let object = verb.map_or(0, |(at, _)| at + 1);
         let context = (object + 1..typed.len()).find(|at| among(&typed[*at], PREPOSITIONS)).unwrap_or(typed.len());
         let wants_many = typed[..context].last().is_some_and(|noun| is_plural(noun))
-            || typed.iter().any(|word| among(word, "all every everyone which 列表 哪些"))
+            || typed.iter().any(|word| among(word, "all every everyone which who 列表 哪些"))
             || ["所有", "全部"].iter().any(|all| text.contains(all));
         let is_question = sentence.is_question() || ["吗", "什么", "哪", "谁"].iter().any(|word| text.contains(word));
         let intent = match verb.map(|(_, intent)| intent).or(is_question.then_some(Intent::Get)) {
@@ -84,18 +85,9 @@ impl Query {
             let standard = intent.filter(|_| is_verb).and_then(Intent::standard_verb);
             terms.extend(standard.map(|verb| term(stem(verb), JOINED)));
             let is_common = standard.is_some() || typed[at] == "all";
-            Mention {
-                terms,
-                weight: if is_common {
-                    COMMON_WORD
-                } else if at > context {
-                    CONTEXT
-                } else {
-                    1.0
-                },
-            }
+            Mention { terms, weight: if is_common { COMMON_WORD } else { 1.0 }, is_context: at > context }
         };
-        let phrase = |text| Mention { terms: vec![term(text, 1.0)], weight: 1.0 };
+        let phrase = |text| Mention { terms: vec![term(text, 1.0)], weight: 1.0, is_context: false };
         Self {
             intent,
             mentions: kept.iter().map(mention).collect(),
@@ -163,6 +155,11 @@ impl Sentence {
         if own.is_ascii() {
             let lengths = SHORTEST_ABBREVIATION..own.len().min(8);
             terms.extend(lengths.map(|length| term(own[..length].to_owned(), ABBREVIATION)));
+            // Forms that the stemmer leaves apart: `contributor` beside `contribute`, and `deploy` beside `redeploy`.
+            let repeated = own.strip_prefix("re").filter(|verb| intent_of(verb).is_some()).map(str::to_owned);
+            terms.extend(
+                [format!("{own}or"), format!("{own}er")].into_iter().chain(repeated).map(|it| term(it, SYNONYM)),
+            );
         }
         let adjacent = (at.saturating_sub(1)..=at).map(|first| [first, first + 1]).filter(|pair| pair[1] < typed.len());
         let across_fillers = kept.windows(2).filter(|pair| pair.contains(&at)).map(|pair| [pair[0], pair[1]]);

@@ -73,7 +73,8 @@ pub fn stem(word: &str) -> String {
     match word {
         "people" => "person".into(),
         "children" => "child".into(),
-        // The stemmer would make these the same as `organ`, `set` and `local`.
+        // The stemmer would make these the same as `custom`, `organ`, `set` and `local`.
+        "customer" | "customers" => "customer".into(),
         "organization" | "organizations" => "organization".into(),
         "setting" | "settings" => "setting".into(),
         "locale" | "locales" => "locale".into(),
@@ -91,7 +92,7 @@ pub fn is_filler(word: &str) -> bool {
         "a" | "an" | "the" | "of" | "for" | "to" | "in" | "on" | "at" | "by" | "from" | "with" | "into" | "onto" | "as"
         | "and" | "or" | "is" | "are" | "was" | "were" | "be" | "been" | "it" | "its" | "this" | "that" | "these"
         | "those" | "i" | "we" | "you" | "your" | "our" | "their" | "they" | "them" | "s" | "t" | "do" | "does" | "did"
-        | "can" | "will" | "would" | "should" | "how" | "what" | "which" | "who" | "please" | "want" | "need" | "have"
+        | "can" | "will" | "would" | "should" | "how" | "what" | "which" | "please" | "want" | "need" | "have"
         | "has" | "there" | "some" | "any" | "given" | "specified" | "specific" | "existing" | "so" | "if" | "up"
         | "about" | "out" | "now" | "just" | "then" | "also" | "something" | "one" | "another" | "")
 }

@@ -19,10 +19,16 @@ struct Vocabulary {
 
 static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
     let lines = include_str!("vocabulary.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
-    let meanings: Vec<_> = lines.map(meaning).collect();
+    let mut meanings = Vec::new();
     let mut by_term = HashMap::<_, Vec<_>>::new();
-    for (number, meaning) in meanings.iter().enumerate() {
-        meaning.terms.iter().for_each(|term| by_term.entry(term.clone()).or_default().push(number));
+    for line in lines {
+        let (askers, line) =
+            line.split_once(" > ").map_or((None, line), |(askers, line)| (Some(meaning(askers)), line));
+        let meaning = meaning(line);
+        for term in &askers.as_ref().unwrap_or(&meaning).terms {
+            by_term.entry(term.clone()).or_default().push(meanings.len());
+        }
+        meanings.push(meaning);
     }
     Vocabulary { meanings, by_term }
 });
