@@ -7,6 +7,12 @@ const LONGEST_NAME: usize = 100;
 
 /// Lower-case letters and digits joined by dashes. Everything else, invisible characters included, parts words.
 pub fn kebab(identifier: &str) -> String {
+    // Most are in snake case, and a large description has a hundred thousand.
+    if identifier.len() <= LONGEST_NAME && identifier.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase())
+    {
+        let words = identifier.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        return words.collect::<Vec<_>>().join("-");
+    }
     let mut letters: Vec<char> = identifier.chars().take(LONGEST_NAME).collect();
     // The plural of an acronym is one word: `userIDs` is `user-ids`, not `user-i-ds`.
     for end in 2..letters.len() {

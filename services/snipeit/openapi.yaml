@@ -28,7 +28,7 @@ x-yuan-lookups:
       - {prefix: name, field: name, filter: search}
       - {prefix: username, field: username, filter: username}
       - {prefix: email, field: email, filter: email}
-      - {prefix: number, field: employee_num, filter: employee_num}
+      - {prefix: "no", field: employee_num, filter: employee_num}
   asset:
     operation: GET /hardware
     show: [asset_tag, name, model.name]
@@ -75,13 +75,13 @@ x-yuan-recipes:
     steps:
       - say: Create the person.
         run: org users create --first-name NAME --username LOGIN --password SECRET --password-confirmation SECRET
-      - {say: Find an asset that is ready to deploy., run: assets list --status RTD --search laptop}
-      - {say: Hand it over., run: "assets checkout tag:TAG --user username:LOGIN"}
+      - {say: Find an asset that is ready to deploy., run: assets list --status idle --search laptop}
+      - {say: Hand it over., run: "assets checkout tag:TAG --holder username:LOGIN"}
   - name: leaving
     title: Take back everything from an employee who is leaving
     title_zh: 员工离职归还资产
     steps:
-      - {say: List the assets that they hold., run: "org users assets name:NAME"}
+      - {say: List the assets that they hold., run: "reports holdings --holder name:NAME"}
       - {say: Check each one in., run: "assets checkin tag:TAG"}
       - {say: "List their accessories, and check each in.", run: "org users accessories name:NAME"}
       - {say: "List their licenses, and free each seat.", run: "org users licenses name:NAME"}
@@ -110,7 +110,7 @@ paths:
         - {name: email, in: query, schema: {type: string}}
         - {name: first_name, in: query, schema: {type: string}}
         - {name: last_name, in: query, schema: {type: string}}
-        - {name: employee_num, in: query, schema: {type: string, x-yuan-flag: employee-number}}
+        - {name: employee_num, in: query, schema: {type: string, x-yuan-flag: employee-no}}
         - {name: activated, in: query, schema: {type: integer, enum: [0, 1]}}
         - {name: company_id, in: query, schema: {type: integer}}
         - {name: location_id, in: query, schema: {type: integer, x-yuan-lookup: location, x-yuan-flag: location}}
@@ -403,7 +403,7 @@ paths:
           schema:
             type: string
             enum: [RTD, Deployed, Pending, Undeployable, Archived, Requestable, Deleted, byod]
-            x-yuan-enum-titles: {RTD: [available, in_stock, 闲置], Deployed: [in_use, 在用]}
+            x-yuan-enum-titles: {RTD: [idle, 闲置], Deployed: [in_use, 在用]}
         - {name: status_id, in: query, schema: {type: integer, x-yuan-lookup: status, x-yuan-flag: status-label}}
         - {name: asset_tag, in: query, schema: {type: string, x-yuan-flag: tag}}
         - {name: serial, in: query, schema: {type: string}}
@@ -523,16 +523,16 @@ paths:
               properties:
                 checkout_to_type:
                   type: string
-                  description: "What it goes to: give --user, --asset or --location to match"
+                  description: "What it goes to: give --holder, --asset or --location to match"
                   enum: [user, asset, location]
                   x-yuan-default: user
                   x-yuan-flag: to-type
-                assigned_user: {type: integer, x-yuan-lookup: user, x-yuan-flag: user}
+                assigned_user: {type: integer, x-yuan-lookup: user, x-yuan-flag: holder}
                 assigned_asset: {type: integer, x-yuan-lookup: asset, x-yuan-flag: asset}
                 assigned_location: {type: integer, x-yuan-lookup: location, x-yuan-flag: location}
                 status_id: {type: integer, x-yuan-lookup: status, x-yuan-flag: status}
                 checkout_at: {type: string, format: date, x-yuan-flag: date}
-                expected_checkin: {type: string, format: date, x-yuan-flag: due}
+                expected_checkin: {type: string, format: date, x-yuan-flag: due-date}
                 name: {type: string}
                 note: {type: string}
       x-yuan-reply: {shape: record, data: payload, html_escaped: false}
@@ -550,8 +550,8 @@ paths:
               required: [checkout_to_type, assigned_user, expected_checkin]
               properties:
                 checkout_to_type: {type: string, x-yuan-constant: user}
-                assigned_user: {type: integer, x-yuan-lookup: user, x-yuan-flag: user}
-                expected_checkin: {type: string, format: date, x-yuan-flag: due}
+                assigned_user: {type: integer, x-yuan-lookup: user, x-yuan-flag: holder}
+                expected_checkin: {type: string, format: date, x-yuan-flag: due-date}
                 checkout_at: {type: string, format: date, x-yuan-flag: date}
                 note: {type: string}
       x-yuan-reply: {shape: record, data: payload, html_escaped: false}
@@ -724,7 +724,7 @@ paths:
             schema:
               required: [assigned_to]
               properties:
-                assigned_to: {type: integer, x-yuan-lookup: user, x-yuan-flag: user}
+                assigned_to: {type: integer, x-yuan-lookup: user, x-yuan-flag: recipient}
                 checkout_qty: {type: integer, x-yuan-flag: quantity, default: 1}
                 note: {type: string}
       x-yuan-reply: {shape: record, data: payload, html_escaped: false}
@@ -802,11 +802,11 @@ paths:
               properties:
                 checkout_to_type:
                   type: string
-                  description: "What it goes to: give --user, --asset or --location to match"
+                  description: "What it goes to: give --holder, --asset or --location to match"
                   enum: [user, asset, location]
                   x-yuan-default: user
                   x-yuan-flag: to-type
-                assigned_user: {type: integer, x-yuan-lookup: user, x-yuan-flag: user}
+                assigned_user: {type: integer, x-yuan-lookup: user, x-yuan-flag: holder}
                 assigned_asset: {type: integer, x-yuan-lookup: asset, x-yuan-flag: asset}
                 assigned_location: {type: integer, x-yuan-lookup: location, x-yuan-flag: location}
                 checkout_qty: {type: integer, x-yuan-flag: quantity, default: 1}
@@ -919,7 +919,7 @@ paths:
       x-yuan-command: licenses seats update
       summary: "Check a seat out to a user or asset, or back in"
       x-yuan-zh: 分配或收回席位
-      description: "To free the seat, give --user null --asset null."
+      description: "To free the seat, give --holder null --asset null."
       parameters:
         - {$ref: "#/components/parameters/license"}
         - {name: seat, in: path, required: true, schema: {type: integer}}
@@ -929,7 +929,7 @@ paths:
           application/json:
             schema:
               properties:
-                assigned_to: {type: integer, x-yuan-lookup: user, x-yuan-flag: user, nullable: true}
+                assigned_to: {type: integer, x-yuan-lookup: user, x-yuan-flag: holder, nullable: true}
                 asset_id: {type: integer, x-yuan-lookup: asset, x-yuan-flag: asset, nullable: true}
                 notes: {type: string}
       x-yuan-reply: {shape: record, data: payload, html_escaped: false}
@@ -1135,6 +1135,39 @@ paths:
         - {$ref: "#/components/parameters/offset"}
       x-yuan-reply: {rows: rows}
       x-yuan-columns: [action_date.datetime, action_type, item.name, target.name, created_by.name, note]
+  /hardware#holdings:
+    get:
+      x-yuan-command: reports holdings
+      summary: List the assets that a person holds
+      x-yuan-zh: 列出员工名下的资产
+      parameters:
+        - name: assigned_to
+          in: query
+          required: true
+          schema: {type: integer, x-yuan-lookup: user, x-yuan-flag: holder}
+        - {name: assigned_type, in: query, required: true, schema: {type: string, x-yuan-constant: "App\\Models\\User"}}
+        - {$ref: "#/components/parameters/search"}
+        - {$ref: "#/components/parameters/sort"}
+        - {$ref: "#/components/parameters/order"}
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/offset"}
+      x-yuan-reply: {rows: rows}
+      x-yuan-columns: [id, asset_tag, name, model.name, status_label.name, assigned_to.name, location.name]
+      responses: {"200": {$ref: "#/components/responses/Assets"}}
+  /hardware/checkins/overdue:
+    get:
+      x-yuan-command: reports overdue
+      summary: List the assets that are overdue for return
+      x-yuan-zh: 列出逾期未还的资产
+      parameters:
+        - {$ref: "#/components/parameters/search"}
+        - {$ref: "#/components/parameters/sort"}
+        - {$ref: "#/components/parameters/order"}
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/offset"}
+      x-yuan-reply: {rows: rows}
+      x-yuan-columns: [id, asset_tag, name, model.name, status_label.name, assigned_to.name, location.name]
+      responses: {"200": {$ref: "#/components/responses/Assets"}}
   /version:
     get:
       x-yuan-command: instance get
@@ -1190,7 +1223,7 @@ components:
         last_name: {type: string}
         email: {type: string}
         activated: {type: boolean}
-        employee_num: {type: string, x-yuan-flag: employee-number}
+        employee_num: {type: string, x-yuan-flag: employee-no}
         jobtitle: {type: string, x-yuan-flag: title}
         phone: {type: string}
         website: {type: string}

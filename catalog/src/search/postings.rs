@@ -89,9 +89,11 @@ pub fn postings(entries: &[Entry]) -> IndexMap<String, Vec<Posting>> {
     let mut bags: Vec<_> = entries.iter().map(|entry| details(entry, &mut lexicon)).collect();
     let summaries: Vec<Vec<_>> =
         entries.iter().map(|entry| entry.summaries.iter().map(|summary| lexicon.read(summary)).collect()).collect();
-    let known: HashSet<_> = lexicon.terms.keys().cloned().collect();
+    let name_words = entries.iter().flat_map(|entry| &entry.name).flat_map(|(noun, _)| noun.split('-'));
+    let split = |word| Some((word, parts(word, &lexicon)?));
+    let compounds: HashMap<_, _> = name_words.collect::<HashSet<_>>().into_iter().filter_map(split).collect();
     for ((entry, bag), summaries) in entries.iter().zip(&mut bags).zip(summaries) {
-        add_name(entry, bag, &mut lexicon, &known);
+        add_name(entry, bag, &mut lexicon, &compounds);
         summaries.into_iter().for_each(|summary| add_summary(summary, bag, &mut lexicon));
     }
     let hundredths = |share: f32| (share.min(1.0) * 100.0).round() as u8;
@@ -131,17 +133,17 @@ fn add_summary(Reading { whole, straddling }: Reading, bag: &mut Bag, lexicon: &
     }
 }
 
-fn add_name(entry: &Entry, bag: &mut Bag, lexicon: &mut Lexicon, known: &HashSet<String>) {
+fn add_name(entry: &Entry, bag: &mut Bag, lexicon: &mut Lexicon, compounds: &HashMap<&str, String>) {
     let whole_name: f32 = entry.name.iter().map(|(_, weight)| weight).sum();
     let mut shares = Vec::new();
     for (noun, weight) in &entry.name {
         let share = weight / whole_name;
         // As a noun, `so` or `it` is an abbreviation.
         shares.extend(is_filler(noun).then(|| (lexicon.number(noun.clone()), share)));
-        let spelled: Vec<_> = noun.split('-').map(|word| parts(word, known).unwrap_or(word.to_owned())).collect();
+        let spelled: Vec<_> = noun.split('-').map(|word| compounds.get(word).map_or(word, String::as_str)).collect();
         let (joined, apart) = (lexicon.read(noun).whole, lexicon.read(&spelled.join(" ")).whole);
-        let compounds = joined.iter().filter(|term| !apart.contains(term));
-        shares.extend(compounds.map(|term| (*term, share / joined.len() as f32)));
+        let run_together = joined.iter().filter(|term| !apart.contains(term));
+        shares.extend(run_together.map(|term| (*term, share / joined.len() as f32)));
         shares.extend(apart.iter().map(|term| (*term, share / apart.len() as f32)));
         shares.extend(apart.windows(2).map(|pair| (lexicon.pair(pair), 2.0 * share / apart.len() as f32)));
     }
@@ -150,7 +152,7 @@ fn add_name(entry: &Entry, bag: &mut Bag, lexicon: &mut Lexicon, known: &HashSet
 }
 
 /// A run-together word such as `shoppinglist` with spaces put in, if the description uses its parts elsewhere.
-fn parts(word: &str, known: &HashSet<String>) -> Option<String> {
+fn parts(word: &str, lexicon: &Lexicon) -> Option<String> {
     if !word.is_ascii() || word.len() > 40 {
         return None;
     }
@@ -160,7 +162,7 @@ fn parts(word: &str, known: &HashSet<String>) -> Option<String> {
         let starts = (0..end).filter(|start| end - start >= SHORTEST_PART && end - start < word.len());
         let spellings = starts.filter_map(|start| {
             let (before, part) = (best[start].as_ref()?, &word[start..end]);
-            known.contains(&stem(part)).then(|| [before.as_slice(), &[part]].concat())
+            lexicon.terms.contains_key(&stem(part)).then(|| [before.as_slice(), &[part]].concat())
         });
         best.push(spellings.min_by_key(Vec::len));
     }
