@@ -80,8 +80,7 @@ pub struct App {
 
 impl App {
     pub fn new(database: Database, settings: Settings) -> yuan_shared::Result<Arc<Self>> {
-        let company =
-            database.write(|db| db.query_row("SELECT name, time_zone FROM company", [], |row| row.try_into()));
+        let company = database.read(|db| db.query_row("SELECT name, time_zone FROM company", [], |row| row.try_into()));
         let (company, time_zone): (String, String) = company.map_err(storage_failed)?;
         Ok(Arc::new(Self {
             database,

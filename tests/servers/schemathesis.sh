@@ -35,12 +35,30 @@ scopes=$(curl -fsS "$url/.well-known/oauth-authorization-server" | field scopes_
 token=$(curl -fsS "$url/oauth/token" -d grant_type=client_credentials -d client_id=fuzzer \
   -d "client_secret=$secret" --data-urlencode "scope=$scopes" | field access_token)
 
-# A request can fit the schema and still break a rule of the register, or name a version that has passed.
+# Random IDs, versions and keys would stop most writes at the door, so valid requests are aimed at real records.
+cat >hooks.py <<'PYTHON'
+import schemathesis
+
+REFERENCES = {"id", "category", "consumable", "department", "holder", "location", "parent", "recipient"}
+
+
+@schemathesis.hook
+def before_call(ctx, case, kwargs):
+    if case.meta is None or not case.meta.generation.mode.is_positive:
+        return
+    for header in ("If-Match", "Idempotency-Key"):
+        case.headers.pop(header, None)
+    for values in (case.path_parameters, case.query, case.body):
+        for name in REFERENCES & set(values) if isinstance(values, dict) else ():
+            if isinstance(values[name], int) and values[name] > 5000:
+                values[name] = values[name] % 12 + 1
+PYTHON
+# A request can fit the schema and still break a rule of the register.
 cat >schemathesis.toml <<'TOML'
 [checks.positive_data_acceptance]
-expected-statuses = ["2xx", "404", "409", "412", "422"]
+expected-statuses = ["2xx", "404", "409", "422"]
 TOML
-"$venv/bin/schemathesis" run "$url/openapi.json" --checks all --seed 1 --max-examples 25 \
+SCHEMATHESIS_HOOKS=hooks PYTHONPATH=. "$venv/bin/schemathesis" run "$url/openapi.json" --checks all --seed 1 --max-examples 25 \
   --header "Authorization: Bearer $token" "$@"
 
 kill "$server"

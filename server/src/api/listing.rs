@@ -166,17 +166,29 @@ pub struct Listing {
     pub filters: &'static [Field],
 }
 
+/// How many of a table's first rows are tried for a page before every match is gathered.
+const FIRST_ROWS: i64 = 2000;
+
 impl Listing {
     pub fn page(&self, call: &Call) -> Outcome<Answer> {
         let (table, page) = (self.table, Page::of(call));
         let mut parameters = call.parameters().without("page").without("page_size");
-        let sql =
-            format!("SELECT t.id FROM {table} t WHERE {}{}", self.condition, conditions(self.filters, &call.input));
-        let ids = call.app.matches.ids(call.db, &sql, &parameters)?;
-        let rest = usize::try_from(page.offset()).ok().and_then(|offset| ids.get(offset..)).unwrap_or_default();
-        parameters.set("ids", serde_json::to_string(&rest[..rest.len().min(page.size as usize)])?);
+        let wanted = format!("{}{}", self.condition, conditions(self.filters, &call.input));
+        let select = |sql: String| call.app.matches.integers(call.db, &sql, &parameters);
+        let end = page.offset() + page.size;
+
+        // Counting many matches is several times quicker than gathering them, and an early page needs no more.
+        let early = format!("SELECT t.id FROM (SELECT * FROM {table} ORDER BY id LIMIT {FIRST_ROWS}) t WHERE {wanted}");
+        let early = (end <= FIRST_ROWS).then(|| select(early)).transpose()?;
+        let (ids, total) = match early.filter(|ids| ids.len() as i64 >= end) {
+            Some(ids) => (ids, select(format!("SELECT count(*) FROM {table} t WHERE {wanted}"))?.iter().sum()),
+            None => select(format!("SELECT t.id FROM {table} t WHERE {wanted}"))
+                .map(|ids| (ids.clone(), ids.len() as i64))?,
+        };
+        let place = |position: i64| position.min(ids.len() as i64) as usize;
+        parameters.set("ids", serde_json::to_string(&ids[place(page.offset())..place(end)])?);
         let source = format!("{table} t WHERE t.id IN (SELECT value FROM json_each(:ids)) ORDER BY t.id");
-        self.shape.page(call, page, ids.len() as i64, &source, &parameters)
+        self.shape.page(call, page, total, &source, &parameters)
     }
 }
 

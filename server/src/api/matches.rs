@@ -1,4 +1,4 @@
-//! The IDs that recent lists matched. With them a deep page costs no more than the first, and the total is free.
+//! The IDs and counts that recent lists matched, so that a list is scanned once however many pages are read.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
@@ -8,35 +8,36 @@ use rusqlite::{Connection, Result};
 use crate::database::locked;
 use crate::database::row::Row;
 
-const LISTS_KEPT: usize = 16;
+const RESULTS_KEPT: usize = 32;
 
-type Ids = Arc<Vec<i64>>;
+type Slot = Arc<Mutex<Option<Arc<Vec<i64>>>>>;
 
+/// The most recently used first.
 #[derive(Default)]
-pub struct Matches(Mutex<VecDeque<(String, Arc<Mutex<Option<Ids>>>)>>);
+pub struct Matches(Mutex<VecDeque<(String, Slot)>>);
 
 impl Matches {
-    /// The IDs that `sql` selects in this snapshot, ascending. Pages asked for at once share one scan.
-    pub fn ids(&self, db: &Connection, sql: &str, parameters: &Row) -> Result<Ids> {
+    /// The integers that `sql` selects in this snapshot, ascending. Pages asked for at once share one scan.
+    pub fn integers(&self, db: &Connection, sql: &str, parameters: &Row) -> Result<Arc<Vec<i64>>> {
         let revision: i64 = db.prepare_cached("SELECT revision FROM company")?.query_row([], |row| row.get(0))?;
         let slot = self.slot(format!("{revision} {sql} {}", parameters.fingerprint()));
         let mut slot = locked(&slot);
-        if let Some(ids) = &*slot {
-            return Ok(ids.clone());
+        if let Some(known) = &*slot {
+            return Ok(known.clone());
         }
         // Sorting here leaves SQLite free to answer from whichever index covers the filters.
-        let mut ids = parameters.column(db, sql)?;
-        ids.sort_unstable();
-        Ok(slot.insert(Arc::new(ids)).clone())
+        let mut integers = parameters.column(db, sql)?;
+        integers.sort_unstable();
+        Ok(slot.insert(Arc::new(integers)).clone())
     }
 
-    fn slot(&self, key: String) -> Arc<Mutex<Option<Ids>>> {
+    fn slot(&self, key: String) -> Slot {
         let mut recent = locked(&self.0);
         let known = recent.iter().position(|(other, _)| *other == key).and_then(|place| recent.remove(place));
-        let entry = known.unwrap_or_else(|| (key, Arc::default()));
+        let entry = known.unwrap_or_else(|| (key, Slot::default()));
         let slot = entry.1.clone();
         recent.push_front(entry);
-        recent.truncate(LISTS_KEPT);
+        recent.truncate(RESULTS_KEPT);
         slot
     }
 }

@@ -92,8 +92,11 @@ fn tls(chain: &PathBuf, key: &PathBuf) -> Result<RustlsConfig> {
     let unusable = |path: &PathBuf, cause: &dyn std::fmt::Display| {
         Error::new(Subtype::InvalidFile, msg!("server.unreadable", path = path.display(), cause = cause))
     };
-    let certificates =
+    let certificates: Vec<_> =
         CertificateDer::pem_file_iter(chain).and_then(Iterator::collect).map_err(|cause| unusable(chain, &cause))?;
+    if certificates.is_empty() {
+        return Err(unusable(chain, &rustls::pki_types::pem::Error::NoItemsFound));
+    }
     let private_key = PrivateKeyDer::from_pem_file(key).map_err(|cause| unusable(key, &cause))?;
     #[allow(deprecated, reason = "ring has no post-quantum key exchange, but needs no more than a C compiler")]
     let builder = rustls::ServerConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()));

@@ -89,6 +89,22 @@ CREATE INDEX assets_by_due_date ON assets (due_date) WHERE due_date IS NOT NULL;
 CREATE INDEX assets_by_serial ON assets (serial);
 CREATE INDEX assets_by_name ON assets (name);
 
+-- For search. Two spaces at the end make every character the start of a trigram, so that text of one or two
+-- characters, as most Chinese words are, can be found through the trigrams that start with it.
+CREATE VIRTUAL TABLE asset_text USING fts5 (text, content = '', contentless_delete = 1, tokenize = 'trigram case_sensitive 1');
+CREATE VIRTUAL TABLE asset_trigrams USING fts5vocab (asset_text, row);
+CREATE VIEW asset_text_source AS SELECT id, lower(concat_ws(' ', tag, name, serial, model, ' ')) AS text FROM assets;
+CREATE TRIGGER asset_text_added AFTER INSERT ON assets BEGIN
+  INSERT INTO asset_text (rowid, text) SELECT id, text FROM asset_text_source WHERE id = new.id;
+END;
+CREATE TRIGGER asset_text_changed AFTER UPDATE OF tag, name, serial, model ON assets BEGIN
+  DELETE FROM asset_text WHERE rowid = old.id;
+  INSERT INTO asset_text (rowid, text) SELECT id, text FROM asset_text_source WHERE id = new.id;
+END;
+CREATE TRIGGER asset_text_removed AFTER DELETE ON assets BEGIN
+  DELETE FROM asset_text WHERE rowid = old.id;
+END;
+
 -- It holds names and no foreign keys, since it outlives the records that it speaks of.
 CREATE TABLE history (
   id INTEGER PRIMARY KEY,

@@ -14,11 +14,14 @@ const STEPS: &[M] = &[M::up(include_str!("001-first.sql"))];
 /// "yuan" in ASCII, so that another program's database is never migrated.
 const APPLICATION_ID: i32 = 0x7975_616e;
 
-pub struct Database {
-    /// Without a file, the writer is the only connection.
-    file: Option<PathBuf>,
-    writer: Mutex<Connection>,
-    idle_readers: Mutex<Vec<Connection>>,
+pub enum Database {
+    Memory(Mutex<Connection>),
+    File {
+        path: PathBuf,
+        /// Opened by the first write, so that a process that only reads once opens one connection.
+        writer: Mutex<Option<Connection>>,
+        idle_readers: Mutex<Vec<Connection>>,
+    },
 }
 
 /// A step that fills a new database.
@@ -28,7 +31,7 @@ impl Database {
     pub fn in_memory(fill: Fill) -> yuan_shared::Result<Self> {
         let mut connection = Connection::open_in_memory().map_err(Error::bug)?;
         build(&mut connection, fill).map_err(Error::bug)?;
-        Ok(Self { file: None, writer: Mutex::new(connection), idle_readers: Mutex::default() })
+        Ok(Self::Memory(Mutex::new(connection)))
     }
 
     /// Makes a database that appears at `path` whole or not at all.
@@ -67,31 +70,46 @@ impl Database {
             }
             std::cmp::Ordering::Equal => {}
         }
-        Ok(Self { file: Some(path.to_owned()), writer: Mutex::new(connection), idle_readers: Mutex::default() })
+        Ok(Self::File { path: path.to_owned(), writer: Mutex::default(), idle_readers: Mutex::new(vec![connection]) })
     }
 
     pub fn read<T, E: From<rusqlite::Error>>(&self, work: impl FnOnce(&Connection) -> Result<T, E>) -> Result<T, E> {
-        let Some(file) = &self.file else { return work(&locked(&self.writer)) };
-        let idle = locked(&self.idle_readers).pop();
-        let mut reader = idle.map_or_else(|| connect(file), Ok)?;
+        let Self::File { path, idle_readers, .. } = self else { return self.write(work) };
+        let idle = locked(idle_readers).pop();
+        let mut reader = idle.map_or_else(|| connect(path), Ok)?;
         let result = work(&*reader.transaction()?);
-        locked(&self.idle_readers).push(reader);
+        locked(idle_readers).push(reader);
         result
     }
 
     /// Commits all of `work`, or nothing if it fails.
     pub fn write<T, E: From<rusqlite::Error>>(&self, work: impl FnOnce(&Connection) -> Result<T, E>) -> Result<T, E> {
-        let mut writer = locked(&self.writer);
-        let transaction = writer.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let value = work(&transaction)?;
-        transaction.commit()?;
-        Ok(value)
+        self.with_writer(|writer| {
+            let transaction = writer.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let value = work(&transaction)?;
+            transaction.commit()?;
+            Ok(value)
+        })
+    }
+
+    fn with_writer<T, E: From<rusqlite::Error>>(
+        &self,
+        work: impl FnOnce(&mut Connection) -> Result<T, E>,
+    ) -> Result<T, E> {
+        match self {
+            Self::Memory(connection) => work(&mut locked(connection)),
+            Self::File { path, writer, .. } => match &mut *locked(writer) {
+                Some(writer) => work(writer),
+                unopened => work(unopened.insert(connect(path)?)),
+            },
+        }
     }
 
     /// Copies one snapshot to a new file, while writes go on.
     pub fn back_up(&self, path: &Path) -> yuan_shared::Result<()> {
         publish(path, |draft| {
-            locked(&self.writer).execute("VACUUM INTO ?", [draft.to_str().ok_or("the path is not valid Unicode")?])?;
+            let name = draft.to_str().ok_or("the path is not valid Unicode")?;
+            self.with_writer(|writer| writer.execute("VACUUM INTO ?", [name]))?;
             Ok(connect(draft)?.execute_batch("PRAGMA journal_mode = WAL")?)
         })
     }
@@ -111,13 +129,16 @@ fn publish(path: &Path, write: impl FnOnce(&Path) -> AnyResult) -> yuan_shared::
         let draft = tempfile::NamedTempFile::new_in(folder)?;
         write(draft.path())?;
         draft.as_file().sync_all()?;
-        draft.persist_noclobber(path)?;
+        // Closed first: closing it later would drop the locks of whichever thread opens the database next.
+        draft.into_temp_path().persist_noclobber(path)?;
         AnyResult::Ok(())
     };
     place().map_err(|cause| files::unavailable(path, cause))
 }
 
 fn build(connection: &mut Connection, fill: Fill) -> AnyResult {
+    // Where nothing can be written, the demo must still be able to live in memory.
+    connection.pragma_update(None, "temp_store", "MEMORY")?;
     connection.pragma_update(None, "application_id", APPLICATION_ID)?;
     Migrations::from_slice(STEPS).to_latest(connection)?;
     let transaction = connection.transaction()?;

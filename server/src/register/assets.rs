@@ -87,6 +87,13 @@ pub const SHAPE: Shape = Shape {
     brief: &["id", "tag", "name", "status", "holder_name", "location_name", "price"],
 };
 
+/// Quoting makes whatever was typed one phrase. The schema says how short text is found.
+const HAS_TEXT: &str = r#"t.id IN (SELECT rowid FROM asset_text WHERE asset_text MATCH (
+    SELECT coalesce(group_concat('"' || replace(term, '"', '""') || '"', ' OR '), '""') FROM (
+        SELECT lower(:search) AS term WHERE length(:search) >= 3 UNION ALL
+        SELECT term FROM asset_trigrams
+        WHERE length(:search) < 3 AND term >= lower(:search) AND term <= lower(:search) || char(0x10ffff, 0x10ffff))))"#;
+
 pub static ASSETS: Record = Record {
     target: &target::ASSET,
     area: Area::Assets,
@@ -95,11 +102,7 @@ pub static ASSETS: Record = Record {
         table: "assets",
         condition: "true",
         filters: &[
-            search(
-                "part of the tag, name, serial number or model",
-                "编号、名称、序列号或型号中的文字",
-                r"concat_ws(' ', t.tag, t.name, t.serial, t.model) LIKE :pattern ESCAPE '\'",
-            ),
+            search("part of the tag, name, serial number or model", "编号、名称、序列号或型号中的文字", HAS_TEXT),
             TAG.exact(),
             SERIAL.exact(),
             NAME.exact(),

@@ -176,7 +176,10 @@ fn movement(call: &Call) -> Outcome<Row> {
         match movement.column::<i64>(call.db, "SELECT location FROM stock_levels WHERE consumable = :consumable")?[..] {
             [only] => movement.set("location", only),
             _ => {
-                return Err(Problem::invalid("location", format!("is required here. In stock: {}", whereabouts(call)?)));
+                return Err(Problem::invalid(
+                    "location",
+                    format!("is required here. In stock: {}", whereabouts(call)?),
+                ));
             }
         }
     }

@@ -112,10 +112,12 @@ fn categories(db: &Connection) -> Result<i64> {
 }
 
 fn equipment(db: &Connection, dice: &mut Dice, count: u32) -> Result<()> {
-    let mut insert = db.prepare(
-        "INSERT INTO assets (tag, name, serial, model, category, status, holder, department, location, purchase_date, price, due_date, scrap_date, entry_date)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?10)",
-    )?;
+    const COLUMNS: &str = "tag, name, serial, model, category, status, holder, department, location, purchase_date, \
+                           price, due_date, scrap_date, entry_date";
+    // The text index is written out after every statement, so all assets go in with one.
+    db.execute_batch(&format!("CREATE TEMP TABLE draft ({COLUMNS})"))?;
+    let mut insert =
+        db.prepare("INSERT INTO draft VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?10)")?;
     let turns: Vec<_> = CATEGORIES
         .iter()
         .enumerate()
@@ -161,6 +163,10 @@ fn equipment(db: &Connection, dice: &mut Dice, count: u32) -> Result<()> {
             (status == "scrapped").then(|| days_before_the_end(dice.below(age / 2))),
         ])?;
     }
+    db.execute_batch(&format!(
+        "INSERT INTO assets ({COLUMNS}) SELECT * FROM draft; DROP TABLE draft;
+         INSERT INTO asset_text (asset_text) VALUES ('optimize')"
+    ))?;
     for (id, last) in (1..).zip(numbers) {
         db.execute("UPDATE categories SET last_tag_number = ? WHERE id = ?", [last, id])?;
     }

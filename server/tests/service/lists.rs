@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 use yuan_server::Demo;
 
-use crate::caller::{Caller, column, pick};
+use crate::caller::{Caller, column, pick, text};
 
 #[tokio::test]
 async fn the_sample_is_the_same_on_disk_and_in_memory_however_many_open_it_at_once() {
@@ -43,15 +43,34 @@ async fn pages_hold_every_match_once_and_in_order() {
 #[tokio::test]
 async fn a_list_shows_a_write_at_once_and_search_takes_wildcards_as_text() {
     let admin = Caller::admin().await;
-    assert_eq!(admin.get("/assets?search=0%25_").await.ok()["total"], 0);
-    admin.add("/assets", json!({"name": "100%_棉", "category": 1})).await;
-    assert_eq!(column(&admin.get("/assets?search=0%25_").await.ok(), "name"), json!(["100%_棉"]));
+    for (path, record) in
+        [("/assets", json!({"name": "100%_棉", "category": 1})), ("/org/users", json!({"name": "100%_棉"}))]
+    {
+        assert_eq!(admin.get(&format!("{path}?search=0%25_")).await.ok()["total"], 0);
+        admin.add(path, record).await;
+        assert_eq!(column(&admin.get(&format!("{path}?search=0%25_")).await.ok(), "name"), json!(["100%_棉"]));
+    }
     admin.patch("/assets/1", json!({"model": "Zeta 双屏"})).await.ok();
-    for search in ["zeta", "双屏", "a 双", "lt-0001"] {
+    for search in ["ZETA", "双屏", "屏", "Z", "a 双", "lt-0001"] {
         assert_eq!(column(&admin.get(&format!("/assets?search={search}")).await.ok(), "id"), json!([1]), "{search}");
     }
     admin.delete("/assets/1").await.ok();
     assert_eq!(admin.get("/assets?search=zeta").await.ok()["total"], 0);
+}
+
+#[tokio::test]
+async fn search_finds_exactly_the_assets_that_hold_the_text() {
+    let caller = Caller::anonymous();
+    let all = [caller.get("/assets?page_size=1000").await.ok(), caller.get("/assets?page_size=1000&page=2").await.ok()];
+    let rows = all.iter().flat_map(|page| page["items"].as_array().unwrap());
+    let texts: Vec<_> = rows
+        .map(|row| ["tag", "name", "serial", "model"].map(|name| text(&row[name])).join(" ").to_lowercase())
+        .collect();
+    for search in ["椅", "投影", "笔记本", "\"", "3\"", "13\"", "48", "7U", "t-00", "Aero 1", "a OR b", "*", "无此"]
+    {
+        let total = &caller.get(&format!("/assets?search={search}")).await.ok()["total"];
+        assert_eq!(total, texts.iter().filter(|text| text.contains(&search.to_lowercase())).count(), "{search}");
+    }
 }
 
 #[tokio::test]
