@@ -12,7 +12,7 @@ pub struct Row(BTreeMap<String, Value>);
 impl Row {
     pub fn load(db: &Connection, table: &str, id: i64) -> Result<Self> {
         db.prepare_cached(&format!("SELECT * FROM {table} WHERE id = ?"))?.query_row([id], |row| {
-            let names = row.as_ref().column_names().into_iter().enumerate();
+            let names = row.as_ref().column_names().enumerate();
             names.map(|(index, name)| Ok((name.to_owned(), row.get(index)?))).collect::<Result<_>>().map(Self)
         })
     }
