@@ -1,0 +1,150 @@
+//! Dates and times as people write them.
+
+use jiff::Timestamp;
+use jiff::civil::{Date, DateTime, Time};
+use jiff::tz::TimeZone;
+
+use super::convert::Fault;
+use crate::cell::is_digits;
+use crate::heading::narrow;
+
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+
+/// Which orders a file has been seen to use where the year comes last.
+#[derive(Default)]
+pub struct Habit {
+    day_first: bool,
+    month_first: bool,
+}
+
+enum Day {
+    Certain(Date),
+    /// What it is with the day first, and with the month first.
+    YearLast(Option<Date>, Option<Date>),
+}
+
+impl Habit {
+    pub fn learn(&mut self, text: &str) {
+        match day(split(&tidy(text)).0) {
+            Ok(Day::YearLast(Some(_), None)) => self.day_first = true,
+            Ok(Day::YearLast(None, Some(_))) => self.month_first = true,
+            _ => {}
+        }
+    }
+
+    /// As `2026-01-05`. A time of day is dropped, unless its offset leaves the day in doubt.
+    pub fn read_date(&self, text: &str) -> Result<String, Fault> {
+        match self.read(text)? {
+            (moment, offset) if offset.is_empty() || moment.time() == Time::midnight() => Ok(moment.date().to_string()),
+            _ => Err(Fault::NotDate),
+        }
+    }
+
+    /// As RFC 3339, in `zone` unless it has an offset. What is already ISO 8601 stays as it is.
+    pub fn read_moment(&self, text: &str, zone: &TimeZone) -> Result<String, Fault> {
+        if text.as_bytes().get(10) == Some(&b'T')
+            && (text.parse::<Timestamp>().is_ok() || text.parse::<DateTime>().is_ok())
+        {
+            return Ok(text.to_owned());
+        }
+        let (moment, offset) = self.read(text)?;
+        let moment = match offset.as_str() {
+            "" => zone.to_zoned(moment).map_err(|_| Fault::NotDate)?.strftime("%Y-%m-%dT%H:%M:%S%.f%:z").to_string(),
+            "z" | "utc" | "gmt" => format!("{moment}Z"),
+            offset if offset.len() == 5 && offset.is_ascii() => format!("{moment}{}:{}", &offset[..3], &offset[3..]),
+            offset if offset.len() == 3 => format!("{moment}{offset}:00"),
+            offset => format!("{moment}{offset}"),
+        };
+        moment.parse::<Timestamp>().map(|_| moment).map_err(|_| Fault::NotDate)
+    }
+
+    /// The date and time, and whatever follows them.
+    fn read(&self, text: &str) -> Result<(DateTime, String), Fault> {
+        let text = tidy(text);
+        let (date, time) = split(&text);
+        let date = match day(date)? {
+            Day::YearLast(Some(day_first), Some(month_first)) if day_first != month_first => {
+                match (self.day_first, self.month_first) {
+                    (true, false) => day_first,
+                    (false, true) => month_first,
+                    _ => return Err(Fault::AmbiguousDate(day_first.to_string(), month_first.to_string())),
+                }
+            }
+            Day::YearLast(one, other) => one.or(other).ok_or(Fault::NotDate)?,
+            Day::Certain(date) => date,
+        };
+        let (time, offset) =
+            if time.is_empty() { Some((Time::midnight(), "")) } else { clock(time) }.ok_or(Fault::NotDate)?;
+        Ok((date.to_datetime(time), offset.to_owned()))
+    }
+}
+
+fn tidy(text: &str) -> String {
+    text.trim().chars().map(|c| if c.is_whitespace() { ' ' } else { narrow(c).to_ascii_lowercase() }).collect()
+}
+
+/// The date, and the time from its first digit or its 上午 or 下午.
+fn split(text: &str) -> (&str, &str) {
+    let Some(mark) = text.find([':', '时', '点']) else { return (text, "") };
+    let date = text[..mark].trim_end_matches(|c: char| c.is_ascii_digit()).trim_end();
+    let date = date.strip_suffix("上午").or(date.strip_suffix("下午")).unwrap_or(date);
+    let ends_in_digit = |rest: &&str| rest.ends_with(|c: char| c.is_ascii_digit());
+    (date.strip_suffix('t').filter(ends_in_digit).unwrap_or(date), text[date.len()..].trim())
+}
+
+fn day(text: &str) -> Result<Day, Fault> {
+    let named = |names: &[&str], word: &str| names.iter().position(|name| word.len() >= 3 && name.starts_with(word));
+    let text = text.split_once("星期").map_or(text, |(date, _)| date);
+    let words = text.split(['-', '/', '.', ',', ' ', '年', '月', '日', '号']);
+    let words: Vec<_> = words.filter(|word| !word.is_empty() && named(&WEEKDAYS, word).is_none()).collect();
+    let date = |year: &str, month: &str, day: &str| {
+        let month = named(&MONTHS, month).map(|place| place as i8 + 1).or(month.parse().ok())?;
+        let day = ["st", "nd", "rd", "th"].iter().find_map(|ending| day.strip_suffix(ending)).unwrap_or(day);
+        Date::new(year.parse().ok()?, month, day.parse().ok()?).ok()
+    };
+    let is_year = |word: &str| word.len() == 4 && is_digits(word);
+    let certain = match words[..] {
+        [all] if all.len() == 8 && is_digits(all) => date(&all[..4], &all[4..6], &all[6..]),
+        [year, month, day] if is_year(year) => date(year, month, day),
+        [one, other, year] if is_year(year) && is_digits(one) && is_digits(other) => {
+            return Ok(Day::YearLast(date(year, other, one), date(year, one, other)));
+        }
+        [month, day, year] | [day, month, year] if is_year(year) && named(&MONTHS, month).is_some() => {
+            date(year, month, day)
+        }
+        [_, _, year] if year.len() <= 2 && is_digits(year) => return Err(Fault::ShortYear),
+        _ => None,
+    };
+    certain.map(Day::Certain).ok_or(Fault::NotDate)
+}
+
+/// The time of day, and the offset after it.
+fn clock(text: &str) -> Option<(Time, &str)> {
+    let unprefixed = text.trim_start_matches(['上', '下', '午', ' ']);
+    let end = unprefixed.find(|c: char| !c.is_ascii_digit() && !":.时点分秒".contains(c)).unwrap_or(unprefixed.len());
+    let (digits, rest) = (&unprefixed[..end], unprefixed[end..].trim());
+    let (hour, later) = digits.split_once([':', '时', '点'])?;
+    let mut later = later.split([':', '分', '秒']).filter(|part| !part.is_empty());
+    let (minute, second) = (later.next().unwrap_or("0"), later.next().unwrap_or("00"));
+    let hour = match hour.parse::<u8>().ok()? {
+        hour @ 1..=12 if text.starts_with("下午") || rest.starts_with("pm") => hour % 12 + 12,
+        hour @ 1..=12 if text.starts_with("上午") || rest.starts_with("am") => hour % 12,
+        hour => hour,
+    };
+    let time = format!("{hour:02}:{minute:0>2}:{second:0>2}").parse().ok().filter(|_| later.next().is_none())?;
+    Some((time, rest.strip_prefix("am").or(rest.strip_prefix("pm")).unwrap_or(rest).trim()))
+}

@@ -1,0 +1,69 @@
+//! CSV and TSV.
+
+use csv::{ReaderBuilder, StringRecord};
+use yuan_shared::{Error, Result, msg};
+
+use super::grid::{Grid, Row, Visit, check_place};
+use super::open::invalid;
+
+pub struct Delimited<'a> {
+    pub text: &'a str,
+    pub delimiter: u8,
+    /// Refuse broken quotes and rows wider than a spreadsheet.
+    pub strict: bool,
+}
+
+impl Grid for Delimited<'_> {
+    fn scan(&mut self, visit: Visit) -> Result<()> {
+        // A line `sep=;` tells Excel the delimiter, and is not shown as a row.
+        let text = match self.text.split_once('\n') {
+            Some((first, rest)) if first.starts_with("sep=") && first.trim_end_matches('\r').len() == 5 => rest,
+            _ => self.text,
+        };
+        let mut reader = ReaderBuilder::new()
+            .has_headers(false)
+            .flexible(true)
+            .delimiter(self.delimiter)
+            .from_reader(text.as_bytes());
+        let (mut record, mut number, mut start) = (StringRecord::new(), 0, 0);
+        while reader.read_record(&mut record).map_err(Error::bug)? {
+            let end = reader.position().byte() as usize;
+            let raw = text.get(start..end).unwrap_or_default();
+            number += 1 + blank_lines(raw, text.as_bytes()[..start].ends_with(b"\r"));
+            start = end;
+            if self.strict && !quotes_are_closed(raw, &record, self.delimiter.into()) {
+                return Err(invalid(msg!("sheet.open_quote", row = number)));
+            }
+            let filled = record.iter().enumerate().filter(|(_, cell)| !cell.trim().is_empty());
+            let within = filled.map_while(|(place, cell)| match check_place(place) {
+                Err(_) if !self.strict => None,
+                checked => Some(checked.map(|()| (place, cell.into()))),
+            });
+            let cells = within.collect::<Result<Vec<_>>>()?;
+            if !cells.is_empty() && visit(Row { number, cells })?.is_break() {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The empty lines in front of a record, which the parser passes over and a spreadsheet counts.
+fn blank_lines(raw: &str, follows_return: bool) -> u64 {
+    let gap = &raw[..raw.len() - raw.trim_start_matches(['\r', '\n']).len()];
+    match gap.matches('\n').count() {
+        0 => gap.len() as u64,
+        newlines => newlines as u64 - u64::from(follows_return),
+    }
+}
+
+/// The parser lets a stray quote swallow the cells and rows after it. Such a cell is not in the file as it would be
+/// had it been quoted on purpose.
+fn quotes_are_closed(mut raw: &str, record: &StringRecord, delimiter: char) -> bool {
+    !raw.contains('"')
+        || record.iter().filter(|cell| cell.contains(['\n', '\r', delimiter])).all(|cell| {
+            let quoted = format!("\"{}\"", cell.trim_end_matches(' ').replace('"', "\"\""));
+            let spaced = || raw.split_once(&format!("\"{}\"", cell.replace('"', "\"\"")));
+            raw.split_once(&quoted).or_else(spaced).inspect(|(_, rest)| raw = rest).is_some()
+        })
+}

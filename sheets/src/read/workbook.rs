@@ -1,0 +1,159 @@
+//! XLSX, read cell by cell.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fmt::Display;
+use std::io::{self, Cursor, Read};
+
+use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
+use serde_json::Value;
+use yuan_shared::{Error, Result, limits, msg};
+
+use super::grid::{Grid, Row, Visit, check_place, too_big};
+use super::open::invalid;
+use crate::cell::{self, EXACT_DIGITS};
+
+pub struct Workbook<'a> {
+    book: Xlsx<Cursor<&'a [u8]>>,
+    sheet: String,
+    /// For the first cell of each merge that spans rows, the last of those rows.
+    merges: HashMap<(u32, u32), u32>,
+}
+
+impl<'a> Workbook<'a> {
+    pub fn new(bytes: &'a [u8]) -> Result<Self> {
+        check_unpacked_size(bytes)?;
+        Ok(Self { book: Xlsx::new(Cursor::new(bytes)).map_err(damaged)?, sheet: String::new(), merges: HashMap::new() })
+    }
+
+    pub fn names(&self, only_visible: bool) -> Vec<String> {
+        let sheets = self.book.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
+        sheets.filter(|it| !only_visible || it.visible == SheetVisible::Visible).map(|it| it.name.clone()).collect()
+    }
+
+    pub fn select(&mut self, sheet: &str) -> Result<()> {
+        if self.sheet != sheet {
+            let merges = self.book.merge_cells_by_sheet_name(sheet).map_err(damaged)?;
+            self.merges = merges.iter().filter(|it| it.end.0 > it.start.0).map(|it| (it.start, it.end.0)).collect();
+            self.sheet = sheet.to_owned();
+        }
+        Ok(())
+    }
+}
+
+impl Grid for Workbook<'_> {
+    fn scan(&mut self, visit: Visit) -> Result<()> {
+        let mut reader = self.book.worksheet_cells_reader(&self.sheet).map_err(damaged)?;
+        let formats = reader.styles().iter().map(|style| style.number_format.as_ref().map(|it| it.format_code.clone()));
+        let formats: Vec<String> = formats.map(Option::unwrap_or_default).collect();
+        let (mut current, mut cells, mut size) = (0, BTreeMap::<usize, Value>::new(), 0);
+        let mut merged = BTreeMap::<usize, (u32, Value)>::new();
+        loop {
+            let next = reader.next_cell_with_style_id().map_err(damaged)?;
+            if next.as_ref().is_none_or(|(cell, _)| cell.get_position().0 != current) && !cells.is_empty() {
+                merged.retain(|_, (last, _)| *last >= current);
+                for (&place, (_, value)) in &merged {
+                    cells.entry(place).or_insert_with(|| value.clone());
+                }
+                // A few bytes of the file can repeat a long text in every row.
+                size += cells.values().map(|value| value.as_str().map_or(1, str::len) as u64).sum::<u64>();
+                if size > limits::BATCH_BYTES {
+                    return Err(too_big());
+                }
+                let cells = std::mem::take(&mut cells).into_iter().collect();
+                if visit(Row { number: u64::from(current) + 1, cells })?.is_break() {
+                    return Ok(());
+                }
+            }
+            let Some((cell, style)) = next else { return Ok(()) };
+            let (row, column) = cell.get_position();
+            current = row;
+            if let Some(value) = value_of(cell.get_value(), formats.get(style).map_or("", String::as_str)) {
+                check_place(column as usize)?;
+                if let Some(&last) = self.merges.get(&(row, column)) {
+                    merged.insert(column as usize, (last, value.clone()));
+                }
+                cells.insert(column as usize, value);
+            }
+        }
+    }
+}
+
+fn damaged(cause: impl Display) -> Error {
+    invalid(msg!("sheet.damaged", cause = cause))
+}
+
+/// The sizes that an archive states can be false, so its parts are also unpacked and counted.
+fn check_unpacked_size(bytes: &[u8]) -> Result<()> {
+    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
+    if archive.decompressed_size().is_some_and(|size| size > limits::BATCH_BYTES.into()) {
+        return Err(too_big());
+    }
+    let mut left = limits::BATCH_BYTES;
+    for index in 0..archive.len() {
+        let mut part = archive.by_index(index).map_err(damaged)?.take(left + 1);
+        left = left.checked_sub(io::copy(&mut part, &mut io::sink()).map_err(damaged)?).ok_or_else(too_big)?;
+    }
+    Ok(())
+}
+
+/// A cell as CSV would hold it, except that numbers and truth values keep their type.
+fn value_of(data: &DataRef, format: &str) -> Option<Value> {
+    let text = |text: &str| match format {
+        _ if text.trim().is_empty() => None,
+        "@" => Some(cell::exact(text).into()),
+        _ => Some(text.into()),
+    };
+    match data {
+        DataRef::Empty => None,
+        DataRef::String(own) => text(own),
+        DataRef::SharedString(shared) => text(shared),
+        DataRef::Bool(truth) => Some((*truth).into()),
+        DataRef::Int(whole) => Some((*whole).into()),
+        DataRef::Float(float) => Some(number(*float, format)),
+        DataRef::DateTime(moment) => Some(date_or_time(moment).into()),
+        DataRef::DateTimeIso(iso) => Some(iso.trim_end_matches("T00:00:00").replace('T', " ").into()),
+        DataRef::DurationIso(iso) => Some(iso.as_str().into()),
+        DataRef::Error(fault) => {
+            Some(Some(fault.to_string()).filter(|it| cell::is_fault(it)).unwrap_or("#VALUE!".into()).into())
+        }
+    }
+}
+
+fn number(float: f64, format: &str) -> Value {
+    // Digits past these are the noise of binary fractions, or were lost when the number was typed.
+    let rounded: f64 = format!("{float:.*e}", EXACT_DIGITS - 1).parse().unwrap_or(float);
+    if !rounded.is_finite() {
+        return "#NUM!".into();
+    }
+    if rounded.abs() >= 1e15 {
+        return format!("{rounded:E}").replace('E', "E+").into();
+    }
+    let mut text = rounded.to_string();
+    if format == "0.00" && text.split_once('.').is_none_or(|(_, decimals)| decimals.len() < 2) {
+        text = format!("{rounded:.2}");
+    }
+    // The format 00000 is how a sheet shows 42 as 00042.
+    if format.len() > text.len() && format.bytes().all(|byte| byte == b'0') && cell::is_digits(&text) {
+        return ("0".repeat(format.len() - text.len()) + &text).into();
+    }
+    text.parse().map_or(Value::String(text), Value::Number)
+}
+
+fn date_or_time(moment: &ExcelDateTime) -> String {
+    const LAST_DAY: f64 = 2_958_465.0;
+    let days = moment.as_f64();
+    if !(0.0..=LAST_DAY).contains(&days) {
+        return "#NUM!".into();
+    }
+    if moment.is_duration() || days < 1.0 {
+        let seconds = (days * 86_400.0).round() as u64;
+        return format!("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
+    }
+    let (year, month, day, hour, minute, second, millisecond) = moment.to_ymd_hms_milli();
+    let date = format!("{year:04}-{month:02}-{day:02}");
+    match (hour, minute, second, millisecond) {
+        (0, 0, 0, 0) => date,
+        (.., 0) => format!("{date} {hour:02}:{minute:02}:{second:02}"),
+        _ => format!("{date} {hour:02}:{minute:02}:{second:02}.{millisecond:03}"),
+    }
+}
