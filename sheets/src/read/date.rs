@@ -63,7 +63,11 @@ impl Habit {
         }
         let (moment, offset) = self.read(text)?;
         let moment = match offset.as_str() {
-            "" => zone.to_zoned(moment).map_err(|_| Fault::NotDate)?.strftime("%Y-%m-%dT%H:%M:%S%.f%:z").to_string(),
+            "" => moment
+                .to_zoned_datetime(zone.clone())
+                .map_err(|_| Fault::NotDate)?
+                .strftime("%Y-%m-%dT%H:%M:%S%.f%:z")
+                .to_string(),
             "z" | "utc" | "gmt" => format!("{moment}Z"),
             offset if offset.len() == 5 && offset.is_ascii() => format!("{moment}{}:{}", &offset[..3], &offset[3..]),
             offset if offset.len() == 3 => format!("{moment}{offset}:00"),
