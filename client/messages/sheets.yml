@@ -128,3 +128,15 @@ sheet.xlsx_cell:
 sheet.xlsx_refused:
   en: "The result does not fit in an XLSX file: %{cause}"
   zh: "结果无法写入 XLSX 文件：%{cause}"
+sheet.day_count:
+  en: "%{column} holds %{value}, which looks like a date shown as a count of days. Format the column as dates, and save it again."
+  zh: "“%{column}”的值 %{value} 像是以天数显示的日期。请将该列设为日期格式后重新保存。"
+sheet.nul:
+  en: "Line %{line} of the file holds a NUL character. Remove it, unless the file is UTF-16 and needs its encoding named."
+  zh: "文件第 %{line} 行含有 NUL 字符。请将其删除；若文件是 UTF-16，则需指定编码。"
+sheet.rows_out_of_order:
+  en: "The workbook stores row %{row} after a later row. Open it and save it again as .xlsx."
+  zh: "工作簿中第 %{row} 行存放在其后的行之后。请打开后重新保存为 .xlsx。"
+sheet.hollow_rows:
+  en: "Rows with values only in ignored columns were not imported: %{count}."
+  zh: "有 %{count} 行只在被忽略的列中有值，未导入。"

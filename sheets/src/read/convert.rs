@@ -24,6 +24,7 @@ pub enum Fault {
     /// With the two dates that it could be.
     AmbiguousDate(String, String),
     ShortYear,
+    DayCount,
     Conflict,
 }
 
@@ -41,6 +42,7 @@ impl Fault {
                 msg!("sheet.ambiguous_date", column = column, value = value, one = one, other = other)
             }
             Self::ShortYear => msg!("sheet.short_year", column = column, value = value),
+            Self::DayCount => msg!("sheet.day_count", column = column, value = value),
             Self::Conflict => msg!("sheet.conflict", column = column),
         }
     }
@@ -138,7 +140,9 @@ fn store(row: &mut BatchRow, target: &Target, value: Option<Value>) -> Result<()
         (place @ Value::Null, value) => *place = value,
         // A column for one field wins over the same field in a column for the whole object, in either order.
         (Value::Object(fields), Value::Object(more)) => {
-            more.into_iter().for_each(|(key, item)| drop(fields.entry(key).or_insert(item)))
+            for (key, item) in more {
+                fields.entry(key).or_insert(item);
+            }
         }
         (place, value) if !place.is_object() => *place = value,
         _ => return Err(Fault::Conflict),

@@ -130,6 +130,7 @@ fn day(text: &str) -> Result<Day, Fault> {
         [month, day, year] | [day, month, year] if is_year(year) && named(&MONTHS, month).is_some() => {
             date(year, month, day)
         }
+        [days] | [days, _] if days.len() == 5 && is_digits(days) => return Err(Fault::DayCount),
         [_, _, year] if year.len() <= 2 && is_digits(year) => return Err(Fault::ShortYear),
         _ => None,
     };

@@ -166,8 +166,8 @@ fn called(names: &[(usize, String)], typed: &str, with_fields: bool) -> Vec<usiz
     found.find(|places| !places.is_empty()).unwrap_or_default()
 }
 
-/// Refuses columns that would be dropped, and a file that cannot make a request.
-pub fn check(columns: &[Column], how: &Reading, notices: &mut Vec<Message>) -> Result<()> {
+/// Refuses columns that would be dropped, and a file that cannot make a request. Returns notices.
+pub fn check(columns: &[Column], how: &Reading) -> Result<Vec<Message>> {
     let names: Vec<_> = columns.iter().map(|column| (column.place, column.name.clone())).collect();
     let mut typed = how.map.iter().map(|(column, _)| (column, false)).chain(how.ignore.iter().map(|it| (it, true)));
     // A file of failed rows may lack a key that only the other rows had.
@@ -177,7 +177,7 @@ pub fn check(columns: &[Column], how: &Reading, notices: &mut Vec<Message>) -> R
         let message = msg!("sheet.no_such_column", column = column, columns = listed(names.iter().map(|it| &it.1)));
         return Err(Error::new(Subtype::InvalidValue, message));
     }
-    let mut filled = HashSet::new();
+    let (mut filled, mut notices) = (HashSet::new(), Vec::new());
     for column in columns {
         if let Role::Fills(Target { input, .. }) = &column.role
             && filled.insert(input.flag.as_str())
@@ -189,7 +189,7 @@ pub fn check(columns: &[Column], how: &Reading, notices: &mut Vec<Message>) -> R
     if columns.iter().any(|column| matches!(column.role, Role::Unmatched(_))) {
         return Err(unmatched(columns, filled, how));
     }
-    shortfall(&filled, how).map_or(Ok(()), Err)
+    shortfall(&filled, how).map_or(Ok(notices), Err)
 }
 
 fn shortfall(filled: &HashSet<&str>, how: &Reading) -> Option<Error> {

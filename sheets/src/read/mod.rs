@@ -45,14 +45,18 @@ pub fn read(path: &Path, how: &Reading, each: &mut dyn FnMut(BatchRow) -> Result
     let content = open::load(&path, how)?;
     let open::Opened { mut grid, header, form, mut notices } = content.open(how)?;
     let mut columns = matching::bind(&header.names, how)?;
-    let survey = Survey::of(&mut *grid, &header, &columns, &form)?;
+    let mut survey = Survey::of(&mut *grid, &header, &columns, &form)?;
     if !survey.unheaded.is_empty() {
         let mut names = header.names.clone();
         names.extend(survey.unheaded.iter().map(|&place| (place, header::unnamed(place))));
         names.sort();
         columns = matching::bind(&names, how)?;
     }
-    matching::check(&columns, how, &mut notices)?;
+    notices.extend(matching::check(&columns, how)?);
+    if !survey.unheaded.is_empty() {
+        // The first survey did not know what these columns are for.
+        survey = Survey::of(&mut *grid, &header, &columns, &form)?;
+    }
     notices.extend(survey.notices());
     if survey.rows == 0 {
         return Err(Error::new(Subtype::InvalidFile, msg!("sheet.no_rows")));
@@ -62,7 +66,7 @@ pub fn read(path: &Path, how: &Reading, each: &mut dyn FnMut(BatchRow) -> Result
     let is_json = matches!(form, Form::JsonLines { .. });
     let converter = Converter::new(&survey, is_json);
     grid.scan(&mut |row| {
-        if row.number > header.row && !survey.skips(row.number) {
+        if row.number > header.row && !survey.skips(&row, &columns) {
             let mut batch = BatchRow { row: row.number, ..BatchRow::default() };
             let mut cells = vec![Value::Null; if is_json { 0 } else { kept.len() }];
             let mut object = serde_json::Map::new();

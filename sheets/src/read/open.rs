@@ -57,7 +57,7 @@ pub fn load(path: &Path, how: &Reading) -> Result<Content> {
         return Ok(Content::Workbook(bytes));
     }
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    if bytes.starts_with(COMPOUND_FILE) || extension == "xlsx" {
+    if bytes.starts_with(COMPOUND_FILE) || (extension == "xlsx" && !bytes.is_empty()) {
         return Err(invalid(msg!("sheet.not_xlsx")));
     }
     if how.sheet.is_some() {
@@ -79,7 +79,12 @@ fn decode(bytes: &[u8], label: Option<&str>) -> Result<String> {
     // UTF-16 without a BOM can pass for UTF-8 that is full of NULs.
     let Some(at) = text.find(if damaged { '\u{FFFD}' } else { '\0' }) else { return Ok(text.into_owned()) };
     let line = text[..at].matches('\n').count() + 1;
-    let error = invalid(msg!("sheet.not_text", encoding = used.name(), line = line)).hint(msg!("sheet.hint_encoding"));
+    let message = if damaged {
+        msg!("sheet.not_text", encoding = used.name(), line = line)
+    } else {
+        msg!("sheet.nul", line = line)
+    };
+    let error = invalid(message).hint(msg!("sheet.hint_encoding"));
     let may_help = damaged && label.is_none() && Encoding::for_bom(bytes).is_none();
     Err(if may_help { error.suggest_again(["--batch-encoding", "gb18030"]) } else { error })
 }

@@ -18,6 +18,10 @@ use crate::source::Form;
 const SUMS: [&str; 7] = ["合计", "总计", "小计", "总合计", "合計", "總計", "小計"];
 /// These could, so they mark a sum only at the end.
 const FINAL_SUMS: [&str; 5] = ["total", "totals", "grandtotal", "subtotal", "sum"];
+/// With a colon after them, these start the lines under a printed list.
+const FOOTNOTES: [&str; 11] =
+    ["注", "备注", "说明", "制表", "制表人", "填表人", "审核", "审核人", "note", "notes", "source"];
+const LONGEST_FOOTNOTE: usize = 1000;
 const MOST_NOTICES: usize = 5;
 
 #[derive(Default)]
@@ -29,6 +33,8 @@ pub struct Survey {
     pub numbers: number::Habit,
     /// The rows that are not records, each with its first words.
     skipped: BTreeMap<u64, String>,
+    /// How many rows have values in ignored columns only.
+    hollow: usize,
 }
 
 impl Survey {
@@ -42,8 +48,11 @@ impl Survey {
             }
             if is_sheet && (header.is_repeated_by(&row) || is_sum(&row, &SUMS)) {
                 survey.skipped.insert(row.number, excerpt(&row));
+            } else if only_ignored(&row, columns) {
+                survey.hollow += 1;
             } else {
-                if is_sheet && survey.rows > 0 && columns.len() > 1 && is_sum(&row, &FINAL_SUMS) {
+                if is_sheet && survey.rows > 0 && columns.len() > 1 && (is_sum(&row, &FINAL_SUMS) || is_footnote(&row))
+                {
                     closing.push((row.number, excerpt(&row)));
                 } else {
                     closing.clear();
@@ -81,16 +90,23 @@ impl Survey {
         }
     }
 
-    pub fn skips(&self, row: u64) -> bool {
-        self.skipped.contains_key(&row)
+    pub fn skips(&self, row: &Row, columns: &[Column]) -> bool {
+        self.skipped.contains_key(&row.number) || only_ignored(row, columns)
     }
 
     pub fn notices(&self) -> Vec<Message> {
         let named =
             self.skipped.iter().take(MOST_NOTICES).map(|(row, text)| msg!("sheet.row_skipped", row = row, text = text));
         let more = self.skipped.len().saturating_sub(MOST_NOTICES);
-        named.chain((more > 0).then(|| msg!("sheet.more_skipped", count = more))).collect()
+        let hollow = (self.hollow > 0).then(|| msg!("sheet.hollow_rows", count = self.hollow));
+        named.chain((more > 0).then(|| msg!("sheet.more_skipped", count = more))).chain(hollow).collect()
     }
+}
+
+/// Whether the row has nothing to send, like the numbered but unused rows of a template.
+fn only_ignored(row: &Row, columns: &[Column]) -> bool {
+    let is_ignored = |column: &Column| matches!(column.role, Role::Ignored) || column.is_added();
+    row.cells.iter().all(|(place, _)| matching::at(columns, *place).is_some_and(is_ignored))
 }
 
 /// Whether the row starts with one of `labels` and holds nothing else but figures.
@@ -105,4 +121,13 @@ fn is_sum(row: &Row, labels: &[&str]) -> bool {
     !label.starts_with(|c: char| c.is_ascii_digit())
         && labels.contains(&loose(label).split('(').next().unwrap_or_default())
         && row.cells[1..].iter().all(|(_, value)| value.as_str().is_none_or(is_figure))
+}
+
+/// Whether the row is a note such as `制表人：张三`, or the fence that closes text copied from Markdown.
+fn is_footnote(row: &Row) -> bool {
+    let mut leads = row.cells.iter().map(|(_, value)| {
+        Some(value.as_str().filter(|text| text.len() < LONGEST_FOOTNOTE)?.split_once([':', '：'])?.0)
+    });
+    let is_note = leads.next().flatten().is_some_and(|lead| FOOTNOTES.contains(&loose(lead).as_str()));
+    (is_note && leads.all(|lead| lead.is_some())) || matches!(row.cells.as_slice(), [(_, only)] if only == "```")
 }

@@ -66,7 +66,9 @@ impl Grid for Workbook<'_> {
             }
             let Some((cell, style)) = next else { return Ok(()) };
             let (row, column) = cell.get_position();
-            current = row;
+            if row < std::mem::replace(&mut current, row) {
+                return Err(invalid(msg!("sheet.rows_out_of_order", row = u64::from(row) + 1)));
+            }
             if let Some(value) = value_of(cell.get_value(), formats.get(style).map_or("", String::as_str)) {
                 check_place(column as usize)?;
                 if let Some(&last) = self.merges.get(&(row, column)) {

@@ -97,6 +97,9 @@ impl Sheet<'_> {
                     Some(number) if !text.contains('.') => {
                         sheet.write_number_with_format(row, place, number, &self.whole)
                     }
+                    Some(number) if amount(text).is_some() => {
+                        sheet.write_number_with_format(row, place, number, &self.money)
+                    }
                     Some(number) => sheet.write_number(row, place, number),
                     None => sheet.write_string(row, place, *text),
                 }?;
