@@ -140,3 +140,6 @@ sheet.rows_out_of_order:
 sheet.hollow_rows:
   en: "Rows with values only in ignored columns were not imported: %{count}."
   zh: "有 %{count} 行只在被忽略的列中有值，未导入。"
+sheet.uncalculated:
+  en: "%{column} holds a formula with no saved result. Write its value, or open the workbook in Excel or WPS and save it."
+  zh: "“%{column}”是没有保存计算结果的公式。请直接填写数值，或用 Excel、WPS 打开后重新保存。"

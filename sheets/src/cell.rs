@@ -8,7 +8,10 @@ use serde_json::{Number, Value};
 /// The digits that a spreadsheet keeps of a number.
 pub const EXACT_DIGITS: usize = 15;
 
-const FAULTS: [&str; 9] = ["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"];
+/// Stands for a formula that a program wrote and no spreadsheet has worked out.
+pub const UNCALCULATED: &str = "#UNCALCULATED!";
+const FAULTS: [&str; 10] =
+    [UNCALCULATED, "#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Text<'a> {

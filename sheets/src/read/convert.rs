@@ -16,6 +16,7 @@ use crate::cell::{self, Text};
 #[derive(Clone, Debug, PartialEq)]
 pub enum Fault {
     Formula,
+    Uncalculated,
     LostDigits,
     NotNumber,
     /// With the two numbers that it could be.
@@ -32,6 +33,7 @@ impl Fault {
     fn message(&self, column: &str, value: &str) -> Message {
         match self {
             Self::Formula => msg!("sheet.formula_failed", column = column, value = value),
+            Self::Uncalculated => msg!("sheet.uncalculated", column = column),
             Self::LostDigits => msg!("sheet.lost_digits", column = column, value = value),
             Self::NotNumber => msg!("sheet.not_number", column = column, value = value),
             Self::AmbiguousNumber(one, other) => {
@@ -100,6 +102,7 @@ impl<'a> Converter<'a> {
         };
         let takes_fractions = matches!(input.kind, Kind::Number | Kind::Decimal) && input.lookup.is_none();
         match text {
+            Text::Typed(cell::UNCALCULATED) => Err(Fault::Uncalculated),
             Text::Typed(text) if cell::is_fault(text) => Err(Fault::Formula),
             Text::Typed(text) if cell::is_shortened(text) && !takes_fractions => Err(Fault::LostDigits),
             Text::Typed(text) if is_field => Ok(Some(cell::json_in(text).unwrap_or_else(|| text.into()))),

@@ -10,7 +10,7 @@ use super::grid::{Grid, Row, too_big, too_long};
 use super::header::{Header, excerpt};
 use super::matching::{self, Column, Role};
 use super::{date, number};
-use crate::cell::Text;
+use crate::cell::{self, Text};
 use crate::heading::loose;
 use crate::source::Form;
 
@@ -116,7 +116,7 @@ fn is_sum(row: &Row, labels: &[&str]) -> bool {
     };
     let is_figure = |text: &str| {
         let words = text.chars().filter(|c| c.is_alphabetic() && !"共计元台件个项条套".contains(*c));
-        words.count() == 0 || number::is_number(text)
+        words.count() == 0 || number::is_number(text) || cell::is_fault(text)
     };
     !label.starts_with(|c: char| c.is_ascii_digit())
         && labels.contains(&loose(label).split('(').next().unwrap_or_default())

@@ -1,6 +1,6 @@
 //! XLSX, read cell by cell.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt::Display;
 use std::io::{self, Cursor, Read};
 
@@ -17,12 +17,19 @@ pub struct Workbook<'a> {
     sheet: String,
     /// For the first cell of each merge that spans rows, the last of those rows.
     merges: HashMap<(u32, u32), u32>,
+    /// The formulas with no saved result, which would pass for blank cells.
+    uncalculated: HashSet<(u32, u32)>,
 }
 
 impl<'a> Workbook<'a> {
     pub fn new(bytes: &'a [u8]) -> Result<Self> {
         check_unpacked_size(bytes)?;
-        Ok(Self { book: Xlsx::new(Cursor::new(bytes)).map_err(damaged)?, sheet: String::new(), merges: HashMap::new() })
+        Ok(Self {
+            book: Xlsx::new(Cursor::new(bytes)).map_err(damaged)?,
+            sheet: String::new(),
+            merges: HashMap::new(),
+            uncalculated: HashSet::new(),
+        })
     }
 
     pub fn names(&self, only_visible: bool) -> Vec<String> {
@@ -35,6 +42,13 @@ impl<'a> Workbook<'a> {
             let merges = self.book.merge_cells_by_sheet_name(sheet).map_err(damaged)?;
             self.merges = merges.iter().filter(|it| it.end.0 > it.start.0).map(|it| (it.start, it.end.0)).collect();
             self.sheet = sheet.to_owned();
+            self.uncalculated.clear();
+            let mut reader = self.book.worksheet_cells_reader(sheet).map_err(damaged)?;
+            while let Some(cell) = reader.next_cell_with_formula_metadata().map_err(damaged)? {
+                if cell.formula.is_some() && cell.value == DataRef::Empty {
+                    self.uncalculated.insert(cell.pos);
+                }
+            }
         }
         Ok(())
     }
@@ -69,7 +83,10 @@ impl Grid for Workbook<'_> {
             if row < std::mem::replace(&mut current, row) {
                 return Err(invalid(msg!("sheet.rows_out_of_order", row = u64::from(row) + 1)));
             }
-            if let Some(value) = value_of(cell.get_value(), formats.get(style).map_or("", String::as_str)) {
+            let saved = value_of(cell.get_value(), formats.get(style).map_or("", String::as_str));
+            if let Some(value) =
+                saved.or_else(|| self.uncalculated.contains(&(row, column)).then(|| cell::UNCALCULATED.into()))
+            {
                 check_place(column as usize)?;
                 if let Some(&last) = self.merges.get(&(row, column)) {
                     merged.insert(column as usize, (last, value.clone()));
