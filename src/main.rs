@@ -1,1 +1,36 @@
-fn main() {}
+//! Wires the parts together.
+
+mod transport;
+
+use std::process::ExitCode;
+
+use yuan_client::{Place, Wiring};
+use yuan_daemon::{Dispatcher, Setup};
+use yuan_shared::build::Build;
+
+const BUILD: Build = Build {
+    version: match option_env!("YUAN_BUILD_VERSION") {
+        Some(version) => version,
+        None => env!("CARGO_PKG_VERSION"),
+    },
+    commit: env!("YUAN_COMMIT"),
+    date: env!("YUAN_DATE"),
+    id: env!("YUAN_ID"),
+    update_url: option_env!("YUAN_BUILD_UPDATE_URL"),
+    update_key: option_env!("YUAN_BUILD_UPDATE_KEY"),
+};
+
+fn setup(place: &Place) -> Setup {
+    Setup { build: BUILD, home: place.home.clone(), keychain: place.keychain.clone(), idle: place.idle, transport: transport::new }
+}
+
+fn main() -> ExitCode {
+    yuan_client::main(Wiring {
+        build: BUILD,
+        link: |place| Box::new(Dispatcher::new(setup(&place), place.use_daemon)),
+        serve: |place, detached| yuan_daemon::serve(setup(&place), detached),
+        demo_document: yuan_server::document,
+        server_command: yuan_server::cli::command,
+        server_run: yuan_server::cli::run,
+    })
+}

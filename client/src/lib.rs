@@ -66,7 +66,7 @@ pub fn main(wiring: Wiring) -> ExitCode {
 
 /// Runs one command line, prints its envelope, and gives its exit code.
 fn invoke(context: &Context) -> u8 {
-    let run = std::panic::AssertUnwindSafe(|| route(context).and_then(|outcome| output::succeed(context, outcome)));
+    let run = std::panic::AssertUnwindSafe(|| route_line(context, &line::Line::scan(&context.argv)).and_then(|outcome| output::succeed(context, outcome)));
     let code = match std::panic::catch_unwind(run).unwrap_or_else(|_| Err(Error::bug(context::last_panic()))) {
         Ok(()) => 0,
         Err(error) => output::fail(context, error),
@@ -75,14 +75,13 @@ fn invoke(context: &Context) -> u8 {
     code
 }
 
-fn route(context: &Context) -> Result<Outcome> {
-    let line = line::Line::scan(&context.argv);
+fn route_line(context: &Context, line: &line::Line) -> Result<Outcome> {
     match line.words().first() {
-        None => builtin::root(context, &line),
-        Some(&"help") => builtin::help(context, &line),
+        None => builtin::root(context, line),
+        Some(&"help") => builtin::help(context, line),
         Some(word) => match builtin::named(word) {
-            Some(builtin) => builtin.invoke(context, &line),
-            None => command::invoke(context, &line),
+            Some(builtin) => builtin.invoke(context, line),
+            None => command::invoke(context, line),
         },
     }
 }

@@ -1,0 +1,50 @@
+//! `yuan search`.
+
+use clap::{ArgMatches, Command};
+use serde_json::json;
+use yuan_catalog::Found;
+use yuan_shared::{Result, msg};
+
+use super::{Page, schema};
+use crate::context::Context;
+use crate::flags::{Flag, Given};
+use crate::output::Outcome;
+use crate::services;
+use crate::words::Words;
+
+const USUAL_ROWS: u64 = 5;
+
+pub fn declare(_: &Context, words: Words) -> Command {
+    Page::new("search", words, &["search lend a laptop", "search 耗材 入库 --service demo --limit 3"]).argument("WORDS…").flags(&[Flag("limit", "N")]).command
+}
+
+pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
+    let (query, limit) = (given.texts("words").join(" "), given.number("limit", 1)?.unwrap_or(USUAL_ROWS) as usize);
+    let mut names = match given.text("service") {
+        Some(name) => vec![name.to_owned()],
+        None => services::added(context)?,
+    };
+    let default = services::default(context)?;
+    if names.is_empty() || (given.text("service").is_none() && default.as_deref() == Some(services::DEMO)) {
+        names.push(services::DEMO.into());
+    }
+    // Of equal hits, the default service's comes first.
+    names.sort_by_key(|name| Some(name) != default.as_ref());
+    let mut hits = Vec::new();
+    for name in &names {
+        hits.extend(services::open(context, name)?.index.search(&query, limit)?.into_iter().map(|hit| (name, hit)));
+    }
+    hits.sort_by(|a, b| b.1.score.total_cmp(&a.1.score));
+    if hits.is_empty() {
+        context.notice(msg!("search.nothing", service = names[0]));
+    }
+    let language = context.words().language().unwrap_or_default();
+    let rows = hits.iter().take(limit).map(|(service, hit)| match &hit.found {
+        Found::Command(listing) => schema::row(service, listing, language),
+        Found::Recipe(recipe) => {
+            let command = format!("yuan skills read {service} {}", recipe.name);
+            json!({"command": command, "method": null, "path": null, "summary": recipe.title.get(language), "risk": "read", "idempotent": true, "example": command, "recipe": recipe.name})
+        }
+    });
+    Ok(Outcome::rows(rows)?.with_columns(&schema::COLUMNS))
+}

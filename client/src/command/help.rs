@@ -1,0 +1,151 @@
+//! Help pages of generated commands.
+
+use clap::Command;
+use yuan_catalog::{InputHelp, Listing, Manual, Resolution};
+use yuan_shared::field_path::plain_text;
+use yuan_shared::operation::{Input, Kind, Operation, Risk};
+use yuan_shared::{Result, msg, shell};
+
+use crate::context::Context;
+use crate::line;
+use crate::output::Outcome;
+use crate::services::Opened;
+use crate::words::Words;
+
+const MOST_CHOICES: usize = 12;
+/// Past this many flags, the optional ones are listed by name alone.
+const MOST_DESCRIBED: usize = 40;
+const LONGEST_FLAG_HELP: usize = 140;
+const LONGEST_DESCRIPTION: usize = 600;
+
+pub fn example(service: &str, listing: &Listing) -> String {
+    format!("yuan {service} {}", shell::join(listing.command.iter().chain(&listing.example)))
+}
+
+fn clip(text: &str, longest: usize) -> String {
+    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    if text.chars().count() <= longest { text } else { text.chars().take(longest - 1).chain(['…']).collect() }
+}
+
+pub fn value_name(input: &Input) -> &'static str {
+    match input.kind {
+        _ if input.lookup.is_some() => "ID|NAME",
+        _ if !input.choices.is_empty() => "CHOICE",
+        Kind::Integer => "N",
+        Kind::Number | Kind::Decimal => "NUMBER",
+        Kind::Boolean => "BOOL",
+        Kind::Date => "YYYY-MM-DD",
+        Kind::DateTime => "TIME",
+        Kind::Object => "JSON",
+        Kind::File => "PATH",
+        Kind::String | Kind::Any => "TEXT",
+    }
+}
+
+pub fn lookup_prefixes(operation: &Operation, input: &Input) -> Vec<String> {
+    let lookups = operation.lookups.iter().filter(|lookup| Some(&lookup.name) == input.lookup.as_ref());
+    lookups.flat_map(|lookup| &lookup.keys).map(|key| format!("{}:", key.prefix)).collect()
+}
+
+pub fn input(operation: &Operation, input: &Input, help: Option<&InputHelp>, words: Words) -> String {
+    let mut choices: Vec<_> = input.choices.iter().take(MOST_CHOICES).map(|choice| plain_text(&choice.value)).collect();
+    choices.extend((input.choices.len() > MOST_CHOICES).then(|| "…".into()));
+    let default = input.default.as_ref().or(help.and_then(|help| help.default.as_ref()));
+    let prefixes = lookup_prefixes(operation, input);
+    let marks = [
+        (input.required && !input.positional && input.default.is_none()).then(|| words.get("help.required")),
+        input.deprecated.then(|| words.get("help.deprecated")),
+        input.list.then(|| words.get("help.repeatable")),
+        (!choices.is_empty()).then(|| choices.join("|")),
+        (!prefixes.is_empty()).then(|| prefixes.join(" ")),
+        default.map(|default| words.say(&msg!("help.default", value = plain_text(default)))),
+    ];
+    let description = help.map(|help| clip(help.description.get(words.language().unwrap_or_default()), LONGEST_FLAG_HELP));
+    let marks = marks.into_iter().flatten().map(|mark| format!("[{mark}]"));
+    description.into_iter().filter(|text| !text.is_empty()).chain(marks).collect::<Vec<_>>().join(" ")
+}
+
+/// Adds what a command's page has besides its flags.
+pub fn describe(mut command: Command, opened: &Opened, operation: &Operation, manual: &Manual, words: Words) -> Command {
+    let (service, listing) = (&opened.service.name, &manual.listing);
+    let summary = listing.summary.get(words.language().unwrap_or_default());
+    let mut facts = vec![format!("{} {}", operation.method, operation.path), words.get(&format!("help.risk.{}", plain_text(&serde_json::json!(operation.risk))))];
+    facts.extend(operation.access.scopes.first().filter(|scopes| !scopes.is_empty()).map(|scopes| scopes.join(" ")));
+    facts.extend(operation.deprecated.then(|| words.get("help.deprecated")));
+    let description = Some(clip(&manual.description, LONGEST_DESCRIPTION)).filter(|text| !text.is_empty() && *text != listing.summary.en);
+    let about: Vec<_> = [Some(summary.to_owned()), description, Some(facts.join(" · "))].into_iter().flatten().collect();
+    let name = format!("{service} {}", shell::join(&operation.command));
+    let arguments = operation.inputs.iter().filter(|input| input.positional && !input.constant).map(|input| format!(" {}", input.flag.to_uppercase().replace('-', "_")));
+    let mut after = Vec::new();
+    let optional: Vec<_> = operation.inputs.iter().filter(|input| !input.required && !input.positional && !input.constant).collect();
+    if optional.len() > MOST_DESCRIBED {
+        let ids: std::collections::HashSet<_> = optional.iter().map(|input| super::declare::flag_id(input)).collect();
+        command = command.mut_args(|arg| if ids.contains(arg.get_id().as_str()) { arg.hide(true) } else { arg });
+        after.push(format!("{}\n{}", words.say(&msg!("help.more_flags", count = optional.len(), command = name)), folded(&optional)));
+    }
+    let first = example(service, listing);
+    let examples = match operation.risk {
+        Risk::Read if operation.paging.is_some() => vec![first.clone(), format!("{first} --page-all --out rows.csv")],
+        Risk::Read => vec![first],
+        _ => vec![format!("{first} --dry-run"), format!("{first} --yes")],
+    };
+    after.extend([words.get("help.global_flags"), line::examples(examples)]);
+    command.about(about.join("\n")).override_usage(format!("yuan {name}{} [FLAGS]", arguments.collect::<String>())).after_help(after.join("\n\n"))
+}
+
+/// Flags by name, with those that only add to another's name after it: `--name{-ic,-n}`.
+fn folded(inputs: &[&Input]) -> String {
+    let mut flags: Vec<_> = inputs.iter().map(|input| input.flag.as_str()).collect();
+    flags.sort_unstable();
+    let mut families: Vec<(&str, Vec<&str>)> = Vec::new();
+    for flag in flags {
+        match families.last_mut().and_then(|(stem, endings)| Some((flag.strip_prefix(*stem).filter(|rest| rest.starts_with('-'))?, endings))) {
+            Some((ending, endings)) => endings.push(ending),
+            None => families.push((flag, Vec::new())),
+        }
+    }
+    let mut lines = vec![String::new()];
+    for (stem, endings) in families {
+        let family = if endings.is_empty() { format!("  --{stem}") } else { format!("  --{stem}{{,{}}}", endings.join(",")) };
+        match lines.last_mut().filter(|line| line.is_empty() || line.len() + family.len() <= 110) {
+            Some(line) => *line += &family,
+            None => lines.push(family),
+        }
+    }
+    lines.join("\n")
+}
+
+/// Names with their descriptions beside them.
+pub fn listed(rows: &[(String, String)]) -> String {
+    let width = rows.iter().map(|(name, _)| name.len()).max().unwrap_or(0).min(32);
+    rows.iter().map(|(name, about)| format!("  {name:width$}  {about}\n")).collect()
+}
+
+/// The page of a service, or of a group within it.
+pub fn group(context: &Context, opened: &Opened, path: &[String]) -> Result<Outcome> {
+    let (words, service) = (context.words(), &opened.service.name);
+    let children = opened.index.children(path)?;
+    let row = |child: &yuan_catalog::Child| {
+        let mark = if child.deprecated { format!(" [{}]", words.get("help.deprecated")) } else { String::new() };
+        (child.name.clone(), format!("{}{mark}", child.summary.get(words.language().unwrap_or_default())))
+    };
+    let name = shell::join([service].into_iter().chain(path));
+    let mut page = if path.is_empty() { format!("{}\n\n", opened.index.about()?.title) } else { String::new() };
+    page += &format!("{} yuan {name} COMMAND… [FLAGS]\n\n", words.get("help.usage"));
+    for (heading, is_group) in [("help.commands", false), ("help.groups", true)] {
+        let rows: Vec<_> = children.iter().filter(|child| child.is_group == is_group).map(row).collect();
+        if !rows.is_empty() {
+            page += &format!("{}:\n{}\n", words.get(heading), listed(&rows));
+        }
+    }
+    let mut examples = Vec::new();
+    for child in children.iter().take(2) {
+        let typed: Vec<_> = path.iter().chain([&child.name]).map(String::as_str).collect();
+        examples.push(match opened.index.resolve(&typed)? {
+            Resolution::Command { id, .. } => example(service, &opened.index.manual(id)?.listing),
+            _ => format!("yuan {name} {} --help", child.name),
+        });
+    }
+    examples.extend(children.first().map(|child| format!("yuan search {} --service {service}", path.last().unwrap_or(&child.name))));
+    Outcome::text(format!("{page}{}\n", line::examples(examples)))
+}

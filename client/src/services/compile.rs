@@ -1,0 +1,149 @@
+//! Getting a description from wherever it is, and compiling it.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use url::Url;
+use yuan_catalog::{Builtin, Index, Source, Sources};
+use yuan_shared::backend::{Action, Fetch};
+use yuan_shared::call::Account;
+use yuan_shared::{Error, ErrorType, Result, Subtype, files, limits, msg};
+
+use super::stored::{Checks, Folder, Settings};
+use crate::context::Context;
+use crate::{input, output};
+
+/// Where frameworks publish a description, under the service's address or at its root.
+const USUAL_PLACES: [&str; 12] = [
+    "openapi.json", "swagger.json", "swagger.v1.json", "openapi.yaml", "swagger.yaml", "v3/api-docs", "v2/api-docs",
+    "swagger/v1/swagger.json", "api-docs", "schema/", "swagger/doc.json", "api/openapi.json",
+];
+
+/// Reads a service's files.
+pub struct Reader<'a> {
+    pub context: &'a Context,
+    /// Its credentials go only to its own origin.
+    pub account: Option<Account>,
+    pub patience: Option<Duration>,
+}
+
+pub struct Document {
+    pub source: Source,
+    pub etag: Option<String>,
+}
+
+/// A description, compiled but not yet stored.
+pub struct Compiled {
+    document: Document,
+    overlays: Vec<Source>,
+    bytes: Vec<u8>,
+    pub index: Index,
+}
+
+pub fn builtin_named(name: &str) -> Option<Builtin> {
+    yuan_catalog::builtins().into_iter().find(|builtin| builtin.name == name)
+}
+
+pub fn under(base: &Url, path: &str) -> Result<Url> {
+    let joined = || format!("{}/{}", base.as_str().trim_end_matches('/'), path.trim_start_matches('/')).parse();
+    path.parse().or_else(|_| joined()).map_err(Error::bug)
+}
+
+fn embedded(name: &str, part: &str, bytes: &[u8]) -> Result<Source> {
+    Ok(Source { location: format!("builtin:///{name}/{part}").parse().map_err(Error::bug)?, bytes: bytes.into() })
+}
+
+impl Reader<'_> {
+    /// `None` where it has not changed since `etag`.
+    pub fn fetch(&self, location: &Url, etag: Option<String>) -> Result<Option<Document>> {
+        let source = |bytes| Source { location: location.clone(), bytes };
+        if location.scheme() == "file" {
+            let path = location.to_file_path().map_err(|()| input::unreadable(location.as_str().as_ref(), "not a local file"))?;
+            return Ok(Some(Document { source: source(input::read(&path)?), etag: None }));
+        }
+        let revalidates = etag.is_some();
+        let mut request = self.context.request(Action::Fetch(Fetch { url: location.clone(), account: self.account.clone(), etag }.into()))?;
+        request.caller.timeout = [request.caller.timeout, self.patience].into_iter().flatten().min();
+        let (bytes, meta) = output::gather(self.context, request, limits::DOCUMENT_BYTES)?;
+        Ok((!(bytes.is_empty() && revalidates)).then(|| Document { source: source(bytes), etag: meta.etag }))
+    }
+
+    pub fn read(&self, location: &Url) -> Result<Document> {
+        self.fetch(location, None)?.ok_or_else(|| Error::bug("a document was not modified since nothing"))
+    }
+
+    pub fn document(&self, settings: &Settings) -> Result<Document> {
+        match (&settings.spec, settings.builtin.as_deref().and_then(builtin_named)) {
+            (Some(spec), _) => self.read(spec),
+            (None, Some(Builtin { name, document: Some(bytes), .. })) => Ok(Document { source: embedded(name, "openapi", bytes)?, etag: None }),
+            _ => self.discover(&settings.base_url),
+        }
+    }
+
+    fn discover(&self, base: &Url) -> Result<Document> {
+        let mut roots = vec![base.clone(), base.join("/").map_err(Error::bug)?];
+        roots.dedup();
+        let mut refusal = None;
+        for place in roots.iter().flat_map(|root| USUAL_PLACES.map(|place| under(root, place))) {
+            let is_description = |bytes: &[u8]| {
+                let starts_as_page = bytes.trim_ascii_start().starts_with(b"<");
+                !starts_as_page && ["openapi", "swagger"].iter().any(|word| memchr::memmem::find(bytes, word.as_bytes()).is_some()) && memchr::memmem::find(bytes, b"paths").is_some()
+            };
+            match self.read(&place?) {
+                Ok(document) if is_description(&document.source.bytes) => return Ok(document),
+                Ok(_) => {}
+                Err(error) => match error.subtype.error_type() {
+                    ErrorType::Api => {}
+                    ErrorType::Authentication | ErrorType::Authorization => refusal = refusal.or(Some(error)),
+                    _ => return Err(error),
+                },
+            }
+        }
+        Err(refusal.unwrap_or_else(|| Error::new(Subtype::InvalidDescription, msg!("service.no_description", url = base)).hint(msg!("service.no_description_hint"))))
+    }
+
+    /// `overlays` are the user's. A built-in description's own comes before them.
+    pub fn compile(&self, settings: &Settings, document: Document, overlays: Vec<Source>, previous: Option<&Index>) -> Result<Compiled> {
+        let own = settings.builtin.as_deref().and_then(builtin_named).and_then(|builtin| Some(embedded(builtin.name, "overlay", builtin.overlay?)));
+        let all = own.transpose()?.into_iter().chain(overlays.clone()).collect();
+        let read = &mut |location: &Url| Ok(self.read(location)?.source.bytes);
+        let bytes = yuan_catalog::compile(Sources { document: document.source.clone(), overlays: all, read, previous })?;
+        Ok(Compiled { index: Index::from_bytes(bytes.clone())?, document, overlays, bytes })
+    }
+}
+
+impl Compiled {
+    /// The caller holds the folder's lock.
+    pub fn store(&self, context: &Context, folder: &Folder, checks: Checks) -> Result<()> {
+        files::write(&folder.document(), &self.document.source.bytes)?;
+        for (number, overlay) in self.overlays.iter().enumerate() {
+            files::write(&folder.overlay(number), &overlay.bytes)?;
+        }
+        files::write(&folder.index(), &self.bytes)?;
+        let (etag, compiled_by) = (self.document.etag.clone(), context.wiring.build.version.into());
+        folder.save_checks(&Checks { etag, checked_at: Some(Timestamp::now()), compiled_by, ..checks })
+    }
+}
+
+fn stored(path: &std::path::Path, location: &Url) -> Result<Source> {
+    Ok(Source { location: location.clone(), bytes: files::read(path)?.ok_or_else(|| files::damaged(path, "it is missing"))? })
+}
+
+pub fn stored_overlays(folder: &Folder, settings: &Settings) -> Result<Vec<Source>> {
+    settings.overlays.iter().enumerate().map(|(number, location)| stored(&folder.overlay(number), location)).collect()
+}
+
+/// Makes the index again from the stored copies.
+pub fn restore(context: &Context, folder: &Folder, settings: &Settings) -> Result<Index> {
+    let reader = Reader { context, account: None, patience: None };
+    let checks = folder.checks();
+    let document = match &settings.spec {
+        Some(spec) => Document { source: stored(&folder.document(), spec)?, etag: checks.etag.clone() },
+        None => reader.document(settings)?,
+    };
+    let compiled = reader.compile(settings, document, stored_overlays(folder, settings)?, None)?;
+    // Where the folder is read-only, the index serves this one command.
+    let _ = folder.lock().and_then(|_lock| compiled.store(context, folder, checks));
+    context.notice(msg!("service.index_rebuilt", path = folder.index().display()));
+    Ok(compiled.index)
+}

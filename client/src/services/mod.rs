@@ -1,0 +1,123 @@
+//! The services on this machine, and which of them a command means.
+
+pub mod compile;
+pub mod refresh;
+pub mod stored;
+
+use yuan_catalog::{Index, Source};
+use yuan_shared::call::{Account, DEFAULT_PROFILE};
+use yuan_shared::nearest::nearest;
+use yuan_shared::service::{Service, token_variable};
+use yuan_shared::{DEMO_ORIGIN, Error, Result, Secret, Subtype, files, msg};
+
+use self::stored::{Folder, Settings};
+use crate::context::Context;
+use crate::surroundings;
+
+pub const DEMO: &str = "demo";
+
+/// A service with its index open.
+pub struct Opened {
+    pub service: Service,
+    pub settings: Settings,
+    pub index: Index,
+}
+
+/// Names become folders and variables, so they are plain.
+pub fn is_valid_name(name: &str) -> bool {
+    let plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
+    name.len() <= 40 && name.starts_with(|c: char| c.is_ascii_lowercase()) && name.chars().all(plain)
+}
+
+/// Those that the user added, without `demo`.
+pub fn added(context: &Context) -> Result<Vec<String>> {
+    let names = context.home.services().map_or(Ok(Vec::new()), |folder| files::names_in(&folder))?;
+    Ok(names.into_iter().filter(|name| name != DEMO && exists(context, name)).collect())
+}
+
+pub fn exists(context: &Context, name: &str) -> bool {
+    name == DEMO || (is_valid_name(name) && Folder::of(&context.home, name).is_ok_and(|folder| folder.exists()))
+}
+
+pub fn default(context: &Context) -> Result<Option<String>> {
+    surroundings::variable("YUAN_SERVICE").map_or_else(|| Ok(context.config()?.service.clone()), |name| Ok(Some(name)))
+}
+
+/// The service that is `named`, else the default one.
+pub fn chosen(context: &Context, named: Option<&str>) -> Result<Opened> {
+    match named {
+        Some(name) => open(context, name),
+        None => open(context, &default(context)?.ok_or_else(|| none_chosen(context))?),
+    }
+}
+
+pub fn none_chosen(context: &Context) -> Error {
+    let error = Error::new(Subtype::NoService, msg!("service.none"));
+    match added(context).unwrap_or_default().first() {
+        Some(name) => error.suggest(["service", "use", name]),
+        None => error.suggest(["demo", "org", "users"]),
+    }
+}
+
+pub fn unknown(context: &Context, name: &str) -> Error {
+    let known = [added(context).unwrap_or_default(), vec![DEMO.to_owned()]].concat();
+    let error = Error::new(Subtype::UnknownService, msg!("service.unknown", name = name)).detail("choices", &known);
+    match nearest(name, known.iter().map(String::as_str)).first().filter(|meant| **meant != DEMO) {
+        Some(meant) => error.suggest_replacing(name, *meant),
+        None => error.suggest(["service", "list"]),
+    }
+}
+
+pub fn open(context: &Context, name: &str) -> Result<Opened> {
+    let (settings, index) = match name {
+        DEMO => (Settings::at(DEMO_ORIGIN.parse().map_err(Error::bug)?), demo_index(context)?),
+        _ if !exists(context, name) => return Err(unknown(context, name)),
+        _ => {
+            let folder = Folder::of(&context.home, name)?;
+            let settings = folder.settings()?;
+            let index = Index::open(&folder.index()).or_else(|error| match error.subtype {
+                // An index is only a copy, and one in an older format is made again.
+                Subtype::StateDamaged => compile::restore(context, &folder, &settings).map_err(|_| error.suggest(["service", "update", name])),
+                _ => Err(error),
+            })?;
+            (settings, index)
+        }
+    };
+    Ok(Opened { service: settings.service(name, index.conventions()?), settings, index })
+}
+
+/// Compiled once for each build, and kept where the state folder can be written.
+fn demo_index(context: &Context) -> Result<Index> {
+    let path = context.home.cache().map(|folder| folder.join(format!("demo-{}.index", context.wiring.build.id)));
+    if let Ok(Ok(index)) = path.as_deref().map(Index::open) {
+        return Ok(index);
+    }
+    let location = format!("{DEMO_ORIGIN}/openapi.json").parse().map_err(Error::bug)?;
+    let document = Source { location, bytes: (context.wiring.demo_document)() };
+    let read = &mut |_: &url::Url| Err(Error::bug("the demo's description refers to another file"));
+    let bytes = yuan_catalog::compile(yuan_catalog::Sources { document, overlays: Vec::new(), read, previous: None })?;
+    if let (Ok(path), Ok(folder)) = (path, context.home.cache()) {
+        let stale = files::names_in(&folder).unwrap_or_default().into_iter().filter(|name| name.starts_with("demo-"));
+        stale.for_each(|name| drop(files::remove(&folder.join(name))));
+        let _ = files::write(&path, &bytes);
+    }
+    Index::from_bytes(bytes)
+}
+
+/// `YUAN_TOKEN` names no service, so it counts only where there can be no doubt which is meant.
+pub fn environment_token(context: &Context, name: &str) -> Option<Secret> {
+    let is_meant = || match surroundings::variable("YUAN_SERVICE") {
+        Some(target) => target == name,
+        None => name != DEMO && added(context).is_ok_and(|names| names.iter().all(|other| other == name)),
+    };
+    surroundings::token(&token_variable(name)).or_else(|| surroundings::token("YUAN_TOKEN").filter(|_| is_meant()))
+}
+
+pub fn account(context: &Context, service: Service, profile: Option<&str>) -> Result<Account> {
+    if let Some(profile) = profile.filter(|profile| !is_valid_name(profile)) {
+        return Err(Error::new(Subtype::InvalidValue, msg!("service.bad_name", name = profile)));
+    }
+    // Whoever names a profile means that login, and not the environment's token.
+    let token = profile.is_none().then(|| environment_token(context, &service.name)).flatten();
+    Ok(Account { service, profile: profile.unwrap_or(DEFAULT_PROFILE).into(), token })
+}

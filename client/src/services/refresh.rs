@@ -1,0 +1,107 @@
+//! Keeping up with a service whose description changes.
+
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use jiff::{SignedDuration, Timestamp};
+use yuan_shared::{Result, Subtype, files, msg};
+
+use super::compile::{Reader, stored_overlays};
+use super::stored::{Checks, Folder};
+use super::{DEMO, Opened};
+use crate::context::Context;
+
+const DAILY: SignedDuration = SignedDuration::from_hours(24);
+const AFTER_A_MISTAKE: SignedDuration = SignedDuration::from_mins(1);
+/// How long a mistake may wait for the description before it is reported.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+fn is_older(time: Option<Timestamp>, age: SignedDuration) -> bool {
+    time.is_none_or(|time| Timestamp::now().duration_since(time).abs() >= age)
+}
+
+/// Passes on what earlier checks found, and starts the daily one if it is due.
+pub fn look_after(context: &Context, opened: &Opened) {
+    let name = &opened.service.name;
+    let Some(folder) = Folder::of(&context.home, name).ok().filter(|_| name != DEMO) else { return };
+    let mut checks = folder.checks();
+    let upgraded = opened.settings.builtin.is_some() && checks.compiled_by != context.wiring.build.version;
+    let is_due = (opened.settings.is_remote() || upgraded) && is_older(checks.checked_at, DAILY);
+    if !is_due && checks.news.is_empty() {
+        return;
+    }
+    context.notices.borrow_mut().append(&mut checks.news);
+    checks.checked_at = if is_due { Some(Timestamp::now()) } else { checks.checked_at };
+    if folder.save_checks(&checks).is_ok() && is_due {
+        in_background(name);
+    }
+}
+
+/// A process of its own has the caller's tokens and proxy, which a daemon must not keep.
+fn in_background(name: &str) {
+    let Ok(program) = std::env::current_exe() else { return };
+    let mut command = Command::new(program);
+    command.args(["service", "update", name, "--automatic"]).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    let _ = command.spawn().map(|mut child| std::thread::spawn(move || child.wait()));
+}
+
+/// After a command that the description or the service did not accept: whether the description has changed since.
+/// Unless the caller can `wait`, the answer comes with a later command.
+pub fn after_mistake(context: &Context, opened: &Opened, wait: bool) -> bool {
+    let name = &opened.service.name;
+    let Some(folder) = Folder::of(&context.home, name).ok().filter(|_| opened.settings.is_remote()) else { return false };
+    let checks = folder.checks();
+    // A refusal by the service must not use up the check that an unknown flag would get next.
+    let last = if wait { checks.prompted_at } else { checks.prompted_at.max(checks.checked_at) };
+    let now = Some(Timestamp::now());
+    let stamped = if wait { Checks { prompted_at: now, ..checks } } else { Checks { checked_at: now, ..checks } };
+    if !is_older(last, AFTER_A_MISTAKE) || folder.save_checks(&stamped).is_err() {
+        return false;
+    }
+    match wait.then(|| revalidate(context, opened, Some(PATIENCE))) {
+        Some(Ok(changed)) => {
+            look_after(context, opened);
+            return changed;
+        }
+        Some(Err(error)) if error.subtype != Subtype::Timeout => {}
+        _ => in_background(name),
+    }
+    false
+}
+
+/// Applies the service's present description, unless the change must wait for a person. Returns whether it did.
+pub fn revalidate(context: &Context, opened: &Opened, patience: Option<Duration>) -> Result<bool> {
+    let Opened { service, settings, index } = opened;
+    let (name, folder) = (&service.name, Folder::of(&context.home, &service.name)?);
+    let reader = Reader { context, account: Some(super::account(context, service.clone(), None)?), patience };
+    let checks = folder.checks();
+    let upgraded = checks.compiled_by != context.wiring.build.version;
+    let document = match &settings.spec {
+        Some(spec) => reader.fetch(spec, checks.etag.filter(|_| !upgraded))?,
+        None => Some(reader.document(settings)?),
+    };
+    let stored = files::read(&folder.document())?;
+    // A document in several files may change while its first does not.
+    let has_parts = |bytes: &[u8]| memchr::memmem::find_iter(bytes, b"$ref").any(|at| !bytes[at..].iter().take(12).any(|byte| *byte == b'#'));
+    let Some(document) = document.filter(|new| upgraded || stored.as_ref() != Some(&new.source.bytes) || has_parts(&new.source.bytes)) else { return Ok(false) };
+    let compiled = reader.compile(settings, document, stored_overlays(&folder, settings)?, Some(index))?;
+    let changes = yuan_catalog::diff(index, &compiled.index)?;
+    let _lock = folder.lock()?;
+    // Somebody may have updated or removed the service meanwhile.
+    if serde_json::json!(folder.settings()?) != serde_json::json!(settings) || files::read(&folder.document())? != stored {
+        return Ok(true);
+    }
+    let mut checks = folder.checks();
+    if let Some(reason) = changes.held.first() {
+        checks.news = vec![msg!("service.change_held", name = name), reason.clone()];
+        return folder.save_checks(&checks).map(|()| false);
+    }
+    if !changes.is_empty() {
+        let some = |names: Vec<&String>| format!("{} ({})", names.len(), names.iter().take(3).map(|name| name.as_str()).collect::<Vec<_>>().join(", ")).replace(" ()", "");
+        let changed = some(changes.changed.iter().map(|change| &change.command).collect());
+        checks.news = vec![msg!("service.changed", name = name, added = some(changes.added.iter().collect()), removed = some(changes.removed.iter().collect()), changed = changed)];
+    }
+    compiled.store(context, &folder, checks).map(|()| !changes.is_empty())
+}

@@ -1,0 +1,113 @@
+//! A service's folder: its settings, copies of its description and overlays, and their index.
+
+use std::fs::File;
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use url::Url;
+use yuan_shared::service::{Conventions, Scheme, Service};
+use yuan_shared::{Home, Message, Result, files};
+
+/// What the user said of a service. No description changes it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Settings {
+    pub base_url: Url,
+    /// `None` where the description is built in.
+    pub spec: Option<Url>,
+    pub builtin: Option<String>,
+    pub overlays: Vec<Url>,
+    pub token_prefix: Option<String>,
+    pub issuer: Option<String>,
+    pub client_id: Option<String>,
+    pub insecure_http: bool,
+}
+
+/// When the description was last compared with its source, and what came of it.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Checks {
+    pub etag: Option<String>,
+    pub checked_at: Option<Timestamp>,
+    /// The last check that a mistake in a command brought about.
+    pub prompted_at: Option<Timestamp>,
+    /// For the next command's `meta.notice`.
+    pub news: Vec<Message>,
+    /// The yuan that compiled a built-in description.
+    pub compiled_by: String,
+}
+
+pub struct Folder(PathBuf);
+
+impl Settings {
+    pub fn at(base_url: Url) -> Self {
+        Self { base_url, spec: None, builtin: None, overlays: Vec::new(), token_prefix: None, issuer: None, client_id: None, insecure_http: false }
+    }
+
+    pub fn service(&self, name: &str, mut conventions: Conventions) -> Service {
+        if let Some(prefix) = &self.token_prefix {
+            let name = if let Scheme::Header { name, .. } = conventions.scheme { name } else { "Authorization".into() };
+            conventions.scheme = Scheme::Header { name, prefix: prefix.trim().into() };
+        }
+        let login = &mut conventions.login;
+        if self.issuer.is_some() {
+            (login.device, login.token, login.refresh, login.revoke, login.app) = (None, None, None, None, None);
+            login.issuer.clone_from(&self.issuer);
+        }
+        login.client_id = self.client_id.clone().or(login.client_id.take());
+        Service { name: name.into(), base_url: self.base_url.clone(), insecure_http: self.insecure_http, conventions }
+    }
+
+    pub fn is_remote(&self) -> bool {
+        self.spec.as_ref().is_some_and(|spec| spec.scheme() != "file")
+    }
+}
+
+impl Folder {
+    pub fn of(home: &Home, name: &str) -> Result<Self> {
+        Ok(Self(home.services()?.join(name)))
+    }
+
+    /// The settings are written last, so a service is there whole or not at all.
+    pub fn exists(&self) -> bool {
+        self.0.join("service.json").exists()
+    }
+
+    pub fn lock(&self) -> Result<File> {
+        files::lock(&self.0.join("lock"))
+    }
+
+    pub fn index(&self) -> PathBuf {
+        self.0.join("index")
+    }
+
+    pub fn document(&self) -> PathBuf {
+        self.0.join("document")
+    }
+
+    pub fn overlay(&self, number: usize) -> PathBuf {
+        self.0.join(format!("overlay-{number}"))
+    }
+
+    pub fn settings(&self) -> Result<Settings> {
+        let path = self.0.join("service.json");
+        files::read_json(&path)?.ok_or_else(|| files::damaged(&path, "it is missing"))
+    }
+
+    pub fn save_settings(&self, settings: &Settings) -> Result<()> {
+        files::write_json(&self.0.join("service.json"), settings)
+    }
+
+    /// Losing these costs one more check.
+    pub fn checks(&self) -> Checks {
+        files::read_json(&self.0.join("checks.json")).ok().flatten().unwrap_or_default()
+    }
+
+    pub fn save_checks(&self, checks: &Checks) -> Result<()> {
+        files::write_json(&self.0.join("checks.json"), checks)
+    }
+
+    pub fn remove(&self) -> Result<()> {
+        files::remove(&self.0.join("service.json")).and_then(|()| files::remove(&self.0))
+    }
+}
