@@ -1,7 +1,7 @@
 //! A command to read files for, and short ways to read and write them.
 
 use std::fs::{self, File};
-use std::io::BufRead;
+use std::io::{BufRead, Cursor, Read as _, Write};
 use std::path::Path;
 
 use serde_json::{Value, json};
@@ -119,4 +119,25 @@ pub fn to_xlsx(rows: &Value) -> Result<Vec<u8>> {
 pub fn written(write: impl FnOnce(&mut File) -> Result<()>) -> Result<Vec<u8>> {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     write(file.as_file_mut()).map(|()| fs::read(file.path()).unwrap())
+}
+
+/// The workbook with the XML of one of its parts changed.
+pub fn edited(workbook: Vec<u8>, part: &str, edit: impl Fn(&mut String)) -> Vec<u8> {
+    let (mut old, mut new) =
+        (zip::ZipArchive::new(Cursor::new(workbook)).unwrap(), zip::ZipWriter::new(Cursor::new(Vec::new())));
+    for index in 0..old.len() {
+        let (mut entry, mut xml) = (old.by_index(index).unwrap(), String::new());
+        entry.read_to_string(&mut xml).unwrap();
+        let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
+        if name.ends_with(part) {
+            edit(&mut xml);
+        }
+        new.start_file(
+            name,
+            zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored),
+        )
+        .unwrap();
+        new.write_all(xml.as_bytes()).unwrap();
+    }
+    new.finish().unwrap().into_inner()
 }

@@ -1,7 +1,5 @@
 //! What is written reads back the same, and nothing that is read causes a panic.
 
-use std::io::{Cursor, Read as _, Write};
-
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
@@ -85,26 +83,12 @@ fn untyped(rows: &Value) -> Value {
 fn damaged_workbook(part: Index, at: Index, noise: &str, removed: usize) -> Vec<u8> {
     let whole =
         to_xlsx(&json!([{"name": "a", "price": "1.50", "purchased_on": "2026-01-05", "active": true}])).unwrap();
-    let (mut old, mut new) =
-        (zip::ZipArchive::new(Cursor::new(whole)).unwrap(), zip::ZipWriter::new(Cursor::new(Vec::new())));
-    let target = *part.get(&["sheet1.xml", "sheet1.xml", "styles.xml", "workbook.xml"]);
-    for index in 0..old.len() {
-        let (mut entry, mut xml) = (old.by_index(index).unwrap(), String::new());
-        entry.read_to_string(&mut xml).unwrap();
-        let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
-        if name.ends_with(target) {
-            let starts: Vec<_> = xml.match_indices(['"', '>']).map(|(start, _)| start + 1).collect();
-            let start = *at.get(&starts);
-            xml.replace_range(start..(start + removed).min(xml.len()), noise);
-        }
-        new.start_file(
-            name,
-            zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored),
-        )
-        .unwrap();
-        new.write_all(xml.as_bytes()).unwrap();
-    }
-    new.finish().unwrap().into_inner()
+    let part = *part.get(&["sheet1.xml", "sheet1.xml", "styles.xml", "workbook.xml"]);
+    edited(whole, part, |xml| {
+        let starts: Vec<_> = xml.match_indices(['"', '>']).map(|(start, _)| start + 1).collect();
+        let start = *at.get(&starts);
+        xml.replace_range(start..(start + removed).min(xml.len()), noise);
+    })
 }
 
 fn cases(cases: u32) -> Config {

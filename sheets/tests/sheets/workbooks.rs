@@ -34,9 +34,10 @@ fn typed_cells_mean_what_they_show() {
 #[test]
 fn a_formula_without_a_result_is_not_a_blank() {
     let content = book(|sheet| {
-        sheet.set_formula_result_default("").write_row(0, 0, ["name", "price"])?;
+        sheet.write_row(0, 0, ["name", "price"])?;
         sheet.write_column(1, 0, ["a", "合计"])?.write_column(1, 1, [Formula::new("2*3"), Formula::new("SUM(B2)")])
     });
+    let content = edited(content, "sheet1.xml", |xml| *xml = xml.replace("</f><v>0</v>", "</f><v></v>"));
     let file = read("a.xlsx", content, &[]).unwrap();
     assert_eq!(file.numbers(), [2]);
     assert_eq!(brief(&file.rows[0].error.as_ref().unwrap().message), "uncalculated price");
