@@ -5,10 +5,23 @@ use std::path::Path;
 use std::process::Command;
 
 /// Everything that goes into the binary.
-const SOURCES: [&str; 12] =
-    ["Cargo.lock", "catalog", "client", "daemon", "engine", "proto", "server", "services", "shared", "sheets", "skills", "src"];
+const SOURCES: [&str; 12] = [
+    "Cargo.lock",
+    "catalog",
+    "client",
+    "daemon",
+    "engine",
+    "proto",
+    "server",
+    "services",
+    "shared",
+    "sheets",
+    "skills",
+    "src",
+];
 /// Set by a release build.
-const SETTINGS: [&str; 5] = ["YUAN_BUILD_VERSION", "YUAN_BUILD_COMMIT", "YUAN_BUILD_DATE", "YUAN_BUILD_UPDATE_URL", "YUAN_BUILD_UPDATE_KEY"];
+const SETTINGS: [&str; 5] =
+    ["YUAN_BUILD_VERSION", "YUAN_BUILD_COMMIT", "YUAN_BUILD_DATE", "YUAN_BUILD_UPDATE_URL", "YUAN_BUILD_UPDATE_KEY"];
 
 fn main() {
     let mut hash = DefaultHasher::new();
@@ -20,7 +33,8 @@ fn main() {
         println!("cargo:rerun-if-env-changed={name}");
         std::env::var(name).ok().hash(&mut hash);
     }
-    let setting = |name: &str, format: &str| std::env::var(name).ok().or_else(|| last_commit(format)).unwrap_or_default();
+    let setting =
+        |name: &str, format: &str| std::env::var(name).ok().or_else(|| last_commit(format)).unwrap_or_default();
     println!("cargo:rustc-env=YUAN_COMMIT={}", setting("YUAN_BUILD_COMMIT", "%h"));
     println!("cargo:rustc-env=YUAN_DATE={}", setting("YUAN_BUILD_DATE", "%cd"));
     println!("cargo:rustc-env=YUAN_ID={:016x}", hash.finish());
@@ -39,6 +53,7 @@ fn digest(path: &Path, hash: &mut DefaultHasher) {
 
 fn last_commit(format: &str) -> Option<String> {
     let arguments = ["log", "-1", "--date=format-local:%Y-%m-%dT%H:%M:%SZ", &format!("--format={format}")];
-    let output = Command::new("git").args(arguments).env("TZ", "UTC").output().ok().filter(|output| output.status.success())?;
+    let output =
+        Command::new("git").args(arguments).env("TZ", "UTC").output().ok().filter(|output| output.status.success())?;
     Some(String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }

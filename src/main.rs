@@ -21,7 +21,13 @@ const BUILD: Build = Build {
 };
 
 fn setup(place: &Place) -> Setup {
-    Setup { build: BUILD, home: place.home.clone(), keychain: place.keychain.clone(), idle: place.idle, transport: transport::new }
+    Setup {
+        build: BUILD,
+        home: place.home.clone(),
+        keychain: place.keychain.clone(),
+        idle: place.idle,
+        transport: transport::new,
+    }
 }
 
 fn main() -> ExitCode {

@@ -26,10 +26,15 @@ impl Switch {
         let home = self.home.clone();
         let open = move || match home.demo().and_then(|folder| Demo::open(Some(&folder))) {
             // Reading needs no state folder.
-            Err(error) if error.subtype == Subtype::StateUnavailable => Demo::open(None).map(|demo| (demo.router(), false)),
+            Err(error) if error.subtype == Subtype::StateUnavailable => {
+                Demo::open(None).map(|demo| (demo.router(), false))
+            }
             opened => opened.map(|demo| (demo.router(), true)),
         };
-        let (router, is_kept) = self.demo.get_or_try_init(|| async { tokio::task::spawn_blocking(open).await.map_err(Error::bug)? }).await?;
+        let (router, is_kept) = self
+            .demo
+            .get_or_try_init(|| async { tokio::task::spawn_blocking(open).await.map_err(Error::bug)? })
+            .await?;
         if !is_kept && !request.method().is_safe() {
             return Err(Error::new(Subtype::StateUnavailable, msg!("state.demo_read_only")));
         }
@@ -43,7 +48,11 @@ impl Switch {
 }
 
 impl Transport for Switch {
-    fn send<'a>(&'a self, network: &'a Network, request: http::Request<Content>) -> BoxFuture<'a, Result<http::Response<Pieces>, Fault>> {
+    fn send<'a>(
+        &'a self,
+        network: &'a Network,
+        request: http::Request<Content>,
+    ) -> BoxFuture<'a, Result<http::Response<Pieces>, Fault>> {
         if request.uri().authority().map(|authority| authority.as_str()) == DEMO_ORIGIN.strip_prefix("http://") {
             return Box::pin(async { self.demo(request).await.map_err(Fault::NotSent) });
         }

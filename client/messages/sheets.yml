@@ -143,3 +143,6 @@ sheet.hollow_rows:
 sheet.uncalculated:
   en: "%{column} holds a formula with no saved result. Write its value, or open the workbook in Excel or WPS and save it."
   zh: "“%{column}”是没有保存计算结果的公式。请直接填写数值，或用 Excel、WPS 打开后重新保存。"
+sheet.read_only:
+  en: "Not sent, since this command cannot set them: the columns %{columns}."
+  zh: "以下列无法由此命令设置，未发送：%{columns}。"

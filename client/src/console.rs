@@ -48,11 +48,23 @@ impl<W: Write> Write for Watched<W> {
 impl Console {
     pub fn of_process() -> Self {
         let (out_is_terminal, err_is_terminal) = (io::stdout().is_terminal(), io::stderr().is_terminal());
-        Self { out_is_terminal, err_is_terminal, has_input: true, ..Self::new(Box::new(io::stdout()), Box::new(io::stderr())) }
+        Self {
+            out_is_terminal,
+            err_is_terminal,
+            has_input: true,
+            ..Self::new(Box::new(io::stdout()), Box::new(io::stderr()))
+        }
     }
 
     pub fn new(out: Box<dyn Write>, err: Box<dyn Write>) -> Self {
-        Self { out: out.into(), err: err.into(), out_is_terminal: false, err_is_terminal: false, has_input: false, closed: false.into() }
+        Self {
+            out: out.into(),
+            err: err.into(),
+            out_is_terminal: false,
+            err_is_terminal: false,
+            has_input: false,
+            closed: false.into(),
+        }
     }
 
     pub fn is_closed(&self) -> bool {
@@ -96,6 +108,9 @@ impl Console {
     }
 
     pub fn width(&self) -> Option<u16> {
-        terminal_size::terminal_size().filter(|_| self.out_is_terminal).map(|(width, _)| width.0).filter(|width| *width > 0)
+        terminal_size::terminal_size()
+            .filter(|_| self.out_is_terminal)
+            .map(|(width, _)| width.0)
+            .filter(|width| *width > 0)
     }
 }

@@ -106,14 +106,17 @@ impl Context {
 
     pub fn request(&self, action: Action) -> Result<Request> {
         let options = self.options();
-        let is_read = matches!(&action, Action::Call(call) if call.operation.risk == yuan_shared::operation::Risk::Read);
+        let is_read =
+            matches!(&action, Action::Call(call) if call.operation.risk == yuan_shared::operation::Risk::Read);
         let caller = Caller {
             network: surroundings::network()?,
             keychain: surroundings::keychain(),
             os_user: if is_read { String::new() } else { surroundings::os_user() },
             agent: surroundings::agent(),
             read_only: surroundings::switch("YUAN_READ_ONLY"),
-            timeout: options.timeout.map(|timeout| timeout.saturating_sub(self.started.elapsed()).max(Duration::from_millis(1))),
+            timeout: options
+                .timeout
+                .map(|timeout| timeout.saturating_sub(self.started.elapsed()).max(Duration::from_millis(1))),
             verbosity: options.verbosity,
         };
         Ok(Request { caller, action, attachments: Vec::new() })

@@ -42,11 +42,13 @@ pub const PAGING: &[Flag] = &[
     Flag("allow-partial", ""),
 ];
 pub const YES: Flag = Flag("yes", "");
-pub const WRITING: &[Flag] = &[Flag("dry-run", ""), Flag("diff", ""), YES, Flag("idempotency-key", "KEY"), Flag("repeat", "")];
+pub const WRITING: &[Flag] =
+    &[Flag("dry-run", ""), Flag("diff", ""), YES, Flag("idempotency-key", "KEY"), Flag("repeat", "")];
 pub const BODY: &[Flag] = &[Flag("field", "A.B=VALUE…"), Flag("data", "JSON"), Flag("file", "PATH"), Flag("stdin", "")];
 pub const STREAMING: &[Flag] = &[Flag("stream", ""), Flag("no-stream", "")];
 pub const SCOPE: Flag = Flag("scope", "SCOPE…");
-pub const CALLING: &[Flag] = &[Flag("param", "NAME=VALUE…"), SCOPE, Flag("strip-unsafe", ""), Flag("async", ""), Flag("batch", "FILE")];
+pub const CALLING: &[Flag] =
+    &[Flag("param", "NAME=VALUE…"), SCOPE, Flag("strip-unsafe", ""), Flag("async", ""), Flag("batch", "FILE")];
 pub const BATCH: &[Flag] = &[
     Flag("batch-sheet", "NAME"),
     Flag("batch-encoding", "NAME"),
@@ -73,7 +75,9 @@ impl Flag {
             // A suggestion adds its flags to those already given.
             ("", _) => arg.action(ArgAction::SetTrue).overrides_with(name),
             (_, Some(value)) => arg.value_name(value).action(ArgAction::Append),
-            _ if name == "output" => arg.value_name(value).value_parser(FORMS).hide_possible_values(true).overrides_with(name),
+            _ if name == "output" => {
+                arg.value_name(value).value_parser(FORMS).hide_possible_values(true).overrides_with(name)
+            }
             _ => arg.value_name(value).overrides_with(name),
         }
     }
@@ -87,7 +91,12 @@ pub trait Given {
 
     /// The items of a flag that may be repeated, or hold several with commas between.
     fn list(&self, name: &str) -> Vec<String> {
-        self.texts(name).iter().flat_map(|text| text.split([',', '，', ' '])).filter(|item| !item.is_empty()).map(str::to_owned).collect()
+        self.texts(name)
+            .iter()
+            .flat_map(|text| text.split([',', '，', ' ']))
+            .filter(|item| !item.is_empty())
+            .map(str::to_owned)
+            .collect()
     }
 
     fn pairs(&self, name: &str) -> Result<Vec<(String, String)>> {
@@ -100,7 +109,9 @@ pub trait Given {
 
     fn number(&self, name: &str, least: u64) -> Result<Option<u64>> {
         let parse = |text: &str| {
-            let invalid = || Error::new(Subtype::InvalidValue, msg!("usage.not_a_count", name = name, value = text, least = least));
+            let invalid = || {
+                Error::new(Subtype::InvalidValue, msg!("usage.not_a_count", name = name, value = text, least = least))
+            };
             text.parse().ok().filter(|number| (least..=u64::from(u32::MAX)).contains(number)).ok_or_else(invalid)
         };
         self.text(name).map(parse).transpose()

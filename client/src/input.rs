@@ -55,7 +55,11 @@ pub fn text(name: &Path, bytes: &[u8]) -> Result<String> {
 /// A pipe is copied, since an upload must know its length and may be sent twice.
 pub fn attach(context: &Context, path: &Path) -> Result<Attachment> {
     let file = File::open(path).map_err(|cause| unreadable(path, cause))?;
-    if path.is_file() { Attachment::new(file).map_err(|cause| unreadable(path, cause)) } else { spool(context, path, file) }
+    if path.is_file() {
+        Attachment::new(file).map_err(|cause| unreadable(path, cause))
+    } else {
+        spool(context, path, file)
+    }
 }
 
 fn spool(context: &Context, name: &Path, mut reader: impl Read) -> Result<Attachment> {
@@ -74,7 +78,9 @@ where
     let (sender, receiver) = std::sync::mpsc::channel();
     std::thread::spawn(move || sender.send(read("stdin".as_ref(), io::stdin())));
     let timeout = context.options().timeout.unwrap_or(std::time::Duration::MAX);
-    receiver.recv_timeout(timeout).map_err(|_| Error::new(Subtype::Timeout, msg!("file.stdin_open", seconds = timeout.as_secs_f64())))?
+    receiver
+        .recv_timeout(timeout)
+        .map_err(|_| Error::new(Subtype::Timeout, msg!("file.stdin_open", seconds = timeout.as_secs_f64())))?
 }
 
 pub fn stdin_attachment(context: &Context) -> Result<Attachment> {

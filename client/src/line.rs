@@ -59,7 +59,9 @@ impl Line {
     /// `--service`, which is needed before there is a command to parse with.
     pub fn service(&self) -> Option<&str> {
         let values = self.flags().zip(self.flags().skip(1).chain([""]));
-        values.filter_map(|(word, next)| if word == "--service" { Some(next) } else { word.strip_prefix("--service=") }).last()
+        values
+            .filter_map(|(word, next)| if word == "--service" { Some(next) } else { word.strip_prefix("--service=") })
+            .last()
     }
 
     /// Help text is looked up only when it is going to be shown.
@@ -81,7 +83,10 @@ pub fn complete(command: Command, words: Words, show_global: bool) -> Command {
             return command.mut_subcommands(|command| style(command, words));
         }
         command
-            .help_template(format!("{{about-with-newline}}\n{} {{usage}}\n\n{{all-args}}{{after-help}}", words.get("help.usage")))
+            .help_template(format!(
+                "{{about-with-newline}}\n{} {{usage}}\n\n{{all-args}}{{after-help}}",
+                words.get("help.usage")
+            ))
             .subcommand_help_heading(words.get("help.commands"))
             .mut_args(headings)
             .mut_subcommands(|command| style(command, words))
@@ -98,7 +103,8 @@ pub fn examples(lines: impl IntoIterator<Item = String>) -> String {
 
 /// Parses `rest`, and takes the output flags from it. `command` has been through [`complete`].
 pub fn parse(context: &Context, mut command: Command, rest: Vec<String>) -> Result<Parsed> {
-    command = command.bin_name(shell::join(["yuan"].into_iter().chain(context.topic.borrow().iter().map(String::as_str))));
+    command =
+        command.bin_name(shell::join(["yuan"].into_iter().chain(context.topic.borrow().iter().map(String::as_str))));
     let mut leaf = &command;
     for word in &rest {
         if let Some(deeper) = leaf.find_subcommand(word) {
@@ -119,7 +125,9 @@ pub fn parse(context: &Context, mut command: Command, rest: Vec<String>) -> Resu
 }
 
 fn find<'a>(command: &'a Command, name: &str, rest: &[String]) -> &'a Command {
-    rest.iter().fold(command, |command, word| command.find_subcommand(word).filter(|_| command.get_name() != name).unwrap_or(command))
+    rest.iter().fold(command, |command, word| {
+        command.find_subcommand(word).filter(|_| command.get_name() != name).unwrap_or(command)
+    })
 }
 
 pub fn deepest(matches: &ArgMatches) -> &ArgMatches {
@@ -131,7 +139,11 @@ fn attach_values(command: &Command, rest: Vec<String>) -> Vec<String> {
     let mut joined: Vec<String> = Vec::new();
     for word in rest {
         let flag = joined.last().and_then(|last| last.strip_prefix("--"));
-        let arg = flag.and_then(|flag| command.get_arguments().find(|arg| arg.get_long() == Some(flag) || arg.get_all_aliases().is_some_and(|aliases| aliases.contains(&flag))));
+        let arg = flag.and_then(|flag| {
+            command.get_arguments().find(|arg| {
+                arg.get_long() == Some(flag) || arg.get_all_aliases().is_some_and(|aliases| aliases.contains(&flag))
+            })
+        });
         let belongs = arg.is_some_and(|arg| match arg.is_require_equals_set() {
             true => matches!(word.as_str(), "true" | "false"),
             false => arg.get_action().takes_values() && word.starts_with('-') && !word.starts_with("--"),
@@ -150,36 +162,62 @@ fn usage_error(error: &clap::Error, command: &Command) -> Error {
     let name = arg.split([' ', '=', '[']).next().unwrap_or_default();
     match error.kind() {
         ErrorKind::UnknownArgument if arg.starts_with('-') => {
-            let known: Vec<_> = command.get_arguments().filter_map(|arg| Some(format!("--{}", arg.get_long()?))).collect();
+            let known: Vec<_> =
+                command.get_arguments().filter_map(|arg| Some(format!("--{}", arg.get_long()?))).collect();
             let renamed = format!("--param-{}", name.trim_start_matches('-'));
             let close = nearest(name.trim_start_matches('-'), known.iter().map(|flag| &flag[2..]));
-            let paging = ["limit", "per-page", "per_page", "size", "page_size"].contains(&name.trim_start_matches('-')).then_some("page-size");
-            let meant = known.iter().find(|flag| **flag == renamed || paging == Some(&flag[2..])).map(|flag| &flag[2..]).or(close.first().copied());
+            let paging = ["limit", "per-page", "per_page", "size", "page_size"]
+                .contains(&name.trim_start_matches('-'))
+                .then_some("page-size");
+            let meant = known
+                .iter()
+                .find(|flag| **flag == renamed || paging == Some(&flag[2..]))
+                .map(|flag| &flag[2..])
+                .or(close.first().copied());
             match meant {
                 // Nothing that confirms a write is ever offered as a mere correction.
                 Some(meant) if !["yes", "repeat"].contains(&meant) => {
-                    Error::new(Subtype::UnknownFlag, msg!("usage.unknown_flag_near", name = name, near = meant)).suggest_replacing(name, format!("--{meant}"))
+                    Error::new(Subtype::UnknownFlag, msg!("usage.unknown_flag_near", name = name, near = meant))
+                        .suggest_replacing(name, format!("--{meant}"))
                 }
                 _ => Error::new(Subtype::UnknownFlag, msg!("usage.unknown_flag", name = name)),
             }
         }
-        ErrorKind::UnknownArgument | ErrorKind::TooManyValues => Error::new(Subtype::InvalidValue, msg!("usage.extra_argument", value = if value.is_empty() { &arg } else { &value })),
+        ErrorKind::UnknownArgument | ErrorKind::TooManyValues => Error::new(
+            Subtype::InvalidValue,
+            msg!("usage.extra_argument", value = if value.is_empty() { &arg } else { &value }),
+        ),
         ErrorKind::InvalidSubcommand => {
-            let (typed, names) = (told(ContextKind::InvalidSubcommand), command.get_subcommands().map(Command::get_name).collect::<Vec<_>>());
+            let (typed, names) = (
+                told(ContextKind::InvalidSubcommand),
+                command.get_subcommands().map(Command::get_name).collect::<Vec<_>>(),
+            );
             unknown_command(&typed, nearest(&typed, names.iter().copied()).first().copied(), &names)
         }
         ErrorKind::MissingSubcommand | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
             missing_command(&command.get_subcommands().map(Command::get_name).collect::<Vec<_>>())
         }
         ErrorKind::MissingRequiredArgument => Error::new(Subtype::MissingArgument, msg!("value.missing", names = arg)),
-        ErrorKind::InvalidValue if value.is_empty() => Error::new(Subtype::MissingArgument, msg!("usage.missing_value", name = name)),
+        ErrorKind::InvalidValue if value.is_empty() => {
+            Error::new(Subtype::MissingArgument, msg!("usage.missing_value", name = name))
+        }
         ErrorKind::InvalidValue => {
             let choices = told(ContextKind::ValidValue);
-            let error = Error::new(Subtype::InvalidValue, msg!("value.not_a_choice", name = name, value = value, choices = choices));
-            nearest(&value, choices.split(", ")).iter().take(1).fold(error, |error, meant| error.suggest_replacing(&value, *meant))
+            let error = Error::new(
+                Subtype::InvalidValue,
+                msg!("value.not_a_choice", name = name, value = value, choices = choices),
+            );
+            nearest(&value, choices.split(", "))
+                .iter()
+                .take(1)
+                .fold(error, |error, meant| error.suggest_replacing(&value, *meant))
         }
-        ErrorKind::ArgumentConflict if told(ContextKind::PriorArg) == arg => Error::new(Subtype::InvalidValue, msg!("usage.repeated", name = name)),
-        ErrorKind::ArgumentConflict => conflict(name, told(ContextKind::PriorArg).split(' ').next().unwrap_or_default()),
+        ErrorKind::ArgumentConflict if told(ContextKind::PriorArg) == arg => {
+            Error::new(Subtype::InvalidValue, msg!("usage.repeated", name = name))
+        }
+        ErrorKind::ArgumentConflict => {
+            conflict(name, told(ContextKind::PriorArg).split(' ').next().unwrap_or_default())
+        }
         _ => {
             let cause = std::error::Error::source(error).map_or_else(|| error.kind().to_string(), ToString::to_string);
             Error::new(Subtype::InvalidValue, msg!("usage.invalid", name = name, value = value, cause = cause))
@@ -193,7 +231,10 @@ pub fn conflict(one: &str, other: &str) -> Error {
 
 pub fn unknown_command(typed: &str, meant: Option<&str>, names: &[&str]) -> Error {
     let error = match meant {
-        Some(meant) => Error::new(Subtype::UnknownCommand, msg!("usage.unknown_command_near", name = typed, near = meant)).suggest_replacing(typed, meant),
+        Some(meant) => {
+            Error::new(Subtype::UnknownCommand, msg!("usage.unknown_command_near", name = typed, near = meant))
+                .suggest_replacing(typed, meant)
+        }
         None => Error::new(Subtype::UnknownCommand, msg!("usage.unknown_command", name = typed)),
     };
     error.detail("choices", names)

@@ -54,7 +54,10 @@ pub fn network() -> Result<Network> {
     let proxy = |name: &str| either(name).or_else(|| either("ALL_PROXY")).map(Secret::new);
     let roots = variable("SSL_CERT_FILE").map(|path| {
         std::fs::read(&path).map(|pem| String::from_utf8_lossy(&pem).into_owned()).map_err(|cause| {
-            Error::new(Subtype::InvalidSetting, msg!("setting.invalid", name = "SSL_CERT_FILE", cause = format!("{path}: {cause}")))
+            Error::new(
+                Subtype::InvalidSetting,
+                msg!("setting.invalid", name = "SSL_CERT_FILE", cause = format!("{path}: {cause}")),
+            )
         })
     });
     Ok(Network {
@@ -76,7 +79,8 @@ pub fn os_user() -> String {
     {
         let id = rustix::process::getuid().as_raw().to_string();
         let accounts = std::fs::read_to_string("/etc/passwd").unwrap_or_default();
-        let own = accounts.lines().find(|line| line.split(':').nth(2) == Some(&id)).and_then(|line| line.split(':').next());
+        let own =
+            accounts.lines().find(|line| line.split(':').nth(2) == Some(&id)).and_then(|line| line.split(':').next());
         own.map(str::to_owned).or_else(|| variable("USER")).unwrap_or(id)
     }
     #[cfg(not(unix))]

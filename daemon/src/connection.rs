@@ -34,7 +34,10 @@ impl Connection {
         let handshake = async {
             let stream = TokioIo::new(platform::connect(home).await?);
             let mut builder = http2::Builder::new(TokioExecutor::new());
-            builder.initial_stream_window_size(WINDOW_BYTES).initial_connection_window_size(2 * WINDOW_BYTES).max_frame_size(FRAME_BYTES);
+            builder
+                .initial_stream_window_size(WINDOW_BYTES)
+                .initial_connection_window_size(2 * WINDOW_BYTES)
+                .max_frame_size(FRAME_BYTES);
             let (sender, driver) = builder.handshake(stream).await.map_err(|_| io::ErrorKind::ConnectionReset)?;
             tokio::spawn(driver);
             let unknown = Self { sender, identity: Identity::default() };
@@ -48,7 +51,11 @@ impl Connection {
     }
 
     async fn hello(&self) -> Option<Identity> {
-        ControlClient::with_origin(self.channel(), origin()).hello(Greeting {}).await.ok().map(tonic::Response::into_inner)
+        ControlClient::with_origin(self.channel(), origin())
+            .hello(Greeting {})
+            .await
+            .ok()
+            .map(tonic::Response::into_inner)
     }
 
     /// Whether the daemon agreed.

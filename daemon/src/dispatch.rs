@@ -62,7 +62,8 @@ impl Inner {
 
     async fn relay(&self, mut request: Request, sender: &mpsc::Sender<Event>) {
         let (started, allowed) = (Instant::now(), request.caller.timeout);
-        let time_left = || allowed.map(|allowed| allowed.saturating_sub(started.elapsed()).max(Duration::from_millis(1)));
+        let time_left =
+            || allowed.map(|allowed| allowed.saturating_sub(started.elapsed()).max(Duration::from_millis(1)));
         let mut losses = 0;
         while losses < MOST_LOSSES
             && let Some(connection) = self.reach(outlives_caller(&request.action)).await
@@ -74,7 +75,11 @@ impl Inner {
                 match &event {
                     Event::Failed(error) if error.subtype == Subtype::OtherKeychain => declined = true,
                     // The daemon is being replaced, and the job goes on in the next.
-                    Event::Failed(error) if error.subtype == Subtype::Interrupted && error.retryable && job.is_some() && !gave_data => break,
+                    Event::Failed(error)
+                        if error.subtype == Subtype::Interrupted && error.retryable && job.is_some() && !gave_data =>
+                    {
+                        break;
+                    }
                     Event::Job(id) => (job, losses) = (Some(id.clone()), 0),
                     Event::Data(..) | Event::Batch(_) | Event::BadRow(_) => gave_data = true,
                     _ => {}
@@ -111,7 +116,8 @@ impl Inner {
     /// A daemon of this very build. Where there is none, one is launched, and waited for only if it is `needed`.
     async fn reach(&self, needed: bool) -> Option<Connection> {
         let Setup { home, build, .. } = &self.setup;
-        let fits = |identity: &Identity| identity.build_id == build.id && identity.surroundings == platform::surroundings();
+        let fits =
+            |identity: &Identity| identity.build_id == build.id && identity.surroundings == platform::surroundings();
         match Connection::open(home).await {
             Ok(connection) if fits(&connection.identity) => return Some(connection),
             // A daemon that starts in a sandbox would fail the callers outside it.
@@ -119,7 +125,8 @@ impl Inner {
             Ok(connection) => {
                 let theirs = &connection.identity;
                 let version = |text| semver::Version::parse(text).ok();
-                let is_newer = (version(build.version), build.date) > (version(&theirs.version), theirs.commit_date.as_str());
+                let is_newer =
+                    (version(build.version), build.date) > (version(&theirs.version), theirs.commit_date.as_str());
                 let replaced = match (is_newer, theirs.build_id == build.id) {
                     (true, _) => connection.stop("a newer build takes over", false).await,
                     (_, true) => connection.stop("it runs in another sandbox", true).await,
@@ -127,7 +134,11 @@ impl Inner {
                 };
                 replaced.then_some(())?;
             }
-            Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::ConnectionRefused | ErrorKind::ConnectionReset) => {}
+            Err(cause)
+                if matches!(
+                    cause.kind(),
+                    ErrorKind::NotFound | ErrorKind::ConnectionRefused | ErrorKind::ConnectionReset
+                ) => {}
             Err(_) => return None,
         }
         launch(&self.setup).ok().filter(|()| needed)?;
@@ -140,7 +151,9 @@ impl Inner {
             // On Windows the start lock does not pass to the daemon.
             let starting = files::is_locked(&self.setup.start_lock().ok()?) || cfg!(windows);
             match Connection::open(&self.setup.home).await {
-                Ok(connection) if connection.identity.build_id == self.setup.build.id || !starting => return Some(connection),
+                Ok(connection) if connection.identity.build_id == self.setup.build.id || !starting => {
+                    return Some(connection);
+                }
                 _ if !starting || started.elapsed() > HANDSHAKE => return None,
                 _ => tokio::time::sleep(LOOK_EVERY).await,
             }
@@ -174,7 +187,8 @@ fn outlives_caller(action: &Action) -> bool {
 fn again(action: Action, job: Option<String>) -> Result<Action> {
     let Action::Call(call) = action else { return Ok(action) };
     let tokens = call.account.token.iter().map(|token| (call.account.service.name.clone(), token.clone())).collect();
-    let lost = |check: &[&str]| Error::new(Subtype::OutcomeUnknown, msg!("daemon.lost_write")).suggest(check.iter().copied());
+    let lost =
+        |check: &[&str]| Error::new(Subtype::OutcomeUnknown, msg!("daemon.lost_write")).suggest(check.iter().copied());
     match job {
         Some(id) if call.options.detach => Ok(Action::Job(JobAction::Status { id, patience: Duration::ZERO, tokens })),
         Some(id) => Ok(Action::Job(JobAction::Follow { id, tokens })),

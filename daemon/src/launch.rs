@@ -21,7 +21,11 @@ pub fn launch(setup: &Setup) -> Result<()> {
             Keychain::None => command.env("YUAN_KEYRING", "file"),
             Keychain::Session(bus) => command.env("DBUS_SESSION_BUS_ADDRESS", bus),
         };
-        command.current_dir(root.ancestors().last().unwrap_or(root)).stdin(lock).stdout(Stdio::null()).stderr(Stdio::null());
+        command
+            .current_dir(root.ancestors().last().unwrap_or(root))
+            .stdin(lock)
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
         platform::prepare_launch(&mut command);
         let mut child = command.spawn()?;
         // A launcher that lives long, as an MCP server does, must not collect dead children.

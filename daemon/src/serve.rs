@@ -21,9 +21,9 @@ use yuan_shared::backend::Backend;
 use yuan_shared::event::Event;
 use yuan_shared::{Error, Result, Subtype, files, msg};
 
+use crate::Setup;
 use crate::connection::{FRAME_BYTES, WINDOW_BYTES};
 use crate::platform::{self, Door};
-use crate::Setup;
 
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 /// How long reads may go on once the daemon is leaving. Their callers then read again elsewhere.
@@ -52,7 +52,8 @@ pub fn serve(setup: Setup, detached: bool) -> Result<()> {
         platform::detach();
     }
     let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_THREADS));
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build().map_err(Error::bug)?;
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build().map_err(Error::bug)?;
     let (path, started) = (setup.home.life_lock()?, Instant::now());
     let life = loop {
         match files::try_lock(&path)? {
@@ -60,11 +61,14 @@ pub fn serve(setup: Setup, detached: bool) -> Result<()> {
             None if started.elapsed() < HANDOVER && runtime.block_on(platform::connect(&setup.home)).is_err() => {
                 std::thread::sleep(Duration::from_millis(5));
             }
-            None => return Err(Error::new(Subtype::AlreadyExists, msg!("daemon.running")).suggest(["daemon", "status"])),
+            None => {
+                return Err(Error::new(Subtype::AlreadyExists, msg!("daemon.running")).suggest(["daemon", "status"]));
+            }
         }
     };
     start_log(&setup)?;
-    let served = runtime.block_on(runtime.spawn(listen(setup, detached))).unwrap_or_else(|cause| Err(Error::bug(cause)));
+    let served =
+        runtime.block_on(runtime.spawn(listen(setup, detached))).unwrap_or_else(|cause| Err(Error::bug(cause)));
     served.as_ref().inspect_err(|error| tracing::error!(cause = ?error.message, "could not start")).ok();
     runtime.shutdown_background();
     // The lock goes with the process, so that whoever waits for it finds the daemon gone.
@@ -75,8 +79,13 @@ pub fn serve(setup: Setup, detached: bool) -> Result<()> {
 fn start_log(setup: &Setup) -> Result<()> {
     let path = setup.home.log()?;
     files::open_private(&path)?;
-    let log = FileRotate::new(path, AppendCount::new(1), ContentLimit::BytesSurpassed(LOG_BYTES), Compression::None, None);
-    tracing_subscriber::fmt().with_writer(Mutex::new(log)).with_target(false).with_max_level(tracing::Level::INFO).init();
+    let log =
+        FileRotate::new(path, AppendCount::new(1), ContentLimit::BytesSurpassed(LOG_BYTES), Compression::None, None);
+    tracing_subscriber::fmt()
+        .with_writer(Mutex::new(log))
+        .with_target(false)
+        .with_max_level(tracing::Level::INFO)
+        .init();
     std::panic::set_hook(Box::new(|panic| tracing::error!(place = ?panic.location(), "panicked")));
     Ok(())
 }
@@ -88,12 +97,23 @@ async fn listen(setup: Setup, detached: bool) -> Result<()> {
     }
     tracing::info!(version = setup.build.version, pid = std::process::id(), "listening");
     let (engine, started) = (setup.engine(Host::Daemon), Instant::now());
-    let state = Arc::new(State { setup, engine, started, last_busy: 0.into(), requests: TaskTracker::new(), leaving: CancellationToken::new() });
+    let state = Arc::new(State {
+        setup,
+        engine,
+        started,
+        last_busy: 0.into(),
+        requests: TaskTracker::new(),
+        leaving: CancellationToken::new(),
+    });
     state.engine.resume().await;
     let daemon = Daemon(state.clone());
-    let routes = tonic::service::Routes::new(ControlServer::new(daemon.clone())).add_service(WorkServer::new(daemon)).prepare();
+    let routes =
+        tonic::service::Routes::new(ControlServer::new(daemon.clone())).add_service(WorkServer::new(daemon)).prepare();
     let mut http = hyper::server::conn::http2::Builder::new(TokioExecutor::new());
-    http.initial_stream_window_size(WINDOW_BYTES).initial_connection_window_size(2 * WINDOW_BYTES).max_frame_size(FRAME_BYTES).auto_date_header(false);
+    http.initial_stream_window_size(WINDOW_BYTES)
+        .initial_connection_window_size(2 * WINDOW_BYTES)
+        .max_frame_size(FRAME_BYTES)
+        .auto_date_header(false);
     let (connections, mut looks) = (TaskTracker::new(), tokio::time::interval(LOOK_EVERY));
     let mut signalled = std::pin::pin!(platform::asked_to_end());
     let reason = loop {

@@ -40,8 +40,13 @@ pub(crate) async fn perform(run: &Run, call: Call) -> Result<Meta> {
         };
     }
     let mut data = json!({"request": request.preview(&session)});
-    let mut meta = Meta { dry_run: true, notices: narrowed.err().map(|error| error.message.clone()).into_iter().collect(), ..Meta::default() };
-    let changes = if call.options.intent == Intent::Diff { Some(diff(run, &session, &request, &mut meta).await?) } else { None };
+    let mut meta = Meta {
+        dry_run: true,
+        notices: narrowed.err().map(|error| error.message.clone()).into_iter().collect(),
+        ..Meta::default()
+    };
+    let changes =
+        if call.options.intent == Intent::Diff { Some(diff(run, &session, &request, &mut meta).await?) } else { None };
     if let Value::Object(data) = &mut data {
         data.extend((!resolved.is_empty()).then(|| ("resolved".into(), resolved.into())));
         data.extend(changes.map(|changes| ("diff".into(), changes)));
@@ -50,7 +55,13 @@ pub(crate) async fn perform(run: &Run, call: Call) -> Result<Meta> {
     run.answer(&data).await.map(|_| meta)
 }
 
-async fn write(run: &Run, session: &Arc<Session>, call: &Call, operation: &Arc<Operation>, mut arguments: Arguments) -> Result<Meta> {
+async fn write(
+    run: &Run,
+    session: &Arc<Session>,
+    call: &Call,
+    operation: &Arc<Operation>,
+    mut arguments: Arguments,
+) -> Result<Meta> {
     let mut write = Write::new(run, session, call, operation, &arguments, None)?;
     let admitted = async {
         gate::narrow(run, call)?;
@@ -83,12 +94,23 @@ async fn write(run: &Run, session: &Arc<Session>, call: &Call, operation: &Arc<O
 /// Each field that the write names, before and after; for a deletion, every field.
 async fn diff(run: &Run, session: &Session, request: &Prepared, meta: &mut Meta) -> Result<Value> {
     let mut before = Value::Null;
-    if let Some(read) = request.operation.read_back.as_deref().filter(|read| read.reply.shape != Shape::List && read.command.last().is_none_or(|verb| verb != "list")) {
+    if let Some(read) = request
+        .operation
+        .read_back
+        .as_deref()
+        .filter(|read| read.reply.shape != Shape::List && read.command.last().is_none_or(|verb| verb != "list"))
+    {
         let in_path = read.inputs.iter().filter(|input| input.place == Place::Path).map(|input| input.flag.clone());
         let mut values: indexmap::IndexMap<_, _> = in_path.zip(request.path_values.iter().cloned()).collect();
         let sent = |name: &str| request.payload.as_ref()?.value.get(name).cloned();
-        values.extend(read.inputs.iter().filter(|input| input.required && input.place != Place::Path).filter_map(|input| Some((input.flag.clone(), sent(&input.name)?))));
-        let (record, read) = gather_with(run, session, read, Arguments { values, ..Arguments::default() }, Pages::default()).await?;
+        values.extend(
+            read.inputs
+                .iter()
+                .filter(|input| input.required && input.place != Place::Path)
+                .filter_map(|input| Some((input.flag.clone(), sent(&input.name)?))),
+        );
+        let (record, read) =
+            gather_with(run, session, read, Arguments { values, ..Arguments::default() }, Pages::default()).await?;
         (before, meta.etag) = (request.masked(record.into_iter().next().unwrap_or_default()), read.etag);
     }
     let after = request.payload.as_ref().map(|payload| request.masked(payload.shown())).unwrap_or_default();
@@ -102,29 +124,58 @@ async fn diff(run: &Run, session: &Session, request: &Prepared, meta: &mut Meta)
 }
 
 /// The rows of a read that the engine makes for itself, up to `limit` pages, and whether they are all.
-pub(crate) async fn gather(run: &Run, session: &Session, operation: &Operation, arguments: Arguments, limit: Option<u64>) -> Result<(Vec<Value>, bool)> {
-    let (rows, meta) = gather_with(run, session, operation, arguments, Pages { all: true, limit, ..Pages::default() }).await?;
+pub(crate) async fn gather(
+    run: &Run,
+    session: &Session,
+    operation: &Operation,
+    arguments: Arguments,
+    limit: Option<u64>,
+) -> Result<(Vec<Value>, bool)> {
+    let (rows, meta) =
+        gather_with(run, session, operation, arguments, Pages { all: true, limit, ..Pages::default() }).await?;
     Ok((rows, !meta.list.is_some_and(|list| list.truncated)))
 }
 
 /// A record counts as one row.
-pub(crate) async fn gather_with(run: &Run, session: &Session, operation: &Operation, arguments: Arguments, pages: Pages) -> Result<(Vec<Value>, Meta)> {
+pub(crate) async fn gather_with(
+    run: &Run,
+    session: &Session,
+    operation: &Operation,
+    arguments: Arguments,
+    pages: Pages,
+) -> Result<(Vec<Value>, Meta)> {
     if operation.risk != Risk::Read {
-        return Err(Error::bug(format!("{} is a write, and cannot serve another command", operation.command.join(" "))));
+        return Err(Error::bug(format!(
+            "{} is a write, and cannot serve another command",
+            operation.command.join(" ")
+        )));
     }
     session.require(&operation.access)?;
-    let request = Prepared::new(run, &session.account.service, &Arc::new(operation.clone()), &check(operation, arguments, true)?)?;
+    let request = Prepared::new(
+        run,
+        &session.account.service,
+        &Arc::new(operation.clone()),
+        &check(operation, arguments, true)?,
+    )?;
     gather_from(run, session, &request, pages).await
 }
 
-pub(crate) async fn gather_from(run: &Run, session: &Session, request: &Prepared, pages: Pages) -> Result<(Vec<Value>, Meta)> {
+pub(crate) async fn gather_from(
+    run: &Run,
+    session: &Session,
+    request: &Prepared,
+    pages: Pages,
+) -> Result<(Vec<Value>, Meta)> {
     let (inner, mut events) = run.diverted();
-    let reading = async move { Box::pin(paging::read(&inner, session, request, &Options { pages, ..Options::default() })).await };
+    let reading =
+        async move { Box::pin(paging::read(&inner, session, request, &Options { pages, ..Options::default() })).await };
     let gathering = async {
         let mut rows = Vec::new();
         while let Some(event) = events.recv().await {
             match event {
-                Event::Data(Data::Rows, lines) => rows.extend(json_text::lines(&lines).flat_map(serde_json::from_slice::<Value>)),
+                Event::Data(Data::Rows, lines) => {
+                    rows.extend(json_text::lines(&lines).flat_map(serde_json::from_slice::<Value>))
+                }
                 Event::Data(Data::Record, json) => rows.extend(serde_json::from_slice::<Value>(&json)),
                 Event::Restart => rows.clear(),
                 Event::Note(_) => run.emit(event).await,

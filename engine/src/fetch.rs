@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use yuan_shared::Result;
 use yuan_shared::backend::Fetch;
 use yuan_shared::call::{Account, DEFAULT_PROFILE};
 use yuan_shared::event::Meta;
 use yuan_shared::operation::{Access, Operation};
 use yuan_shared::reply::Shape;
 use yuan_shared::service::{Conventions, Service};
-use yuan_shared::Result;
 
 use crate::auth::Session;
 use crate::http::{self, Sending};
@@ -21,7 +21,8 @@ pub(crate) async fn perform(run: &Run, Fetch { url, account, etag }: Fetch) -> R
         Some(account) => Session::open(run, account, &Access::default()).await?,
         None => {
             let name = url.authority().to_owned();
-            let service = Service { name, base_url: url.clone(), insecure_http: false, conventions: Conventions::default() };
+            let service =
+                Service { name, base_url: url.clone(), insecure_http: false, conventions: Conventions::default() };
             Session::without_login(Account { service, profile: DEFAULT_PROFILE.into(), token: None })
         }
     };

@@ -20,7 +20,9 @@ pub(crate) fn narrow(run: &Run, call: &Call) -> Result<()> {
     if writes && operation.access.scopes.iter().all(Vec::is_empty) {
         // The description names no scope, so the command's own noun stands for one.
         let nouns = operation.command.split_last().map_or(&[][..], |(_, nouns)| nouns);
-        let permits = |scope: &String| scope.split_once(':').is_some_and(|(noun, action)| action != "read" && nouns.iter().any(|it| it == noun));
+        let permits = |scope: &String| {
+            scope.split_once(':').is_some_and(|(noun, action)| action != "read" && nouns.iter().any(|it| it == noun))
+        };
         if !allowed.iter().any(permits) {
             missing.push(format!("{}:write", nouns.last().map_or("api", String::as_str)));
         }
@@ -45,7 +47,8 @@ pub(crate) fn needs_confirmation(call: &Call) -> bool {
 pub(crate) fn standing(session: &Session, call: &Call) -> Map<String, Value> {
     let access = &call.operation.access;
     let missing = session.missing(access);
-    let mut standing = Map::from_iter([("risk".into(), json!(call.operation.risk)), ("missing_scopes".into(), json!(missing))]);
+    let mut standing =
+        Map::from_iter([("risk".into(), json!(call.operation.risk)), ("missing_scopes".into(), json!(missing))]);
     if !missing.is_empty() || (access.needs_login && !session.has_credential()) {
         standing.insert("login".into(), format!("yuan {}", shell::join(session.login_command(&missing))).into());
     }
@@ -58,7 +61,8 @@ pub(crate) fn unconfirmed(session: &Session, call: &Call, preview: Value) -> Err
         Risk::Destructive => msg!("gate.confirm_destructive", command = command),
         _ => msg!("gate.confirm", command = command),
     };
-    let mut error = Error::new(Subtype::ConfirmationRequired, message).detail("preview", preview).suggest_again(["--yes"]);
+    let mut error =
+        Error::new(Subtype::ConfirmationRequired, message).detail("preview", preview).suggest_again(["--yes"]);
     error.details.extend(standing(session, call));
     error
 }

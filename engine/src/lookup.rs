@@ -41,14 +41,20 @@ impl<'a> Resolver<'a> {
         let mut names = Vec::new();
         for (flag, value) in &mut arguments.values {
             let Some(input) = operation.inputs.iter().find(|input| input.flag == *flag) else { continue };
-            let Some(lookup) = operation.lookups.iter().find(|lookup| Some(&lookup.name) == input.lookup.as_ref()) else { continue };
+            let Some(lookup) = operation.lookups.iter().find(|lookup| Some(&lookup.name) == input.lookup.as_ref())
+            else {
+                continue;
+            };
             let items = match value {
                 Value::Array(items) => items.as_mut_slice(),
                 one => std::slice::from_mut(one),
             };
-            names.extend(items.iter_mut().filter(|item| is_name(operation, input, item)).map(|item| (input, lookup, item)));
+            names.extend(
+                items.iter_mut().filter(|item| is_name(operation, input, item)).map(|item| (input, lookup, item)),
+            );
         }
-        let replacing: Vec<_> = names.into_iter().map(|(input, lookup, item)| self.replace(input, lookup, item)).collect();
+        let replacing: Vec<_> =
+            names.into_iter().map(|(input, lookup, item)| self.replace(input, lookup, item)).collect();
         try_join_all(replacing).await
     }
 
@@ -63,11 +69,17 @@ impl<'a> Resolver<'a> {
     }
 
     async fn find(&self, lookup: &Lookup, typed: &str) -> Result<Value> {
-        let prefixed = typed.split_once([':', '：']).filter(|(prefix, _)| lookup.keys.iter().any(|key| key.prefix == *prefix));
+        let prefixed =
+            typed.split_once([':', '：']).filter(|(prefix, _)| lookup.keys.iter().any(|key| key.prefix == *prefix));
         let name = prefixed.map_or(typed, |(_, name)| name.trim());
-        let keys: Vec<_> = lookup.keys.iter().filter(|key| prefixed.is_none_or(|(prefix, _)| key.prefix == prefix)).collect();
-        let clean = |row: &Value, key: &LookupKey| key.field.get(row).map(|text| unsafe_text::strip(plain_text(text).trim(), &mut 0).into_owned());
-        let matches = |row: &&Value| lookup.id.get(row).is_some() && keys.iter().any(|key| clean(row, key).as_deref() == Some(name));
+        let keys: Vec<_> =
+            lookup.keys.iter().filter(|key| prefixed.is_none_or(|(prefix, _)| key.prefix == prefix)).collect();
+        let clean = |row: &Value, key: &LookupKey| {
+            key.field.get(row).map(|text| unsafe_text::strip(plain_text(text).trim(), &mut 0).into_owned())
+        };
+        let matches = |row: &&Value| {
+            lookup.id.get(row).is_some() && keys.iter().any(|key| clean(row, key).as_deref() == Some(name))
+        };
         let mut filters: Vec<_> = keys.iter().map(|key| key.filter.as_ref()).collect();
         filters.dedup();
         let reading: Vec<_> = filters.into_iter().map(|filter| self.rows(lookup, filter, name)).collect();
@@ -86,15 +98,24 @@ impl<'a> Resolver<'a> {
             [only] => return Ok((*only).clone()),
             [] => {
                 let known = rows.iter().chain(all.iter().flat_map(|list| &list.0));
-                let named: Vec<_> = known.flat_map(|row| keys.iter().filter_map(move |key| Some((clean(row, key)?, row)))).collect();
-                let partly = named.iter().map(|(text, _)| text.as_str()).filter(|text| text.to_lowercase().contains(&name.to_lowercase()));
-                for close in partly.chain(nearest(name, named.iter().map(|(text, _)| text.as_str()))).take(MOST_CANDIDATES * 3) {
+                let named: Vec<_> =
+                    known.flat_map(|row| keys.iter().filter_map(move |key| Some((clean(row, key)?, row)))).collect();
+                let partly = named
+                    .iter()
+                    .map(|(text, _)| text.as_str())
+                    .filter(|text| text.to_lowercase().contains(&name.to_lowercase()));
+                for close in
+                    partly.chain(nearest(name, named.iter().map(|(text, _)| text.as_str()))).take(MOST_CANDIDATES * 3)
+                {
                     let row = named.iter().find(|(text, row)| text == close && !hits.contains(row));
                     hits.extend(row.map(|(_, row)| *row));
                 }
                 Error::new(Subtype::NoMatch, msg!("lookup.no_match", value = typed, kind = lookup.name))
             }
-            several => Error::new(Subtype::AmbiguousMatch, msg!("lookup.ambiguous", value = typed, count = several.len(), kind = lookup.name)),
+            several => Error::new(
+                Subtype::AmbiguousMatch,
+                msg!("lookup.ambiguous", value = typed, count = several.len(), kind = lookup.name),
+            ),
         };
         let shown = |row: &&Value| {
             let fields = [&lookup.id].into_iter().chain(&lookup.show);
@@ -116,7 +137,11 @@ impl<'a> Resolver<'a> {
     /// The start of the whole list, and whether that is all of it.
     async fn list(&self, lookup: &Lookup) -> Result<Arc<(Vec<Value>, bool)>> {
         let once = locked(&self.lists).entry(lookup.name.clone()).or_default().clone();
-        let read = || async { gather(self.run, self.session, &lookup.list, Arguments::default(), Some(PAGES_FOR_CANDIDATES)).await.map(Arc::new) };
+        let read = || async {
+            gather(self.run, self.session, &lookup.list, Arguments::default(), Some(PAGES_FOR_CANDIDATES))
+                .await
+                .map(Arc::new)
+        };
         once.get_or_init(read).await.clone()
     }
 }

@@ -19,7 +19,8 @@ use crate::write::{Applied, Done};
 
 const FIRST_WAIT: Duration = Duration::from_millis(250);
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
-const UNFINISHED: &str = "accepted created inprogress notstarted pending processing queued running scheduled started waiting";
+const UNFINISHED: &str =
+    "accepted created inprogress notstarted pending processing queued running scheduled started waiting";
 const FAILED: &str = "aborted canceled cancelled error errored failed failure";
 
 pub(crate) async fn after_read(run: &Run, session: &Session, request: &Prepared) -> Result<Meta> {
@@ -40,7 +41,8 @@ pub(crate) async fn after_write(run: &Run, session: &Session, request: &Prepared
     let record = match result {
         Applied::Flowing(response) => {
             run.on_timeout(timeout(&Value::Null));
-            let flowed = reply::relay(run, session, request, *response).await.map_err(|error| applied(error, &Value::Null))?;
+            let flowed =
+                reply::relay(run, session, request, *response).await.map_err(|error| applied(error, &Value::Null))?;
             return Ok(Meta { content_type: flowed.content_type, ..meta });
         }
         Applied::Answer(answer) if !has_sequel(run, request, &meta) => {
@@ -63,7 +65,13 @@ pub(crate) fn has_sequel(run: &Run, request: &Prepared, meta: &Meta) -> bool {
 }
 
 /// The work's last word, which for most operations is their `first`.
-pub(crate) async fn finish(run: &Run, session: &Session, request: &Prepared, first: Value, meta: &Meta) -> Result<Value> {
+pub(crate) async fn finish(
+    run: &Run,
+    session: &Session,
+    request: &Prepared,
+    first: Value,
+    meta: &Meta,
+) -> Result<Value> {
     match (&request.operation.poll, &meta.status_url) {
         (Some(poll), _) => declared(run, session, poll, first).await,
         (None, Some(address)) if run.job.is_some() => accepted(run, session, address).await,
@@ -105,16 +113,23 @@ async fn accepted(run: &Run, session: &Session, address: &str) -> Result<Value> 
         let response = http::send(run, session, &request, Sending::default()).await?;
         let latest = Answer::read(&request, &response)?.value();
         let state = ["status", "state"].iter().find_map(|name| latest[name].as_str()).unwrap_or_default();
-        let among = |states: &str| states.split(' ').any(|known| state.replace(['_', '-', ' '], "").eq_ignore_ascii_case(known));
+        let among = |states: &str| {
+            states.split(' ').any(|known| state.replace(['_', '-', ' '], "").eq_ignore_ascii_case(known))
+        };
         // A redirect leads to what the work made, whose own status says nothing of the work.
         let is_status = response.url == request.url;
         if is_status && among(FAILED) {
-            return Err(work_failed(&latest.get("error").or(latest.get("message")).map_or(state.into(), plain_text), &latest));
+            return Err(work_failed(
+                &latest.get("error").or(latest.get("message")).map_or(state.into(), plain_text),
+                &latest,
+            ));
         }
         if response.status != 202 && !(is_status && among(UNFINISHED)) {
             return Ok(latest);
         }
-        let asked = response.header("retry-after").and_then(|_| throttle::requested_wait(&service.conventions.rate_limit, &response));
+        let asked = response
+            .header("retry-after")
+            .and_then(|_| throttle::requested_wait(&service.conventions.rate_limit, &response));
         wait = asked.unwrap_or((wait * 2).min(LONGEST_WAIT)).max(FIRST_WAIT);
     }
 }

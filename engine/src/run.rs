@@ -67,7 +67,7 @@ impl Run {
         let work = AssertUnwindSafe(work).catch_unwind().map(|caught| caught.unwrap_or_else(|_| Err(panicked())));
         let Some(timeout) = self.caller.timeout else { return work.await };
         tokio::time::timeout_at(self.started + timeout, work).await.unwrap_or_else(|_| {
-            let timed_out = Error::new(Subtype::Timeout, msg!("network.timeout", seconds = timeout.as_secs_f64()));
+            let timed_out = Error::new(Subtype::Timeout, msg!("network.timeout"));
             Err(locked(&self.at_stake).take().unwrap_or(timed_out.retryable()))
         })
     }

@@ -47,12 +47,23 @@ pub(crate) enum Applied {
 
 impl Write {
     /// `arguments` are checked, and may still hold names. A row of a batch has an `occurrence`.
-    pub fn new(run: &Run, session: &Arc<Session>, call: &Call, operation: &Arc<Operation>, arguments: &Arguments, occurrence: Option<u64>) -> Result<Self> {
+    pub fn new(
+        run: &Run,
+        session: &Arc<Session>,
+        call: &Call,
+        operation: &Arc<Operation>,
+        arguments: &Arguments,
+        occurrence: Option<u64>,
+    ) -> Result<Self> {
         let service = &session.account.service;
         // A name may hold what no ID in a path can.
         let mut typed = arguments.clone();
         for (flag, value) in &mut typed.values {
-            if operation.inputs.iter().any(|input| input.flag == *flag && crate::request::is_name(operation, input, value)) {
+            if operation
+                .inputs
+                .iter()
+                .any(|input| input.flag == *flag && crate::request::is_name(operation, input, value))
+            {
                 *value = hex::encode(Sha256::digest(value.to_string())).into();
             }
         }
@@ -104,7 +115,11 @@ impl Write {
         }
         let marks = Marks { guard: self.marks.guard && self.marks.occurrence.is_some(), ..self.marks.clone() };
         match store.earlier(self.attempt.clone(), marks).await? {
-            Some(earlier) if earlier.outcome == Outcome::Succeeded && earlier.is_same_as(&self.attempt, &self.marks) => Ok(Some(self.replay(earlier).await)),
+            Some(earlier)
+                if earlier.outcome == Outcome::Succeeded && earlier.is_same_as(&self.attempt, &self.marks) =>
+            {
+                Ok(Some(self.replay(earlier).await))
+            }
             _ => Ok(None),
         }
     }
@@ -148,7 +163,9 @@ impl Write {
                 Err(earlier) => earlier,
             };
             let error = match earlier.outcome {
-                _ if !earlier.is_same_as(&self.attempt, &self.marks) => Error::new(Subtype::IdempotencyKeyReused, msg!("write.key_reused")),
+                _ if !earlier.is_same_as(&self.attempt, &self.marks) => {
+                    Error::new(Subtype::IdempotencyKeyReused, msg!("write.key_reused"))
+                }
                 _ if !earlier.is_own(&self.attempt, &self.marks) => self.duplicate(&earlier),
                 Outcome::Succeeded => return Ok(self.replay(earlier).await),
                 Outcome::Pending => {
@@ -169,7 +186,9 @@ impl Write {
             _ => msg!("write.duplicate_unknown", at = at),
         };
         let error = Error::new(Subtype::DuplicateWrite, message).detail("earlier", earlier.shown());
-        error.detail("preview", self.request.preview(&self.session)).suggest(self.request.read_back_command(&self.session.account))
+        error
+            .detail("preview", self.request.preview(&self.session))
+            .suggest(self.request.read_back_command(&self.session.account))
     }
 
     async fn replay(&self, earlier: Earlier) -> Done {
@@ -181,13 +200,25 @@ impl Write {
         let notices = kept.is_none().then(|| msg!("write.result_not_kept")).into_iter().collect();
         let created = self.marks.caller_key.is_some().then_some(is_this_job);
         let meta = Meta { request_id: earlier.request_id, applied: true, created, notices, ..Meta::default() };
-        Done { result: Applied::Kept(kept.unwrap_or_else(|| json!({}))), meta, earlier: (!is_this_job).then_some(earlier.at) }
+        Done {
+            result: Applied::Kept(kept.unwrap_or_else(|| json!({}))),
+            meta,
+            earlier: (!is_this_job).then_some(earlier.at),
+        }
     }
 }
 
-async fn deliver(run: &Run, session: &Session, mut request: Prepared, ticket: Ticket, how: Sending<'_>) -> Result<Done> {
+async fn deliver(
+    run: &Run,
+    session: &Session,
+    mut request: Prepared,
+    ticket: Ticket,
+    how: Sending<'_>,
+) -> Result<Done> {
     let service = &session.account.service;
-    if let Some(name) = service.conventions.idempotency_header.as_ref().filter(|name| !request.headers.contains_key(*name)) {
+    if let Some(name) =
+        service.conventions.idempotency_header.as_ref().filter(|name| !request.headers.contains_key(*name))
+    {
         request.set_header(name, &ticket.service_key)?;
     }
     let sent = http::send(run, session, &request, how).await.and_then(|response| {

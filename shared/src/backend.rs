@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::Url;
 
-use crate::{Result, Secret};
 use crate::attachment::Attachment;
 use crate::call::{Account, Call};
 use crate::event::{Event, Verbosity};
+use crate::{Result, Secret};
 
 pub type Events = BoxStream<'static, Event>;
 
@@ -96,11 +96,21 @@ pub struct Fetch {
 #[serde(rename_all = "snake_case")]
 pub enum AuthAction {
     /// Start a device login for the usual scopes and these, or show the one that is pending.
-    Start { scopes: Vec<String>, device_name: String },
+    Start {
+        scopes: Vec<String>,
+        device_name: String,
+    },
     /// Wait for the pending login, which must be `handle` if that is given.
-    Wait { handle: Option<String>, patience: Duration },
+    Wait {
+        handle: Option<String>,
+        patience: Duration,
+    },
     WithToken(Secret),
-    WithApp { id: String, secret: Secret, scopes: Vec<String> },
+    WithApp {
+        id: String,
+        secret: Secret,
+        scopes: Vec<String>,
+    },
     Status,
     Whoami,
     Logout,
@@ -113,12 +123,26 @@ pub enum AuthAction {
 pub enum JobAction {
     List,
     /// `tokens` are those of the caller's environment, by service, for a job that needs one.
-    Status { id: String, patience: Duration, tokens: Vec<(String, Secret)> },
-    Result { id: String },
+    Status {
+        id: String,
+        patience: Duration,
+        tokens: Vec<(String, Secret)>,
+    },
+    Result {
+        id: String,
+    },
     /// Wait for the job's end, then give its result.
-    Follow { id: String, tokens: Vec<(String, Secret)> },
-    Cancel { id: String },
-    Resume { id: String, tokens: Vec<(String, Secret)> },
+    Follow {
+        id: String,
+        tokens: Vec<(String, Secret)>,
+    },
+    Cancel {
+        id: String,
+    },
+    Resume {
+        id: String,
+        tokens: Vec<(String, Secret)>,
+    },
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -4,14 +4,12 @@ pub mod attachment;
 pub mod backend;
 pub mod build;
 pub mod call;
+pub mod error;
 pub mod event;
+pub mod field_path;
 pub mod files;
 pub mod home;
 pub mod json_text;
-pub mod secret;
-pub mod unsafe_text;
-pub mod error;
-pub mod field_path;
 pub mod limits;
 pub mod login;
 pub mod message;
@@ -19,14 +17,16 @@ pub mod nearest;
 pub mod operation;
 pub mod paging;
 pub mod reply;
+pub mod secret;
 pub mod service;
 pub mod shell;
+pub mod unsafe_text;
 
 pub use error::{Error, ErrorType, Result, Subtype, Suggestion};
-pub use home::Home;
-pub use secret::Secret;
 pub use field_path::FieldPath;
+pub use home::Home;
 pub use message::{Language, Message};
+pub use secret::Secret;
 
 /// Lets serde leave out a field that holds its default.
 pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -145,8 +145,15 @@ mod tests {
     #[test]
     fn ordinary_text_is_kept() {
         let scotland = format!("🏴{}", FLAG_TAGS[1]);
-        for text in ["张三，你好", "a\tb\nc\r\n", "👩\u{200D}💻", "🏳\u{FE0F}\u{200D}🌈", "می\u{200C}خواهم", "क्\u{200D}ष", &scotland]
-        {
+        for text in [
+            "张三，你好",
+            "a\tb\nc\r\n",
+            "👩\u{200D}💻",
+            "🏳\u{FE0F}\u{200D}🌈",
+            "می\u{200C}خواهم",
+            "क्\u{200D}ष",
+            &scotland,
+        ] {
             assert_eq!(find(text), None, "{text:?}");
         }
     }

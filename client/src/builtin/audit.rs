@@ -2,7 +2,7 @@
 
 use clap::{ArgMatches, Command};
 use jiff::tz::TimeZone;
-use jiff::{Span, Timestamp, Zoned, civil};
+use jiff::{Span, Timestamp, ZonedDateTime, civil};
 use yuan_shared::backend::{Action, AuditFilter};
 use yuan_shared::{Error, Result, Subtype, msg};
 
@@ -18,8 +18,10 @@ const USUAL_LIMIT: u64 = 50;
 pub fn declare(_: &Context, words: Words) -> Command {
     let examples = ["audit list --since 24h", "audit list --service demo --outcome unknown"];
     let flags = [Flag("since", "TIME"), Flag("until", "TIME"), Flag("outcome", "OUTCOME"), Flag("limit", "N")];
-    let list = Page::new("audit list", words, &examples).flags(&flags).common(&[Flag("page-all", ""), crate::flags::YES]);
-    Page::new("audit", words, &examples).group([list.with(|command| command.mut_arg("outcome", |arg| arg.value_parser(OUTCOMES)))])
+    let list =
+        Page::new("audit list", words, &examples).flags(&flags).common(&[Flag("page-all", ""), crate::flags::YES]);
+    Page::new("audit", words, &examples)
+        .group([list.with(|command| command.mut_arg("outcome", |arg| arg.value_parser(OUTCOMES)))])
 }
 
 pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
@@ -32,7 +34,8 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
         until: given.text("until").map(|text| time(text, civil::Time::MAX)).transpose()?,
         limit: given.number("limit", 0)?.or((!wants_all).then_some(USUAL_LIMIT)).filter(|limit| *limit > 0),
     };
-    Ok(output::receive(context, context.request(Action::Audit(filter))?)?.with_columns(&["time", "command", "outcome", "identity", "agent"]))
+    Ok(output::receive(context, context.request(Action::Audit(filter))?)?
+        .with_columns(&["time", "command", "outcome", "identity", "agent"]))
 }
 
 /// An instant, a local date and time, a local day at `time_of_day`, or a span ago.
@@ -41,7 +44,11 @@ fn time(text: &str, time_of_day: civil::Time) -> Result<Timestamp> {
         ..=10 => text.parse::<civil::Date>().map(|day| day.to_datetime(time_of_day)),
         _ => text.parse::<civil::DateTime>(),
     };
-    let ago = || Some(Zoned::now().checked_sub(text.parse::<Span>().ok()?.abs()).ok()?.timestamp());
-    let parsed = text.parse().ok().or_else(|| Some(local.ok()?.to_zoned(TimeZone::system()).ok()?.timestamp())).or_else(ago);
+    let ago = || Some(ZonedDateTime::now().checked_sub(text.parse::<Span>().ok()?.abs()).ok()?.timestamp());
+    let parsed = text
+        .parse()
+        .ok()
+        .or_else(|| Some(local.ok()?.to_zoned_datetime(TimeZone::system()).ok()?.timestamp()))
+        .or_else(ago);
     parsed.ok_or_else(|| Error::new(Subtype::InvalidValue, msg!("usage.not_a_time", value = text)))
 }

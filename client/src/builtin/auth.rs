@@ -21,20 +21,31 @@ const WHILE_A_PERSON_WAITS: Duration = Duration::from_secs(60 * 60);
 
 pub fn declare(_: &Context, words: Words) -> Command {
     let waiting = [Flag("no-wait", ""), Flag("wait", "SECONDS")];
-    let ways = [Flag("scope", "SCOPE…"), Flag("device-code", "CODE"), Flag("with-token", ""), Flag("app-id", "ID"), Flag("app-secret-stdin", ""), Flag("secret-file", "PATH")];
+    let ways = [
+        Flag("scope", "SCOPE…"),
+        Flag("device-code", "CODE"),
+        Flag("with-token", ""),
+        Flag("app-id", "ID"),
+        Flag("app-secret-stdin", ""),
+        Flag("secret-file", "PATH"),
+    ];
     let examples = [
         "auth login --service demo --scope assets:write --no-wait",
         "auth login --with-token --secret-file token.txt",
         "auth login --app-id importer --secret-file secret.txt",
     ];
     // `auth login demo` is an easy guess to make.
-    let named = |page: Page| page.with(|command| command.arg(clap::Arg::new("name").value_name("SERVICE").help(words.get("flag.service"))));
+    let named = |page: Page| {
+        page.with(|command| command.arg(clap::Arg::new("name").value_name("SERVICE").help(words.get("flag.service"))))
+    };
     Page::new("auth", words, &["auth login --service demo --no-wait", "auth status --service demo"]).group([
         named(Page::new("auth login", words, &examples).common(&waiting).flags(&ways)),
         named(Page::new("auth status", words, &["auth status --service demo"])),
         named(Page::new("auth whoami", words, &["auth whoami --service demo"])),
         named(Page::new("auth logout", words, &["auth logout --service demo"])),
-        Page::new("auth request-permission", words, &["auth request-permission assets:write --service demo"]).argument("SCOPE…").common(&waiting),
+        Page::new("auth request-permission", words, &["auth request-permission assets:write --service demo"])
+            .argument("SCOPE…")
+            .common(&waiting),
     ])
 }
 
@@ -43,8 +54,14 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
     if let Some(name) = given.text("name").filter(|name| !services::exists(context, name)) {
         // It may be a token, typed where none belongs.
         context.holds_secret.set(true);
-        let is_login = verb == "login" && !services::is_valid_name(name) || given.has("with-token") || given.has("app-secret-stdin");
-        return Err(if is_login { Error::new(Subtype::InvalidValue, msg!("auth.secret_argument")) } else { services::unknown(context, name) });
+        let is_login = verb == "login" && !services::is_valid_name(name)
+            || given.has("with-token")
+            || given.has("app-secret-stdin");
+        return Err(if is_login {
+            Error::new(Subtype::InvalidValue, msg!("auth.secret_argument"))
+        } else {
+            services::unknown(context, name)
+        });
     }
     let opened = services::chosen(context, given.text("name").or(given.text("service")))?;
     let account = services::account(context, opened.service, given.text("as"))?;
@@ -54,10 +71,21 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
         "logout" => AuthAction::Logout,
         _ => match (given.text("app-id"), given.text("device-code")) {
             (Some(_), _) if given.has("with-token") => return Err(line::conflict("--app-id", "--with-token")),
-            (Some(id), _) => AuthAction::WithApp { id: id.into(), secret: secret(context, given, "app-secret-stdin")?, scopes: given.list("scope") },
-            _ if given.has("app-secret-stdin") => return Err(Error::new(Subtype::MissingArgument, msg!("value.missing", names = "--app-id"))),
-            _ if given.has("with-token") || given.text("secret-file").is_some() => AuthAction::WithToken(secret(context, given, "with-token")?),
-            (_, Some(handle)) => AuthAction::Wait { handle: Some(handle.into()), patience: patience(context, given)?.unwrap_or_default() },
+            (Some(id), _) => AuthAction::WithApp {
+                id: id.into(),
+                secret: secret(context, given, "app-secret-stdin")?,
+                scopes: given.list("scope"),
+            },
+            _ if given.has("app-secret-stdin") => {
+                return Err(Error::new(Subtype::MissingArgument, msg!("value.missing", names = "--app-id")));
+            }
+            _ if given.has("with-token") || given.text("secret-file").is_some() => {
+                AuthAction::WithToken(secret(context, given, "with-token")?)
+            }
+            (_, Some(handle)) => AuthAction::Wait {
+                handle: Some(handle.into()),
+                patience: patience(context, given)?.unwrap_or_default(),
+            },
             _ => return device(context, account, given),
         },
     };
@@ -67,11 +95,20 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
 fn secret(context: &Context, given: &ArgMatches, from_stdin: &str) -> Result<Secret> {
     let (name, bytes) = match given.text("secret-file").map(Path::new) {
         Some(path) => (path, input::read(path)?),
-        None if given.has(from_stdin) => (Path::new("stdin"), input::stdin(context, |name, stdin| input::whole(name, stdin))?),
-        None => return Err(Error::new(Subtype::MissingArgument, msg!("value.missing", names = format!("--secret-file / --{from_stdin}")))),
+        None if given.has(from_stdin) => {
+            (Path::new("stdin"), input::stdin(context, |name, stdin| input::whole(name, stdin))?)
+        }
+        None => {
+            return Err(Error::new(
+                Subtype::MissingArgument,
+                msg!("value.missing", names = format!("--secret-file / --{from_stdin}")),
+            ));
+        }
     };
     match input::text(name, &bytes)?.trim() {
-        text if text.is_empty() || text.contains(char::is_control) => Err(Error::new(Subtype::InvalidValue, msg!("auth.not_a_secret", path = name.display()))),
+        text if text.is_empty() || text.contains(char::is_control) => {
+            Err(Error::new(Subtype::InvalidValue, msg!("auth.not_a_secret", path = name.display())))
+        }
         text => Ok(Secret::new(text)),
     }
 }
@@ -86,7 +123,10 @@ fn patience(context: &Context, given: &ArgMatches) -> Result<Option<Duration>> {
 }
 
 fn device(context: &Context, account: Account, given: &ArgMatches) -> Result<Outcome> {
-    let start = Action::Auth(account.clone().into(), AuthAction::Start { scopes: given.list("scope"), device_name: surroundings::device_name() });
+    let start = Action::Auth(
+        account.clone().into(),
+        AuthAction::Start { scopes: given.list("scope"), device_name: surroundings::device_name() },
+    );
     let Some(patience) = patience(context, given)? else { return output::receive(context, context.request(start)?) };
     let (pending, _) = output::gather_value(context, start)?;
     show_link(context, &pending);
@@ -96,17 +136,37 @@ fn device(context: &Context, account: Account, given: &ArgMatches) -> Result<Out
 
 fn show_link(context: &Context, pending: &Value) {
     let link = pending["verification_url"].as_str().unwrap_or_default();
-    let mut text = context.words().say(&msg!("auth.open_link", link = link, code = pending["user_code"].as_str().unwrap_or("-")));
+    let mut text =
+        context.words().say(&msg!("auth.open_link", link = link, code = pending["user_code"].as_str().unwrap_or("-")));
     if context.console.err_is_terminal {
-        let own = ["state", "service", "profile", "verification_url", "user_code", "device_code", "expires_at", "scopes", "next"];
+        let own = [
+            "state",
+            "service",
+            "profile",
+            "verification_url",
+            "user_code",
+            "device_code",
+            "expires_at",
+            "scopes",
+            "next",
+        ];
         let extra = pending.as_object().into_iter().flatten().filter(|(name, _)| !own.contains(&name.as_str()));
         text.extend(extra.map(|(name, value)| format!("\n{name}: {value}")));
         let code = qrcode::QrCode::with_error_correction_level(link, qrcode::EcLevel::L);
-        text.extend(code.map(|code| format!("\n{}", code.render::<qrcode::render::unicode::Dense1x2>().dark_color(qrcode::render::unicode::Dense1x2::Light).light_color(qrcode::render::unicode::Dense1x2::Dark).build())));
+        text.extend(code.map(|code| {
+            format!(
+                "\n{}",
+                code.render::<qrcode::render::unicode::Dense1x2>()
+                    .dark_color(qrcode::render::unicode::Dense1x2::Light)
+                    .light_color(qrcode::render::unicode::Dense1x2::Dark)
+                    .build()
+            )
+        }));
     }
     context.console.tell("notice", &text, pending.clone());
     // Without a display, the browser would be a text one that takes over the terminal.
-    let has_display = cfg!(any(windows, target_os = "macos")) || ["DISPLAY", "WAYLAND_DISPLAY", "BROWSER"].iter().any(|name| surroundings::variable(name).is_some());
+    let has_display = cfg!(any(windows, target_os = "macos"))
+        || ["DISPLAY", "WAYLAND_DISPLAY", "BROWSER"].iter().any(|name| surroundings::variable(name).is_some());
     if has_person(context) && has_display {
         let link = link.to_owned();
         std::thread::spawn(move || webbrowser::open(&link));

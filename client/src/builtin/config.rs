@@ -16,11 +16,15 @@ use crate::{services, surroundings};
 const KEYS: [&str; 5] = ["service", "output", "language", "daemon_idle_seconds", "update_check"];
 
 pub fn declare(_: &Context, words: Words) -> Command {
-    let keyed = |page: Page| page.argument("KEY").with(|command| command.mut_arg("key", |arg| arg.value_parser(PossibleValuesParser::new(KEYS))));
+    let keyed = |page: Page| {
+        page.argument("KEY")
+            .with(|command| command.mut_arg("key", |arg| arg.value_parser(PossibleValuesParser::new(KEYS))))
+    };
     Page::new("config", words, &["config list", "config set output table"]).group([
         Page::new("config list", words, &["config list"]),
         keyed(Page::new("config get", words, &["config get language"])),
-        keyed(Page::new("config set", words, &["config set output table", "config set language default"])).argument("VALUE"),
+        keyed(Page::new("config set", words, &["config set output table", "config set language default"]))
+            .argument("VALUE"),
     ])
 }
 
@@ -36,13 +40,20 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
         })?;
     }
     let config = json!(Config::load(&context.home)?);
-    if verb == "list" { Outcome::rows(KEYS.map(|key| shown(context, &config, key))) } else { Outcome::record(shown(context, &config, key)) }
+    if verb == "list" {
+        Outcome::rows(KEYS.map(|key| shown(context, &config, key)))
+    } else {
+        Outcome::record(shown(context, &config, key))
+    }
 }
 
 fn parse(context: &Context, key: &str, text: &str) -> Result<Value> {
     let among = |choices: &[&str]| match choices.contains(&text) {
         true => Ok(text),
-        false => Err(Error::new(Subtype::InvalidValue, msg!("value.not_a_choice", name = key, value = text, choices = choices.join(", ")))),
+        false => Err(Error::new(
+            Subtype::InvalidValue,
+            msg!("value.not_a_choice", name = key, value = text, choices = choices.join(", ")),
+        )),
     };
     Ok(match key {
         _ if text == "default" => Value::Null,
@@ -51,7 +62,10 @@ fn parse(context: &Context, key: &str, text: &str) -> Result<Value> {
         "output" => among(&FORMS.into_iter().filter(|form| *form != "xlsx").collect::<Vec<_>>())?.into(),
         "language" => among(&["en", "zh"])?.into(),
         "update_check" => (among(&["true", "false"])? == "true").into(),
-        _ => text.parse::<u32>().map_err(|_| Error::new(Subtype::InvalidValue, msg!("value.not_integer", name = key, value = text)))?.into(),
+        _ => text
+            .parse::<u32>()
+            .map_err(|_| Error::new(Subtype::InvalidValue, msg!("value.not_integer", name = key, value = text)))?
+            .into(),
     })
 }
 
@@ -60,8 +74,13 @@ fn shown(context: &Context, config: &Value, key: &str) -> Value {
     let (overridden, usual) = match key {
         "service" => (variable("YUAN_SERVICE"), Value::Null),
         "output" => (None, json!("json")),
-        "language" => (variable("YUAN_LANG"), json!(surroundings::language_named(&sys_locale::get_locale().unwrap_or_default()))),
-        "update_check" => (surroundings::switch("YUAN_NO_UPDATE_NOTIFIER").then(|| (json!(false), "YUAN_NO_UPDATE_NOTIFIER")), json!(true)),
+        "language" => {
+            (variable("YUAN_LANG"), json!(surroundings::language_named(&sys_locale::get_locale().unwrap_or_default())))
+        }
+        "update_check" => (
+            surroundings::switch("YUAN_NO_UPDATE_NOTIFIER").then(|| (json!(false), "YUAN_NO_UPDATE_NOTIFIER")),
+            json!(true),
+        ),
         _ => (None, json!(DAEMON_IDLE_SECONDS)),
     };
     let stored = Some((config[key].clone(), "config")).filter(|(value, _)| !value.is_null());

@@ -17,7 +17,9 @@ pub fn declare(_: &Context, words: Words) -> Command {
     Page::new("daemon", words, &["daemon status"]).group([
         Page::new("daemon status", words, &["daemon status"]),
         Page::new("daemon stop", words, &["daemon stop"]),
-        Page::new("daemon run", words, &["daemon run --idle 3600"]).flags(&[Flag("idle", "SECONDS")]).with(|command| command.arg(detached)),
+        Page::new("daemon run", words, &["daemon run --idle 3600"])
+            .flags(&[Flag("idle", "SECONDS")])
+            .with(|command| command.arg(detached)),
         Page::new("daemon logs", words, &["daemon logs --limit 20"]).flags(&[Flag("limit", "N")]),
     ])
 }

@@ -14,8 +14,12 @@ use crate::words::Words;
 pub fn declare(_: &Context, words: Words) -> Command {
     Page::new("job", words, &["job list", "demo assets list --page-all --async"]).group([
         Page::new("job list", words, &["job list"]),
-        Page::new("job status", words, &["job status job_0123456789ab --wait 8"]).argument("ID").flags(&[Flag("wait", "SECONDS")]),
-        Page::new("job result", words, &["job result job_0123456789ab --out assets.xlsx"]).argument("ID").common(&[YES]),
+        Page::new("job status", words, &["job status job_0123456789ab --wait 8"])
+            .argument("ID")
+            .flags(&[Flag("wait", "SECONDS")]),
+        Page::new("job result", words, &["job result job_0123456789ab --out assets.xlsx"])
+            .argument("ID")
+            .common(&[YES]),
         Page::new("job cancel", words, &["job cancel job_0123456789ab"]).argument("ID"),
         Page::new("job resume", words, &["job resume job_0123456789ab"]).argument("ID"),
     ])
@@ -37,5 +41,9 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
     };
     let mut outcome = output::receive(context, context.request(Action::Job(action))?)?;
     outcome.listed_by_job = true;
-    Ok(if verb == "list" { outcome.with_columns(&["job_id", "status", "command", "progress.done", "created_at"]) } else { outcome })
+    Ok(if verb == "list" {
+        outcome.with_columns(&["job_id", "status", "command", "progress.done", "created_at"])
+    } else {
+        outcome
+    })
 }

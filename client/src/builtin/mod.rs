@@ -70,15 +70,23 @@ struct Page {
 impl Page {
     fn new(path: &str, words: Words, examples: &[&str]) -> Self {
         let key = format!("cli.{}", path.replace(' ', "."));
-        let command = Command::new(path.rsplit(' ').next().unwrap_or(path).to_owned()).about(words.get(&format!("{key}.about")));
-        Self { command: command.after_help(line::examples(examples.iter().map(|example| format!("yuan {example}")))), key, words }
+        let command =
+            Command::new(path.rsplit(' ').next().unwrap_or(path).to_owned()).about(words.get(&format!("{key}.about")));
+        Self {
+            command: command.after_help(line::examples(examples.iter().map(|example| format!("yuan {example}")))),
+            key,
+            words,
+        }
     }
 
     /// `NAME` is required, `[NAME]` is not, and `…` takes several.
     fn argument(self, spelled: &str) -> Self {
         let name = spelled.trim_matches(['[', ']', '…']);
         let id = name.to_lowercase();
-        let arg = Arg::new(id.clone()).value_name(name.to_owned()).required(!spelled.starts_with('[')).help(self.words.get(&format!("{}.{id}", self.key)));
+        let arg = Arg::new(id.clone())
+            .value_name(name.to_owned())
+            .required(!spelled.starts_with('['))
+            .help(self.words.get(&format!("{}.{id}", self.key)));
         self.with(|command| command.arg(if spelled.contains('…') { arg.action(ArgAction::Append) } else { arg }))
     }
 
@@ -112,13 +120,29 @@ pub fn root(context: &Context, line: &Line) -> Result<Outcome> {
         return Err(line::missing_command(&ALL.iter().map(|builtin| builtin.name).collect::<Vec<_>>()));
     }
     let words = context.words();
-    let commands: Vec<_> = ALL.iter().map(|builtin| (builtin.name.to_owned(), words.get(&format!("cli.{}.about", builtin.name)))).collect();
-    let title = |name: &str| services::open(context, name).and_then(|opened| opened.index.about()).map(|about| about.title.chars().take(60).collect());
-    let added = services::added(context).unwrap_or_default().into_iter().map(|name| (name.clone(), title(&name).unwrap_or_default()));
+    let commands: Vec<_> = ALL
+        .iter()
+        .map(|builtin| (builtin.name.to_owned(), words.get(&format!("cli.{}.about", builtin.name))))
+        .collect();
+    let title = |name: &str| {
+        services::open(context, name)
+            .and_then(|opened| opened.index.about())
+            .map(|about| about.title.chars().take(60).collect())
+    };
+    let added = services::added(context)
+        .unwrap_or_default()
+        .into_iter()
+        .map(|name| (name.clone(), title(&name).unwrap_or_default()));
     let all: Vec<_> = added.chain([(services::DEMO.to_owned(), words.get("cli.demo"))]).collect();
-    let flag = |Flag(name, value): &Flag| (format!("--{name} {}", value.trim_end_matches('…')), words.get(&format!("flag.{name}")));
+    let flag = |Flag(name, value): &Flag| {
+        (format!("--{name} {}", value.trim_end_matches('…')), words.get(&format!("flag.{name}")))
+    };
     let flags: Vec<_> = GLOBAL.iter().chain(&[Flag("help", ""), Flag("version", "")]).map(flag).collect();
-    let examples = ["demo org users --page 1 --page-size 10", "search lend a laptop", "service add shop --base-url https://shop.example.com/api"];
+    let examples = [
+        "demo org users --page 1 --page-size 10",
+        "search lend a laptop",
+        "service add shop --base-url https://shop.example.com/api",
+    ];
     Outcome::text(format!(
         "{}\n\n{} yuan [SERVICE] NOUN… VERB [ARGS] [FLAGS]\n\n{}:\n{}\n{}:\n{}\n{}:\n{}\n{}\n",
         words.get("cli.about"),

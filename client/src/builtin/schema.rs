@@ -50,10 +50,14 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
     let opened = if is_stale { services::open(context, &opened.service.name)? } else { opened };
     let language = context.words().language().unwrap_or_default();
     let group = match opened.index.resolve(words)? {
-        Resolution::Command { id, implied_list, .. } if implied_list && given.has("all") => opened.index.manual(id)?.listing.command.split_last().map(|(_, group)| group.to_vec()).unwrap_or_default(),
+        Resolution::Command { id, implied_list, .. } if implied_list && given.has("all") => {
+            opened.index.manual(id)?.listing.command.split_last().map(|(_, group)| group.to_vec()).unwrap_or_default()
+        }
         Resolution::Command { id, .. } => return Outcome::record(in_full(&opened, id, language)?),
         Resolution::Group { path } => path,
-        Resolution::Unknown { path, used, nearest } => return Err(command::unknown(&opened, words, &path, used, &nearest)?),
+        Resolution::Unknown { path, used, nearest } => {
+            return Err(command::unknown(&opened, words, &path, used, &nearest)?);
+        }
     };
     let listings = opened.index.listings()?.into_iter().filter(|listing| listing.command.starts_with(&group));
     Ok(Outcome::rows(listings.map(|listing| row(&opened.service.name, &listing, language)))?.with_columns(&COLUMNS))
@@ -66,24 +70,28 @@ fn without_blanks(value: Value) -> Map<String, Value> {
 
 fn in_full(opened: &Opened, id: CommandId, language: Language) -> Result<Value> {
     let (operation, manual) = (opened.index.operation(id)?, opened.index.manual(id)?);
-    let inputs = operation.inputs.iter().zip(&manual.inputs).filter(|(input, _)| !input.constant).map(|(input, about)| {
-        without_blanks(json!({
-            "flag": (!input.positional).then(|| format!("--{}", input.flag)),
-            "argument": input.positional.then(|| input.flag.to_uppercase().replace('-', "_")),
-            "name": input.name,
-            "in": input.place,
-            "type": input.kind,
-            "list": input.list,
-            "required": input.required,
-            "choices": input.choices.iter().map(|choice| &choice.value).collect::<Vec<_>>(),
-            "default": input.default.as_ref().or(about.default.as_ref()),
-            "lookup": help::lookup_prefixes(&operation, input),
-            "titles": input.titles,
-            "deprecated": input.deprecated,
-            "description": about.description.get(language),
-        }))
-    });
-    let has_nested = operation.body.as_ref().is_some_and(|body| body.array) || operation.inputs.iter().any(|input| matches!(input.kind, yuan_shared::operation::Kind::Object | yuan_shared::operation::Kind::Any));
+    let inputs =
+        operation.inputs.iter().zip(&manual.inputs).filter(|(input, _)| !input.constant).map(|(input, about)| {
+            without_blanks(json!({
+                "flag": (!input.positional).then(|| format!("--{}", input.flag)),
+                "argument": input.positional.then(|| input.flag.to_uppercase().replace('-', "_")),
+                "name": input.name,
+                "in": input.place,
+                "type": input.kind,
+                "list": input.list,
+                "required": input.required,
+                "choices": input.choices.iter().map(|choice| &choice.value).collect::<Vec<_>>(),
+                "default": input.default.as_ref().or(about.default.as_ref()),
+                "lookup": help::lookup_prefixes(&operation, input),
+                "titles": input.titles,
+                "deprecated": input.deprecated,
+                "description": about.description.get(language),
+            }))
+        });
+    let has_nested = operation.body.as_ref().is_some_and(|body| body.array)
+        || operation.inputs.iter().any(|input| {
+            matches!(input.kind, yuan_shared::operation::Kind::Object | yuan_shared::operation::Kind::Any)
+        });
     let mut full = row(&opened.service.name, &manual.listing, language);
     let more = json!({
         "description": manual.description,

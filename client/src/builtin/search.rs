@@ -15,7 +15,10 @@ use crate::words::Words;
 const USUAL_ROWS: u64 = 5;
 
 pub fn declare(_: &Context, words: Words) -> Command {
-    Page::new("search", words, &["search lend a laptop", "search 耗材 入库 --service demo --limit 3"]).argument("WORDS…").flags(&[Flag("limit", "N")]).command
+    Page::new("search", words, &["search lend a laptop", "search 耗材 入库 --service demo --limit 3"])
+        .argument("WORDS…")
+        .flags(&[Flag("limit", "N")])
+        .command
 }
 
 pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {

@@ -15,5 +15,7 @@ pub fn declare(_: &Context, words: Words) -> Command {
 
 pub fn run(context: &Context, _: &ArgMatches) -> Result<Outcome> {
     let build = context.wiring.build;
-    Outcome::record(json!({"version": build.version, "commit": build.commit, "date": build.date, "api_version": API_VERSION}))
+    Outcome::record(
+        json!({"version": build.version, "commit": build.commit, "date": build.date, "api_version": API_VERSION}),
+    )
 }

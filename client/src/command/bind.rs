@@ -24,8 +24,17 @@ use crate::{input, line};
 
 const LONGEST_KEY: usize = 255;
 
-pub fn request(context: &Context, opened: &Opened, id: Option<CommandId>, mut operation: Operation, mut arguments: Arguments, given: &ArgMatches) -> Result<Request> {
-    for (one, other) in [("async", "out"), ("batch", "idempotency-key"), ("page", "page-cursor"), ("data", "stdin"), ("file", "stdin")] {
+pub fn request(
+    context: &Context,
+    opened: &Opened,
+    id: Option<CommandId>,
+    mut operation: Operation,
+    mut arguments: Arguments,
+    given: &ArgMatches,
+) -> Result<Request> {
+    for (one, other) in
+        [("async", "out"), ("batch", "idempotency-key"), ("page", "page-cursor"), ("data", "stdin"), ("file", "stdin")]
+    {
         if [one, other].iter().all(|name| given.has(name) || given.text(name).is_some()) {
             return Err(line::conflict(&format!("--{one}"), &format!("--{other}")));
         }
@@ -38,10 +47,13 @@ pub fn request(context: &Context, opened: &Opened, id: Option<CommandId>, mut op
         () if given.has("yes") => Intent::Confirmed,
         () => Intent::Unconfirmed,
     };
-    let mut files = Files { context, rehearsal: matches!(intent, Intent::Diff | Intent::DryRun), attachments: Vec::new() };
+    let mut files =
+        Files { context, rehearsal: matches!(intent, Intent::Diff | Intent::DryRun), attachments: Vec::new() };
     files.take_body(&operation, &mut arguments, given)?;
     let named = arguments.params.iter().chain(&arguments.fields).chain(&arguments.headers);
-    if named.into_iter().any(|(name, _)| names_a_secret(name)) || (given.text("data").is_some() && arguments.body.as_ref().is_some_and(holds_secret)) {
+    if named.into_iter().any(|(name, _)| names_a_secret(name))
+        || (given.text("data").is_some() && arguments.body.as_ref().is_some_and(holds_secret))
+    {
         context.holds_secret.set(true);
     }
     let key = given.text("idempotency-key");
@@ -73,24 +85,30 @@ fn holds_secret(body: &Value) -> bool {
 }
 
 fn pages(given: &ArgMatches, has_file: bool, operation: &mut Operation, arguments: &mut Arguments) -> Result<Pages> {
-    let (mut page, mut size, limit) = (given.number("page", 1)?, given.number("page-size", 1)?, given.number("page-limit", 0)?);
+    let (mut page, mut size, limit) =
+        (given.number("page", 1)?, given.number("page-size", 1)?, given.number("page-limit", 0)?);
     // The service's own paging parameters, passed as they are, must not be overwritten or misreported.
     if let Some(paging) = operation.paging.as_mut() {
         let mut lift = |name: &Option<String>| {
-            let place = arguments.params.iter().position(|(own, value)| Some(own) == name.as_ref() && value.parse::<u32>().is_ok_and(|number| number > 0))?;
+            let place = arguments.params.iter().position(|(own, value)| {
+                Some(own) == name.as_ref() && value.parse::<u32>().is_ok_and(|number| number > 0)
+            })?;
             arguments.params.remove(place).1.parse::<u64>().ok()
         };
         size = size.or_else(|| lift(&paging.size_param));
         if paging.style == PagingStyle::Page {
             page = page.or_else(|| Some(lift(&paging.param)? + u64::from(paging.zero_based)));
         }
-        let sets_offset = arguments.params.iter().any(|(name, value)| Some(name) == paging.param.as_ref() && value != "0");
+        let sets_offset =
+            arguments.params.iter().any(|(name, value)| Some(name) == paging.param.as_ref() && value != "0");
         if paging.style == PagingStyle::Offset && sets_offset {
             (paging.style, paging.param) = (PagingStyle::Link, None);
         }
     }
     let exports_all = has_file && page.is_none() && limit.is_none();
-    let all = given.has("page-all") || limit.is_some() || (exports_all && !matches!(operation.reply.shape, Shape::Record | Shape::File));
+    let all = given.has("page-all")
+        || limit.is_some()
+        || (exports_all && !matches!(operation.reply.shape, Shape::Record | Shape::File));
     Ok(Pages {
         page,
         size,
@@ -119,8 +137,15 @@ impl Files<'_> {
         if missing {
             self.context.notice(msg!("file.missing_in_dry_run", path = path.display()));
         }
-        let attachment = (!missing).then(|| input::attach(self.context, path)).transpose()?.map(|attachment| self.attach(attachment));
-        Ok(Upload { field: field.map(str::to_owned), file_name: path.file_name().unwrap_or_default().to_string_lossy().into(), attachment })
+        let attachment = (!missing)
+            .then(|| input::attach(self.context, path))
+            .transpose()?
+            .map(|attachment| self.attach(attachment));
+        Ok(Upload {
+            field: field.map(str::to_owned),
+            file_name: path.file_name().unwrap_or_default().to_string_lossy().into(),
+            attachment,
+        })
     }
 
     fn take_body(&mut self, operation: &Operation, arguments: &mut Arguments, given: &ArgMatches) -> Result<()> {
@@ -139,16 +164,28 @@ impl Files<'_> {
             }
         }
         let encoding = operation.body.as_ref().map(|body| body.encoding).unwrap_or_default();
-        let is_upload = unfilled.is_some() || encoding == Encoding::Raw || (encoding == Encoding::Multipart && operation.inputs.iter().all(|input| input.place != yuan_shared::operation::Place::Body));
+        let is_upload = unfilled.is_some()
+            || encoding == Encoding::Raw
+            || (encoding == Encoding::Multipart
+                && operation.inputs.iter().all(|input| input.place != yuan_shared::operation::Place::Body));
         let field = unfilled.filter(|_| encoding != Encoding::Raw);
         match (given.text("file").map(Path::new), given.has("stdin")) {
             (Some(path), _) if is_upload => arguments.uploads.push(self.upload(field, path)?),
             (_, true) if is_upload => {
                 let attachment = Some(self.attach(input::stdin_attachment(self.context)?));
-                arguments.uploads.push(Upload { field: field.map(str::to_owned), file_name: "stdin".into(), attachment });
+                arguments.uploads.push(Upload {
+                    field: field.map(str::to_owned),
+                    file_name: "stdin".into(),
+                    attachment,
+                });
             }
             (Some(path), _) => arguments.body = Some(document(path, &input::read(path)?)?),
-            (_, true) => arguments.body = Some(document("stdin".as_ref(), &input::whole("stdin".as_ref(), input::stdin_attachment(self.context)?.reader())?)?),
+            (_, true) => {
+                arguments.body = Some(document(
+                    "stdin".as_ref(),
+                    &input::whole("stdin".as_ref(), input::stdin_attachment(self.context)?.reader())?,
+                )?)
+            }
             (None, false) => {}
         }
         let Some(data) = given.text("data") else { return Ok(()) };
@@ -161,19 +198,35 @@ impl Files<'_> {
             Err(cause) => {
                 let error = Error::new(Subtype::InvalidValue, msg!("usage.bad_json", cause = cause));
                 let was_stripped = data.trim_start().starts_with(['{', '[']) && !data.contains('"');
-                return Err(error.hint(if was_stripped { msg!("usage.quotes_stripped") } else { msg!("usage.bad_json_hint") }));
+                return Err(error.hint(if was_stripped {
+                    msg!("usage.quotes_stripped")
+                } else {
+                    msg!("usage.bad_json_hint")
+                }));
             }
         });
         Ok(())
     }
 
-    fn take_batch(&mut self, opened: &Opened, id: Option<CommandId>, operation: &Operation, arguments: &Arguments, given: &ArgMatches) -> Result<Option<Batch>> {
+    fn take_batch(
+        &mut self,
+        opened: &Opened,
+        id: Option<CommandId>,
+        operation: &Operation,
+        arguments: &Arguments,
+        given: &ArgMatches,
+    ) -> Result<Option<Batch>> {
         let Some(path) = given.text("batch") else {
             let stray = BATCH.iter().find(|flag| given.has(flag.0) || given.text(flag.0).is_some());
-            return stray.map_or(Ok(None), |flag| Err(Error::new(Subtype::MissingArgument, msg!("usage.needs_batch", name = flag.0))));
+            return stray.map_or(Ok(None), |flag| {
+                Err(Error::new(Subtype::MissingArgument, msg!("usage.needs_batch", name = flag.0)))
+            });
         };
         let manual = id.map(|id| opened.index.manual(id)).transpose()?;
-        let reported = manual.and_then(|manual| manual.reply_schema).and_then(|sketch| sketch.as_object().cloned()).unwrap_or_default();
+        let reported = manual
+            .and_then(|manual| manual.reply_schema)
+            .and_then(|sketch| sketch.as_object().cloned())
+            .unwrap_or_default();
         let reading = yuan_sheets::Reading {
             operation,
             sheet: given.text("batch-sheet"),
@@ -186,7 +239,10 @@ impl Files<'_> {
         let file = files::scratch(&self.context.home)?;
         let mut out = BufWriter::new(&file);
         let source = yuan_sheets::read(path.as_ref(), &reading, &mut |row| {
-            serde_json::to_writer(&mut out, &row).map_err(std::io::Error::from).and_then(|()| out.write_all(b"\n")).map_err(files::scratch_failed)
+            serde_json::to_writer(&mut out, &row)
+                .map_err(std::io::Error::from)
+                .and_then(|()| out.write_all(b"\n"))
+                .map_err(files::scratch_failed)
         })?;
         out.flush().map_err(files::scratch_failed)?;
         drop(out);
@@ -201,5 +257,9 @@ fn document(name: &Path, bytes: &[u8]) -> Result<Value> {
         error.subtype = if error.subtype == Subtype::TooLarge { error.subtype } else { Subtype::InvalidFile };
         error
     })?;
-    if parsed.is_object() || parsed.is_array() { Ok(parsed) } else { Err(Error::new(Subtype::InvalidFile, msg!("file.not_a_body", path = name.display()))) }
+    if parsed.is_object() || parsed.is_array() {
+        Ok(parsed)
+    } else {
+        Err(Error::new(Subtype::InvalidFile, msg!("file.not_a_body", path = name.display())))
+    }
 }

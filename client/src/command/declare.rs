@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use serde_json::Value;
 use yuan_catalog::Manual;
+use yuan_shared::Result;
 use yuan_shared::call::Arguments;
 use yuan_shared::operation::{Input, Kind, Operation, Risk};
 use yuan_shared::reply::Shape;
 use yuan_shared::secret::names_a_secret;
-use yuan_shared::Result;
 
 use super::help;
 use crate::context::Context;
@@ -35,7 +35,9 @@ pub fn command(operation: &Operation, manual: Option<&Manual>, words: Words) -> 
     for (place, input) in inputs(operation) {
         let about = manual.map(|manual| help::input(operation, input, manual.inputs.get(place), words));
         let mut flag = Arg::new(flag_id(input)).long(input.flag.clone()).value_name(help::value_name(input));
-        let is_spellable = input.name.starts_with(char::is_alphanumeric) && !input.name.contains(['=', ' ']) && !yuan_catalog::is_reserved(&input.name);
+        let is_spellable = input.name.starts_with(char::is_alphanumeric)
+            && !input.name.contains(['=', ' '])
+            && !yuan_catalog::is_reserved(&input.name);
         if is_spellable && taken.insert(&input.name) {
             flag = flag.alias(input.name.clone());
         }
@@ -47,7 +49,9 @@ pub fn command(operation: &Operation, manual: Option<&Manual>, words: Words) -> 
         // An argument may be given as a flag too, since that is an easy guess to make.
         command = match input.positional {
             true => {
-                let argument = Arg::new(argument_id(input)).value_name(input.flag.to_uppercase().replace('-', "_")).allow_negative_numbers(true);
+                let argument = Arg::new(argument_id(input))
+                    .value_name(input.flag.to_uppercase().replace('-', "_"))
+                    .allow_negative_numbers(true);
                 command.arg(argument.help(about.unwrap_or_default())).arg(flag.hide(true))
             }
             false => command.arg(flag.help(about.unwrap_or_default())),
@@ -60,7 +64,12 @@ pub fn command(operation: &Operation, manual: Option<&Manual>, words: Words) -> 
 pub fn with_own_flags(command: Command, operation: Option<&Operation>, words: Words) -> Command {
     let shows = |concerns: fn(&Operation) -> bool| operation.is_none_or(concerns);
     let groups: [(&[Flag], bool); 6] = [
-        (PAGING, shows(|operation| operation.paging.is_some() || (operation.reply.shape == Shape::List && operation.risk == Risk::Read))),
+        (
+            PAGING,
+            shows(|operation| {
+                operation.paging.is_some() || (operation.reply.shape == Shape::List && operation.risk == Risk::Read)
+            }),
+        ),
         (WRITING, shows(|operation| operation.risk != Risk::Read)),
         (BODY, shows(|operation| operation.body.is_some())),
         (STREAMING, shows(|operation| operation.reply.stream.is_some())),
@@ -68,7 +77,9 @@ pub fn with_own_flags(command: Command, operation: Option<&Operation>, words: Wo
         (BATCH, false),
     ];
     let heading = words.get("help.own_flags");
-    groups.iter().fold(command, |command, (flags, shown)| command.args(flags.iter().map(|flag| flag.arg(words).hide(!shown).help_heading(&heading))))
+    groups.iter().fold(command, |command, (flags, shown)| {
+        command.args(flags.iter().map(|flag| flag.arg(words).hide(!shown).help_heading(&heading)))
+    })
 }
 
 fn given<'a>(input: &Input, given: &'a ArgMatches) -> Vec<&'a str> {
@@ -95,6 +106,8 @@ pub fn arguments(context: &Context, operation: &Operation, matches: &ArgMatches)
 }
 
 pub fn deprecated(operation: &Operation, matches: &ArgMatches) -> Vec<String> {
-    let flags = inputs(operation).filter(|(_, input)| input.deprecated && !given(input, matches).is_empty()).map(|(_, input)| flag_id(input));
+    let flags = inputs(operation)
+        .filter(|(_, input)| input.deprecated && !given(input, matches).is_empty())
+        .map(|(_, input)| flag_id(input));
     operation.deprecated.then(|| operation.command.join(" ")).into_iter().chain(flags).collect()
 }

@@ -60,28 +60,49 @@ pub fn input(operation: &Operation, input: &Input, help: Option<&InputHelp>, wor
         (!prefixes.is_empty()).then(|| prefixes.join(" ")),
         default.map(|default| words.say(&msg!("help.default", value = plain_text(default)))),
     ];
-    let description = help.map(|help| clip(help.description.get(words.language().unwrap_or_default()), LONGEST_FLAG_HELP));
+    let description =
+        help.map(|help| clip(help.description.get(words.language().unwrap_or_default()), LONGEST_FLAG_HELP));
     let marks = marks.into_iter().flatten().map(|mark| format!("[{mark}]"));
     description.into_iter().filter(|text| !text.is_empty()).chain(marks).collect::<Vec<_>>().join(" ")
 }
 
 /// Adds what a command's page has besides its flags.
-pub fn describe(mut command: Command, opened: &Opened, operation: &Operation, manual: &Manual, words: Words) -> Command {
+pub fn describe(
+    mut command: Command,
+    opened: &Opened,
+    operation: &Operation,
+    manual: &Manual,
+    words: Words,
+) -> Command {
     let (service, listing) = (&opened.service.name, &manual.listing);
     let summary = listing.summary.get(words.language().unwrap_or_default());
-    let mut facts = vec![format!("{} {}", operation.method, operation.path), words.get(&format!("help.risk.{}", plain_text(&serde_json::json!(operation.risk))))];
+    let mut facts = vec![
+        format!("{} {}", operation.method, operation.path),
+        words.get(&format!("help.risk.{}", plain_text(&serde_json::json!(operation.risk)))),
+    ];
     facts.extend(operation.access.scopes.first().filter(|scopes| !scopes.is_empty()).map(|scopes| scopes.join(" ")));
     facts.extend(operation.deprecated.then(|| words.get("help.deprecated")));
-    let description = Some(clip(&manual.description, LONGEST_DESCRIPTION)).filter(|text| !text.is_empty() && *text != listing.summary.en);
-    let about: Vec<_> = [Some(summary.to_owned()), description, Some(facts.join(" · "))].into_iter().flatten().collect();
+    let description = Some(clip(&manual.description, LONGEST_DESCRIPTION))
+        .filter(|text| !text.is_empty() && *text != listing.summary.en);
+    let about: Vec<_> =
+        [Some(summary.to_owned()), description, Some(facts.join(" · "))].into_iter().flatten().collect();
     let name = format!("{service} {}", shell::join(&operation.command));
-    let arguments = operation.inputs.iter().filter(|input| input.positional && !input.constant).map(|input| format!(" {}", input.flag.to_uppercase().replace('-', "_")));
+    let arguments = operation
+        .inputs
+        .iter()
+        .filter(|input| input.positional && !input.constant)
+        .map(|input| format!(" {}", input.flag.to_uppercase().replace('-', "_")));
     let mut after = Vec::new();
-    let optional: Vec<_> = operation.inputs.iter().filter(|input| !input.required && !input.positional && !input.constant).collect();
+    let optional: Vec<_> =
+        operation.inputs.iter().filter(|input| !input.required && !input.positional && !input.constant).collect();
     if optional.len() > MOST_DESCRIBED {
         let ids: std::collections::HashSet<_> = optional.iter().map(|input| super::declare::flag_id(input)).collect();
         command = command.mut_args(|arg| if ids.contains(arg.get_id().as_str()) { arg.hide(true) } else { arg });
-        after.push(format!("{}\n{}", words.say(&msg!("help.more_flags", count = optional.len(), command = name)), folded(&optional)));
+        after.push(format!(
+            "{}\n{}",
+            words.say(&msg!("help.more_flags", count = optional.len(), command = name)),
+            folded(&optional)
+        ));
     }
     let first = example(service, listing);
     let examples = match operation.risk {
@@ -90,7 +111,10 @@ pub fn describe(mut command: Command, opened: &Opened, operation: &Operation, ma
         _ => vec![format!("{first} --dry-run"), format!("{first} --yes")],
     };
     after.extend([words.get("help.global_flags"), line::examples(examples)]);
-    command.about(about.join("\n")).override_usage(format!("yuan {name}{} [FLAGS]", arguments.collect::<String>())).after_help(after.join("\n\n"))
+    command
+        .about(about.join("\n"))
+        .override_usage(format!("yuan {name}{} [FLAGS]", arguments.collect::<String>()))
+        .after_help(after.join("\n\n"))
 }
 
 /// Flags by name, with those that only add to another's name after it: `--name{-ic,-n}`.
@@ -99,14 +123,18 @@ fn folded(inputs: &[&Input]) -> String {
     flags.sort_unstable();
     let mut families: Vec<(&str, Vec<&str>)> = Vec::new();
     for flag in flags {
-        match families.last_mut().and_then(|(stem, endings)| Some((flag.strip_prefix(*stem).filter(|rest| rest.starts_with('-'))?, endings))) {
+        match families
+            .last_mut()
+            .and_then(|(stem, endings)| Some((flag.strip_prefix(*stem).filter(|rest| rest.starts_with('-'))?, endings)))
+        {
             Some((ending, endings)) => endings.push(ending),
             None => families.push((flag, Vec::new())),
         }
     }
     let mut lines = vec![String::new()];
     for (stem, endings) in families {
-        let family = if endings.is_empty() { format!("  --{stem}") } else { format!("  --{stem}{{,{}}}", endings.join(",")) };
+        let family =
+            if endings.is_empty() { format!("  --{stem}") } else { format!("  --{stem}{{,{}}}", endings.join(",")) };
         match lines.last_mut().filter(|line| line.is_empty() || line.len() + family.len() <= 110) {
             Some(line) => *line += &family,
             None => lines.push(family),
@@ -146,6 +174,8 @@ pub fn group(context: &Context, opened: &Opened, path: &[String]) -> Result<Outc
             _ => format!("yuan {name} {} --help", child.name),
         });
     }
-    examples.extend(children.first().map(|child| format!("yuan search {} --service {service}", path.last().unwrap_or(&child.name))));
+    examples.extend(
+        children.first().map(|child| format!("yuan search {} --service {service}", path.last().unwrap_or(&child.name))),
+    );
     Outcome::text(format!("{page}{}\n", line::examples(examples)))
 }

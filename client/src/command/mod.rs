@@ -21,8 +21,12 @@ const MOST_CHOICES: usize = 40;
 /// The service that `words` begin with, else the one that is `named`, else the default; and how many words it took.
 pub fn service_of(context: &Context, words: &[&str], named: Option<&str>) -> Result<(Opened, usize)> {
     match words.first() {
-        Some(first) if named.is_none_or(|named| named == *first) && services::exists(context, first) => Ok((services::open(context, first)?, 1)),
-        Some(first) if named.is_none() && services::default(context)?.is_none() => Err(misspelled(context, first).unwrap_or_else(|| services::none_chosen(context))),
+        Some(first) if named.is_none_or(|named| named == *first) && services::exists(context, first) => {
+            Ok((services::open(context, first)?, 1))
+        }
+        Some(first) if named.is_none() && services::default(context)?.is_none() => {
+            Err(misspelled(context, first).unwrap_or_else(|| services::none_chosen(context)))
+        }
         _ => Ok((services::chosen(context, named)?, 0)),
     }
 }
@@ -30,8 +34,15 @@ pub fn service_of(context: &Context, words: &[&str], named: Option<&str>) -> Res
 /// The error for a first word that is close to a built-in command or a service.
 fn misspelled(context: &Context, word: &str) -> Option<Error> {
     let added = services::added(context).unwrap_or_default();
-    let names: Vec<_> = builtin::ALL.iter().map(|builtin| builtin.name).chain(added.iter().map(String::as_str)).chain([services::DEMO]).collect();
-    let meant = nearest(word, names.iter().copied()).into_iter().find(|name| strsim::damerau_levenshtein(word, name) <= 1 + word.len() / 6);
+    let names: Vec<_> = builtin::ALL
+        .iter()
+        .map(|builtin| builtin.name)
+        .chain(added.iter().map(String::as_str))
+        .chain([services::DEMO])
+        .collect();
+    let meant = nearest(word, names.iter().copied())
+        .into_iter()
+        .find(|name| strsim::damerau_levenshtein(word, name) <= 1 + word.len() / 6);
     match (meant, word) {
         (_, "login" | "logout" | "whoami") => Some(line::unknown_command(word, None, &names).suggest(["auth", word])),
         _ => Some(line::unknown_command(word, Some(meant?), &names)),
@@ -45,7 +56,8 @@ pub fn invoke(context: &Context, line: &Line) -> Result<Outcome> {
         Err(error) => error,
         outcome => return outcome,
     };
-    let is_unknown = matches!(error.subtype, Subtype::UnknownCommand | Subtype::UnknownFlag) || (error.subtype == Subtype::InvalidValue && error.details.contains_key("choices"));
+    let is_unknown = matches!(error.subtype, Subtype::UnknownCommand | Subtype::UnknownFlag)
+        || (error.subtype == Subtype::InvalidValue && error.details.contains_key("choices"));
     if (is_unknown || error.subtype == Subtype::Refused) && refresh::after_mistake(context, &opened, is_unknown) {
         return attempt(context, line, &services::open(context, &opened.service.name)?, used);
     }
@@ -54,7 +66,8 @@ pub fn invoke(context: &Context, line: &Line) -> Result<Outcome> {
 
 fn attempt(context: &Context, line: &Line, opened: &Opened, before: usize) -> Result<Outcome> {
     let words = &line.words()[before..];
-    let set_topic = |path: &[String]| context.topic.replace([std::slice::from_ref(&opened.service.name), path].concat());
+    let set_topic =
+        |path: &[String]| context.topic.replace([std::slice::from_ref(&opened.service.name), path].concat());
     match opened.index.resolve(words)? {
         Resolution::Command { id, used, implied_list } => {
             let operation = opened.index.operation(id)?;
@@ -71,7 +84,9 @@ fn attempt(context: &Context, line: &Line, opened: &Opened, before: usize) -> Re
         }
         Resolution::Unknown { path, used, nearest } => {
             set_topic(&path);
-            Err(misspelled(context, words[used]).filter(|_| before + used == 0 && nearest.is_empty()).map_or_else(|| unknown(opened, words, &path, used, &nearest), Ok)?)
+            Err(misspelled(context, words[used])
+                .filter(|_| before + used == 0 && nearest.is_empty())
+                .map_or_else(|| unknown(opened, words, &path, used, &nearest), Ok)?)
         }
     }
 }
@@ -83,7 +98,11 @@ fn names_in(opened: &Opened, group: &[String]) -> Result<Vec<String>> {
 /// The error for `words[used]`, which is not under `path`.
 pub fn unknown(opened: &Opened, words: &[&str], path: &[String], used: usize, nearest: &[String]) -> Result<Error> {
     let names = names_in(opened, path)?;
-    let mut error = line::unknown_command(words[used], nearest.first().map(String::as_str), &names.iter().map(String::as_str).collect::<Vec<_>>());
+    let mut error = line::unknown_command(
+        words[used],
+        nearest.first().map(String::as_str),
+        &names.iter().map(String::as_str).collect::<Vec<_>>(),
+    );
     for hit in opened.index.search(&words.join(" "), 3)? {
         if let yuan_catalog::Found::Command(listing) = hit.found {
             error.related_commands.push(format!("yuan {} {}", opened.service.name, shell::join(listing.command)));
@@ -92,7 +111,14 @@ pub fn unknown(opened: &Opened, words: &[&str], path: &[String], used: usize, ne
     Ok(error)
 }
 
-fn run(context: &Context, line: &Line, opened: &Opened, id: CommandId, operation: yuan_shared::operation::Operation, used: usize) -> Result<Outcome> {
+fn run(
+    context: &Context,
+    line: &Line,
+    opened: &Opened,
+    id: CommandId,
+    operation: yuan_shared::operation::Operation,
+    used: usize,
+) -> Result<Outcome> {
     let words = line.words_for(context);
     let manual = line.wants_help().then(|| opened.index.manual(id)).transpose()?;
     let rest = line.rest(used);

@@ -28,13 +28,19 @@ pub struct BadRows {
 
 impl BadRows {
     pub fn new(source: Value) -> Result<Self> {
-        Ok(Self { source: serde_json::from_value(source).map_err(Error::bug)?, all: Spool::default(), reasons: IndexMap::new(), unlisted: 0 })
+        Ok(Self {
+            source: serde_json::from_value(source).map_err(Error::bug)?,
+            all: Spool::default(),
+            reasons: IndexMap::new(),
+            unlisted: 0,
+        })
     }
 
     pub fn add(&mut self, context: &Context, row: &BadRow) -> Result<()> {
         self.all.push(&context.home, format!("{}\n", json!(row)).as_bytes())?;
         let error = &row.error;
-        let column = error.details.get("field").and_then(Value::as_str).map(|flag| self.source.column_of(flag).unwrap_or(flag));
+        let column =
+            error.details.get("field").and_then(Value::as_str).map(|flag| self.source.column_of(flag).unwrap_or(flag));
         let message = context.words().say(&error.message);
         let is_unknown = error.subtype == Subtype::OutcomeUnknown;
         let key = if is_unknown { String::new() } else { format!("{column:?}{message}") };
@@ -43,14 +49,19 @@ impl BadRows {
             return Ok(());
         }
         let reason = self.reasons.entry(key).or_insert_with(|| {
-            let mut reason = json!({"rows": [], "count": 0, "column": column, "subtype": error.subtype, "message": message});
+            let mut reason =
+                json!({"rows": [], "count": 0, "column": column, "subtype": error.subtype, "message": message});
             for name in ["value", "candidates"] {
                 error.details.get(name).inspect(|detail| reason[name] = (*detail).clone());
             }
             reason
         });
         reason["count"] = (reason["count"].as_u64().unwrap_or(0) + 1).into();
-        reason["rows"].as_array_mut().filter(|rows| is_unknown || rows.len() < MOST_ROWS_OF_A_REASON).into_iter().for_each(|rows| rows.push(row.row.into()));
+        reason["rows"]
+            .as_array_mut()
+            .filter(|rows| is_unknown || rows.len() < MOST_ROWS_OF_A_REASON)
+            .into_iter()
+            .for_each(|rows| rows.push(row.row.into()));
         Ok(())
     }
 
@@ -93,13 +104,16 @@ impl BadRows {
     /// An earlier file of failed rows may hold somebody's corrections, so it is never replaced.
     fn write(&self, context: &Context) -> Result<PathBuf> {
         let usual = self.source.failed_name();
-        let numbered = (2..).map(|number| usual.with_extension(format!("{number}.{}", usual.extension().unwrap_or_default().display())));
+        let numbered = (2..).map(|number| {
+            usual.with_extension(format!("{number}.{}", usual.extension().unwrap_or_default().display()))
+        });
         let free = [usual.clone()].into_iter().chain(numbered).find(|path| !path.exists()).unwrap_or_default();
         let mut target = Target::new(&free, false)?;
         let words = context.words();
         let mut rows = self.all.reader().split(b'\n').map(|line| {
             let row: BadRow = serde_json::from_slice(&line.map_err(files::scratch_failed)?).map_err(Error::bug)?;
-            let reason = format!("{}: {}", json!(row.error.subtype).as_str().unwrap_or_default(), words.say(&row.error.message));
+            let reason =
+                format!("{}: {}", json!(row.error.subtype).as_str().unwrap_or_default(), words.say(&row.error.message));
             Ok((row, reason))
         });
         self.source.write_failed(&mut rows, target.file.as_file_mut())?;

@@ -37,13 +37,15 @@ pub fn fail(context: &Context, error: Error) -> u8 {
         let mut envelope = json!({"ok": false, "status": "error", "error": fields});
         loop {
             text.clear();
-            let json = if context.console.err_is_terminal { format!("{envelope:#}\n") } else { format!("{envelope}\n") };
+            let json =
+                if context.console.err_is_terminal { format!("{envelope:#}\n") } else { format!("{envelope}\n") };
             let _ = write_json_text(&mut text, json.as_bytes(), options.ascii);
             if String::from_utf8_lossy(&text).chars().count() <= LONGEST_ENVELOPE {
                 break;
             }
             envelope["error"]["shortened"] = true.into();
-            let parts = envelope["error"].as_object_mut().into_iter().flatten().filter(|(name, _)| *name != "suggestion");
+            let parts =
+                envelope["error"].as_object_mut().into_iter().flatten().filter(|(name, _)| *name != "suggestion");
             parts.map(|(_, part)| part).max_by_key(|part| size(part)).into_iter().for_each(shorten);
         }
     }
@@ -73,14 +75,21 @@ fn suggestion(context: &Context, suggestion: Option<&Suggestion>) -> String {
             };
             let found = context.argv.iter().enumerate().find_map(|(place, word)| Some((place, replaced(word)?)));
             // A guess at what was meant is not what the person confirmed.
-            found.and_then(|(place, word)| again(context, |words| {
-                words[place] = word;
-                words.retain(|word| word != "--yes");
-            }, &[]))
+            found.and_then(|(place, word)| {
+                again(
+                    context,
+                    |words| {
+                        words[place] = word;
+                        words.retain(|word| word != "--yes");
+                    },
+                    &[],
+                )
+            })
         }
         None => None,
     };
-    let help = || shell::join(["yuan"].into_iter().chain(context.topic.borrow().iter().map(String::as_str)).chain(["--help"]));
+    let help =
+        || shell::join(["yuan"].into_iter().chain(context.topic.borrow().iter().map(String::as_str)).chain(["--help"]));
     line.filter(|line| line.len() <= LONGEST_SUGGESTION).unwrap_or_else(help)
 }
 
@@ -104,7 +113,9 @@ fn shorten(value: &mut Value) {
         Value::Object(fields) => *fields = fields.clone().into_iter().take(fields.len() / 2).collect(),
         other => {
             let text = yuan_shared::field_path::plain_text(other);
-            *other = format!("{}…", text.chars().take((text.chars().count() / 2).min(LONGEST_ENVELOPE)).collect::<String>()).into();
+            *other =
+                format!("{}…", text.chars().take((text.chars().count() / 2).min(LONGEST_ENVELOPE)).collect::<String>())
+                    .into();
         }
     }
 }
@@ -112,9 +123,13 @@ fn shorten(value: &mut Value) {
 fn for_people(context: &Context, mut fields: Value) -> String {
     let words = context.words();
     let mut take = |name: &str| fields.as_object_mut().and_then(|fields| fields.shift_remove(name)).unwrap_or_default();
-    let [message, hint, suggestion] = ["message", "hint", "suggestion"].map(|name| yuan_shared::field_path::plain_text(&take(name)));
+    let [message, hint, suggestion] =
+        ["message", "hint", "suggestion"].map(|name| yuan_shared::field_path::plain_text(&take(name)));
     ["type", "subtype", "code", "retryable", "http_status"].into_iter().for_each(|name| drop(take(name)));
-    fields.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null() && *value != json!([])));
+    fields
+        .as_object_mut()
+        .into_iter()
+        .for_each(|fields| fields.retain(|_, value| !value.is_null() && *value != json!([])));
     let mut details = Vec::new();
     let _ = yuan_sheets::write_record(&fields, context.console.width(), &mut details);
     let details = if fields == json!({}) { "".into() } else { String::from_utf8_lossy(&details) };

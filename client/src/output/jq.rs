@@ -22,7 +22,21 @@ const PRELUDE: &str = include_str!("prelude.jq");
 /// These reach outside the filter: the environment, standard error, or the process's exit.
 const WITHHELD: [&str; 5] = ["env", "input", "inputs", "halt", "halt_error"];
 /// Without these a filter cannot loop or recurse, and its work is bounded by its input.
-const UNBOUNDED: [&str; 13] = ["def", "repeat", "recurse", "range", "while", "until", "combinations", "reduce", "foreach", "fromjson", "setpath", "walk", "infinite"];
+const UNBOUNDED: [&str; 13] = [
+    "def",
+    "repeat",
+    "recurse",
+    "range",
+    "while",
+    "until",
+    "combinations",
+    "reduce",
+    "foreach",
+    "fromjson",
+    "setpath",
+    "walk",
+    "infinite",
+];
 const LONGEST_PLAIN_FILTER: usize = 400;
 const USUAL_TIME: Duration = Duration::from_secs(5);
 /// The time allowed grows by a second for each of these in the input.
@@ -74,31 +88,61 @@ impl Filter {
         });
         let mut defs = Vec::new();
         if names_something || self.code.contains("..") {
-            let own = load::parse(PRELUDE, |parser| parser.defs()).ok_or_else(|| Error::bug("the jq prelude is invalid"))?;
-            defs.extend(jaq_core::defs().chain(jaq_std::defs()).chain(jaq_json::defs()).filter(|def| !WITHHELD.contains(&def.name)).chain(own));
+            let own =
+                load::parse(PRELUDE, |parser| parser.defs()).ok_or_else(|| Error::bug("the jq prelude is invalid"))?;
+            defs.extend(
+                jaq_core::defs()
+                    .chain(jaq_std::defs())
+                    .chain(jaq_json::defs())
+                    .filter(|def| !WITHHELD.contains(&def.name))
+                    .chain(own),
+            );
         }
-        let funs = jaq_core::funs().chain(jaq_std::funs()).chain(jaq_json::funs()).filter(|fun| !WITHHELD.contains(&fun.0));
+        let funs =
+            jaq_core::funs().chain(jaq_std::funs()).chain(jaq_json::funs()).filter(|fun| !WITHHELD.contains(&fun.0));
         let arena = Arena::default();
-        let modules = Loader::new(defs).load(&arena, File { code: self.code.as_str(), path: () }).map_err(|errors| {
-            let (expected, rest) = match errors.first().map(|(_, error)| error) {
-                Some(load::Error::Lex(errors)) if !errors.is_empty() => (errors[0].0.as_str(), errors[0].1),
-                Some(load::Error::Parse(errors)) if !errors.is_empty() => (errors[0].0.as_str(), errors[0].1),
-                _ => ("a filter without imports", self.code.as_str()),
-            };
-            let offset = (rest.as_ptr() as usize).saturating_sub(self.code.as_ptr() as usize);
-            invalid(msg!("jq.syntax", expected = expected, at = self.code.get(..offset).unwrap_or(&self.code).chars().count() + 1))
-        })?;
+        let modules =
+            Loader::new(defs).load(&arena, File { code: self.code.as_str(), path: () }).map_err(|errors| {
+                let (expected, rest) = match errors.first().map(|(_, error)| error) {
+                    Some(load::Error::Lex(errors)) if !errors.is_empty() => (errors[0].0.as_str(), errors[0].1),
+                    Some(load::Error::Parse(errors)) if !errors.is_empty() => (errors[0].0.as_str(), errors[0].1),
+                    _ => ("a filter without imports", self.code.as_str()),
+                };
+                let offset = (rest.as_ptr() as usize).saturating_sub(self.code.as_ptr() as usize);
+                invalid(msg!(
+                    "jq.syntax",
+                    expected = expected,
+                    at = self.code.get(..offset).unwrap_or(&self.code).chars().count() + 1
+                ))
+            })?;
         let names: Vec<_> = self.variables.iter().map(|(name, _)| format!("${name}")).collect();
-        Compiler::default().with_funs(funs).with_global_vars(names.iter().map(String::as_str)).compile(modules).map_err(|errors| {
-            invalid(msg!("jq.undefined", name = errors.iter().flat_map(|(_, undefined)| undefined).map(|(name, _)| *name).next().unwrap_or_default()))
-        })
+        Compiler::default().with_funs(funs).with_global_vars(names.iter().map(String::as_str)).compile(modules).map_err(
+            |errors| {
+                invalid(msg!(
+                    "jq.undefined",
+                    name = errors
+                        .iter()
+                        .flat_map(|(_, undefined)| undefined)
+                        .map(|(name, _)| *name)
+                        .next()
+                        .unwrap_or_default()
+                ))
+            },
+        )
     }
 
     fn could_run_away(&self) -> bool {
         let mut names = self.code.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '.');
         // Text can be multiplied, and each further generator multiplies the results.
-        let multiplies = self.code.contains('*') || self.code.matches("[]").count() + self.code.matches("..").count() * 2 + self.code.matches('|').count() / 4 > 3;
-        self.code.len() > LONGEST_PLAIN_FILTER || multiplies || self.code.contains('$') && self.code.matches("[]").count() > 1 || names.any(|name| UNBOUNDED.contains(&name))
+        let multiplies = self.code.contains('*')
+            || self.code.matches("[]").count()
+                + self.code.matches("..").count() * 2
+                + self.code.matches('|').count() / 4
+                > 3;
+        self.code.len() > LONGEST_PLAIN_FILTER
+            || multiplies
+            || self.code.contains('$') && self.code.matches("[]").count() > 1
+            || names.any(|name| UNBOUNDED.contains(&name))
     }
 
     /// Prints nothing unless the whole filter succeeds.
@@ -134,9 +178,16 @@ impl Task {
             line.clear();
         }
         let data = if self.is_list { values.into_iter().collect() } else { values.pop().unwrap_or_default() };
-        let fields = [("ok", Val::Bool(true)), ("status", "success".to_owned().into()), ("meta", parse(self.meta.to_string().as_bytes())?), ("data", data)];
+        let fields = [
+            ("ok", Val::Bool(true)),
+            ("status", "success".to_owned().into()),
+            ("meta", parse(self.meta.to_string().as_bytes())?),
+            ("data", data),
+        ];
         // Freeing it row by row would only take time.
-        let envelope = std::mem::ManuallyDrop::new(Val::obj(fields.into_iter().map(|(name, value)| (name.to_owned().into(), value)).collect()));
+        let envelope = std::mem::ManuallyDrop::new(Val::obj(
+            fields.into_iter().map(|(name, value)| (name.to_owned().into(), value)).collect(),
+        ));
         let variables = Vars::new(self.filter.variables.iter().map(|(_, value)| Val::from(value.clone())));
         let most_bytes = limits::REPLY_BYTES.max(self.input_bytes.saturating_mul(8));
         let (mut printed, mut json) = (Vec::new(), Vec::new());
@@ -147,7 +198,9 @@ impl Task {
             })?;
             json.clear();
             match &value {
-                Val::TStr(text) | Val::BStr(text) => put(&mut printed, self.clean(&String::from_utf8_lossy(text)).as_bytes())?,
+                Val::TStr(text) | Val::BStr(text) => {
+                    put(&mut printed, self.clean(&String::from_utf8_lossy(text)).as_bytes())?
+                }
                 value => {
                     jaq_json::write::write(&mut json, &Default::default(), 0, value).map_err(Error::bug)?;
                     self.write_json(&json, &mut printed)?;
@@ -155,7 +208,10 @@ impl Task {
             }
             printed.push(b'\n');
             if printed.len() as u64 > most_bytes {
-                return Err(Error::new(Subtype::JqLimit, msg!("jq.too_much_output", limit = limits::in_mib(most_bytes))));
+                return Err(Error::new(
+                    Subtype::JqLimit,
+                    msg!("jq.too_much_output", limit = limits::in_mib(most_bytes)),
+                ));
             }
         }
         Ok(printed)
@@ -167,7 +223,9 @@ impl Task {
 
     fn write_json(&self, json: &[u8], out: &mut Vec<u8>) -> Result<()> {
         let text = String::from_utf8_lossy(json);
-        let parsed = (self.indent || unsafe_text::json_needs_a_look(json)).then(|| serde_json::from_str::<Value>(&text).ok()).flatten();
+        let parsed = (self.indent || unsafe_text::json_needs_a_look(json))
+            .then(|| serde_json::from_str::<Value>(&text).ok())
+            .flatten();
         let text = parsed.map_or(text, |mut value| {
             if !self.exact {
                 unsafe_text::strip_value(&mut value, &mut 0);
@@ -184,7 +242,12 @@ impl Task {
             writeln!(input, "{}", json!(self))?;
             std::io::copy(rows, &mut input)?;
             std::io::Seek::rewind(&mut input)?;
-            Command::new(std::env::current_exe()?).arg(CHILD).stdin(input.try_clone()?).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()
+            Command::new(std::env::current_exe()?)
+                .arg(CHILD)
+                .stdin(input.try_clone()?)
+                .stdout(Stdio::piped())
+                .stderr(Stdio::null())
+                .spawn()
         };
         let (mut child, started) = (start().map_err(files::scratch_failed)?, Instant::now());
         let (sender, receiver) = std::sync::mpsc::channel();
@@ -193,11 +256,14 @@ impl Task {
             let mut printed = Vec::new();
             sender.send(stdout.read_to_end(&mut printed).map(|_| printed))
         });
-        let printed = receiver.recv_timeout(allowed.saturating_sub(started.elapsed())).inspect_err(|_| drop(child.kill()));
+        let printed =
+            receiver.recv_timeout(allowed.saturating_sub(started.elapsed())).inspect_err(|_| drop(child.kill()));
         match (printed, child.wait().ok().and_then(|status| status.code())) {
             (Ok(Ok(printed)), Some(0)) => Ok(printed),
             (Ok(Ok(error)), Some(1)) => Err(serde_json::from_slice(&error).map_err(Error::bug)?),
-            (Err(_), _) if left.is_some() => Err(Error::new(Subtype::Timeout, msg!("jq.too_slow", seconds = allowed.as_secs_f64().ceil()))),
+            (Err(_), _) if left.is_some() => {
+                Err(Error::new(Subtype::Timeout, msg!("jq.too_slow", seconds = allowed.as_secs_f64().ceil())))
+            }
             (Err(_), _) => Err(Error::new(Subtype::JqLimit, msg!("jq.too_slow", seconds = allowed.as_secs()))),
             _ => Err(Error::new(Subtype::JqLimit, msg!("jq.ran_away"))),
         }
@@ -206,7 +272,8 @@ impl Task {
 
 fn on_deep_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).map_err(Error::bug)?;
+        let thread =
+            std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).map_err(Error::bug)?;
         thread.join().unwrap_or_else(|_| Err(Error::new(Subtype::JqLimit, msg!("jq.ran_away"))))
     })
 }
@@ -222,7 +289,9 @@ pub fn child() -> u8 {
             use rustix::process::{Resource, Rlimit, setrlimit};
             // The last of these ends a child whose parent was killed.
             let seconds = 600 + task.input_bytes / BYTES_A_SECOND;
-            for (resource, most) in [(Resource::As, USUAL_MEMORY + task.input_bytes * 40), (Resource::Core, 0), (Resource::Cpu, seconds)] {
+            for (resource, most) in
+                [(Resource::As, USUAL_MEMORY + task.input_bytes * 40), (Resource::Core, 0), (Resource::Cpu, seconds)]
+            {
                 let _ = setrlimit(resource, Rlimit { current: Some(most), maximum: Some(most) });
             }
         }

@@ -59,7 +59,14 @@ pub struct Outcome {
 
 impl Outcome {
     fn of(payload: Payload) -> Self {
-        Self { payload, meta: Meta::default(), columns: Vec::new(), deprecated: Vec::new(), listed_by_job: false, shaper: None }
+        Self {
+            payload,
+            meta: Meta::default(),
+            columns: Vec::new(),
+            deprecated: Vec::new(),
+            listed_by_job: false,
+            shaper: None,
+        }
     }
 
     pub fn text(text: String) -> Result<Self> {
@@ -109,7 +116,11 @@ pub fn succeed(context: &Context, outcome: Outcome) -> Result<()> {
         }
         (error.retryable, error.request_id) = (false, request_id);
         let record = record.and_then(|json| serde_json::from_slice::<Value>(&json).ok());
-        error.detail("write_applied", true).detail("record", record).hint(msg!("write.applied_hint")).suggest(["audit", "list", "--limit", "1"])
+        error
+            .detail("write_applied", true)
+            .detail("record", record)
+            .hint(msg!("write.applied_hint"))
+            .suggest(["audit", "list", "--limit", "1"])
     })
 }
 
@@ -139,7 +150,8 @@ fn print(context: &Context, mut outcome: Outcome) -> Result<()> {
     }
     let list = outcome.meta.list.clone().unwrap_or_default();
     if list.truncated && list.next.as_ref().is_some_and(|next| next.limit_is_default) && !options.shows_meta() {
-        let error = Error::new(Subtype::PageLimit, msg!("paging.limit_reached", pages = crate::command::PAGE_LIMIT)).detail("total", list.total);
+        let error = Error::new(Subtype::PageLimit, msg!("paging.limit_reached", pages = crate::command::PAGE_LIMIT))
+            .detail("total", list.total);
         return Err(if outcome.listed_by_job { error } else { error.suggest_again(["--page-limit", "0"]) });
     }
     let meta = meta_of(context, &outcome, shaper.sanitized);
@@ -154,12 +166,17 @@ fn print(context: &Context, mut outcome: Outcome) -> Result<()> {
         (Payload::Printed, _) => return Ok(tell_aside(context, &meta)),
         (payload, None) => {
             console.print(|out| write(out, &payload))?;
-            return Ok(if options.shows_meta() {} else { tell_aside(context, &meta) });
+            return Ok(if options.shows_meta() {
+            } else {
+                tell_aside(context, &meta)
+            });
         }
         (payload, Some(path)) => {
             let mut target = Target::new(path, options.overwrite)?;
             if options.form == Form::Xlsx {
-                render::with_rows(&payload, |rows| yuan_sheets::write_xlsx(&|| rows.reader(), target.file.as_file_mut()))?;
+                render::with_rows(&payload, |rows| {
+                    yuan_sheets::write_xlsx(&|| rows.reader(), target.file.as_file_mut())
+                })?;
             } else {
                 let mut out = Watched::new(BufWriter::with_capacity(256 * 1024, target.file.as_file()));
                 let written = write(&mut out, &payload).and_then(|()| out.flush().map_err(files::scratch_failed));
@@ -173,7 +190,9 @@ fn print(context: &Context, mut outcome: Outcome) -> Result<()> {
     rows.inspect(|rows| summary["rows"] = (*rows).into());
     outcome.meta.content_type.inspect(|kind| summary["content_type"] = kind.as_str().into());
     unsafe_text::strip_value(&mut summary, &mut 0);
-    console.print(|out| render::write_envelope(out, &meta, &Payload::Record(summary.to_string().into()), &Options::plain(console)))
+    console.print(|out| {
+        render::write_envelope(out, &meta, &Payload::Record(summary.to_string().into()), &Options::plain(console))
+    })
 }
 
 fn notice_text(context: &Context, more: &[Message]) -> Option<String> {
@@ -193,7 +212,10 @@ fn meta_of(context: &Context, outcome: &Outcome, mut sanitized: u64) -> Value {
         add("total_page", json!(list.total.zip(list.page_size).map(|(total, size)| total.div_ceil(size.max(1)))));
         add("truncated", json!(list.truncated));
         add("has_more", json!(list.has_more));
-        add("next", json!(list.next.as_ref().filter(|_| !outcome.listed_by_job).and_then(|next| continuation(context, next))));
+        add(
+            "next",
+            json!(list.next.as_ref().filter(|_| !outcome.listed_by_job).and_then(|next| continuation(context, next))),
+        );
     }
     add("dry_run", json!(meta.dry_run.then_some(true)));
     add("created", json!(meta.created));
@@ -213,7 +235,11 @@ fn meta_of(context: &Context, outcome: &Outcome, mut sanitized: u64) -> Value {
 
 /// This command, moved on to the rest of its list.
 fn continuation(context: &Context, next: &Pages) -> Option<String> {
-    let moved = [("--page", next.page.map(|page| page.to_string())), ("--page-size", next.size.map(|size| size.to_string())), ("--page-cursor", next.cursor.clone())];
+    let moved = [
+        ("--page", next.page.map(|page| page.to_string())),
+        ("--page-size", next.size.map(|size| size.to_string())),
+        ("--page-cursor", next.cursor.clone()),
+    ];
     let drop_old = |words: &mut Vec<String>| {
         // The rest of a list must not replace the file that holds its start.
         for name in moved.iter().map(|(name, _)| *name).chain(["--out"]) {
@@ -222,7 +248,8 @@ fn continuation(context: &Context, next: &Pages) -> Option<String> {
             }
         }
     };
-    let added: Vec<_> = moved.iter().filter_map(|(name, value)| Some([(*name).to_owned(), value.clone()?])).flatten().collect();
+    let added: Vec<_> =
+        moved.iter().filter_map(|(name, value)| Some([(*name).to_owned(), value.clone()?])).flatten().collect();
     failure::again(context, drop_old, &added)
 }
 
@@ -232,7 +259,10 @@ fn tell_aside(context: &Context, meta: &Value) {
     let number = |name: &str| meta[name].as_u64().map_or("?".to_owned(), |number| number.to_string());
     if meta["has_more"] == true || meta["truncated"] == true {
         let details = json!({"has_more": true, "total": meta["total"], "next": meta["next"]});
-        tell(msg!("paging.more_rows", page = number("page"), pages = number("total_page"), total = number("total")), details);
+        tell(
+            msg!("paging.more_rows", page = number("page"), pages = number("total_page"), total = number("total")),
+            details,
+        );
     }
     if let Some(count) = meta["sanitized"].as_u64() {
         tell(msg!("output.sanitized", count = count), json!({"sanitized": count}));

@@ -76,7 +76,8 @@ impl Options {
 
     pub fn read(context: &Context, given: &ArgMatches) -> Result<Self> {
         let console = &context.console;
-        if let Some(version) = given.text("api-version").map(str::to_owned).or_else(|| surroundings::variable("YUAN_API_VERSION"))
+        if let Some(version) =
+            given.text("api-version").map(str::to_owned).or_else(|| surroundings::variable("YUAN_API_VERSION"))
             && version != API_VERSION.to_string()
         {
             let message = msg!("usage.api_version", value = version, known = API_VERSION);
@@ -94,12 +95,24 @@ impl Options {
             (_, Some(path)) => Some(input::text(path, &input::read(path)?)?),
             (code, None) => code.map(str::to_owned),
         };
-        let by_extension = out.as_ref().and_then(|path| Form::named(&path.extension()?.to_str()?.to_lowercase())).filter(|_| filter.is_none());
-        let usual = || context.config().ok()?.output.as_deref().filter(|_| console.out_is_terminal && out.is_none() && filter.is_none());
-        let form = chosen.and_then(Form::named).or(by_extension).or_else(|| Form::named(usual()?)).unwrap_or(Form::Json);
+        let by_extension = out
+            .as_ref()
+            .and_then(|path| Form::named(&path.extension()?.to_str()?.to_lowercase()))
+            .filter(|_| filter.is_none());
+        let usual = || {
+            context
+                .config()
+                .ok()?
+                .output
+                .as_deref()
+                .filter(|_| console.out_is_terminal && out.is_none() && filter.is_none())
+        };
+        let form =
+            chosen.and_then(Form::named).or(by_extension).or_else(|| Form::named(usual()?)).unwrap_or(Form::Json);
         let form = if form == Form::Xlsx && out.is_none() && given.text("out").is_some() { Form::Json } else { form };
         if form == Form::Xlsx && out.is_none() {
-            return Err(Error::new(Subtype::MissingArgument, msg!("usage.xlsx_needs_out")).suggest_again(["--out", "result.xlsx"]));
+            return Err(Error::new(Subtype::MissingArgument, msg!("usage.xlsx_needs_out"))
+                .suggest_again(["--out", "result.xlsx"]));
         }
         if filter.is_some() && !matches!(form, Form::Json | Form::Jsonl) {
             return Err(line::conflict("--jq", &format!("--output {}", chosen.unwrap_or_default())));
@@ -107,7 +120,9 @@ impl Options {
         let plain = Self::plain(console);
         let can_stream = out.is_none() && filter.is_none();
         let options = Self {
-            stream: can_stream && !given.has("no-stream") && (given.has("stream") || (console.out_is_terminal && chosen.is_none())),
+            stream: can_stream
+                && !given.has("no-stream")
+                && (given.has("stream") || (console.out_is_terminal && chosen.is_none())),
             filter: filter.map(|code| Filter::new(code, given.pairs("arg")?)).transpose()?,
             fields: given.list("fields"),
             overwrite: given.has("yes"),

@@ -20,7 +20,15 @@ use crate::input;
 
 /// Runs the request whose result the command prints.
 pub fn receive(context: &Context, request: Request) -> Result<Outcome> {
-    let mut receiver = Receiver { context, shaper: Shaper::new(&context.options()), payload: Payload::Nothing, bad_rows: None, meter: Meter::default(), printed: false, streamed: 0 };
+    let mut receiver = Receiver {
+        context,
+        shaper: Shaper::new(&context.options()),
+        payload: Payload::Nothing,
+        bad_rows: None,
+        meter: Meter::default(),
+        printed: false,
+        streamed: 0,
+    };
     let result = context.with_link(async |link| receiver.listen(link, request).await);
     let Receiver { shaper, mut payload, bad_rows, meter, streamed, .. } = receiver;
     drop(meter);
@@ -41,7 +49,9 @@ pub fn gather(context: &Context, request: Request, most_bytes: u64) -> Result<(V
         let (mut events, mut bytes) = (link.submit(request), Vec::new());
         while let Some(event) = events.next().await {
             match event {
-                Event::Data(_, piece) if (bytes.len() + piece.len()) as u64 > most_bytes => return Err(input::too_large(&"download")),
+                Event::Data(_, piece) if (bytes.len() + piece.len()) as u64 > most_bytes => {
+                    return Err(input::too_large(&"download"));
+                }
                 Event::Data(_, piece) => bytes.extend_from_slice(&piece),
                 Event::Restart => bytes.clear(),
                 Event::Note(note) => tell(context, note),
@@ -116,7 +126,11 @@ impl Receiver<'_> {
                 Event::Restart => (self.payload, self.shaper) = (Payload::Nothing, Shaper::new(&context.options())),
                 Event::Job(id) if waits_for_job && cancelling.is_none() => {
                     if context.options().verbosity > Verbosity::Normal {
-                        context.console.tell("verbose", &context.words().say(&msg!("step.job", id = id)), json!({"job_id": id}));
+                        context.console.tell(
+                            "verbose",
+                            &context.words().say(&msg!("step.job", id = id)),
+                            json!({"job_id": id}),
+                        );
                     }
                     job = Some(id);
                 }
@@ -148,7 +162,9 @@ impl Receiver<'_> {
                 spool.push(&context.home, &self.shaper.rows(bytes)?)
             }
             (Data::Record, Payload::Record(json)) => Ok(json.extend_from_slice(bytes)),
-            (Data::File, Payload::File(target)) => target.file.write_all(bytes).map_err(|cause| input::unwritable(&target.path, cause)),
+            (Data::File, Payload::File(target)) => {
+                target.file.write_all(bytes).map_err(|cause| input::unwritable(&target.path, cause))
+            }
             (Data::Text, _) if options.stream => {
                 self.streamed += bytes.len();
                 let text = unsafe_text::strip(str::from_utf8(bytes).unwrap_or_default(), &mut self.shaper.sanitized);
@@ -159,7 +175,10 @@ impl Receiver<'_> {
                 *payload = match (kind, &options.out) {
                     (Data::Rows, _) => Payload::Rows(Default::default(), 0),
                     (Data::File, Some(path)) => Payload::File(Target::new(path, options.overwrite)?),
-                    (Data::File, None) => return Err(Error::new(Subtype::MissingArgument, msg!("usage.file_needs_out")).suggest_again(["--out", "download.bin"])),
+                    (Data::File, None) => {
+                        return Err(Error::new(Subtype::MissingArgument, msg!("usage.file_needs_out"))
+                            .suggest_again(["--out", "download.bin"]));
+                    }
                     _ => Payload::Record(Vec::new()),
                 };
                 drop(options);

@@ -49,7 +49,7 @@ fn write_data(out: &mut dyn Write, payload: &Payload, depth: usize, options: &Op
     match payload {
         Payload::Record(json) => write_value(out, json, depth, options),
         Payload::Rows(spool, 1..) => {
-            let (mut before, inner) = (b"[", line(depth + 1));
+            let (mut before, inner) = (&b"["[..], line(depth + 1));
             spool.each_line(|row| {
                 put(out, std::mem::replace(&mut before, b","))?;
                 put(out, inner.as_bytes())?;
@@ -76,7 +76,13 @@ pub fn write_envelope(out: &mut dyn Write, meta: &Value, payload: &Payload, opti
 }
 
 /// Every form but the envelope and XLSX. A record counts as one row where a form knows only rows.
-pub fn write_form(out: &mut dyn Write, payload: &Payload, columns: &[String], width: Option<u16>, options: &Options) -> Result<()> {
+pub fn write_form(
+    out: &mut dyn Write,
+    payload: &Payload,
+    columns: &[String],
+    width: Option<u16>,
+    options: &Options,
+) -> Result<()> {
     match (options.form, payload) {
         (Form::Json | Form::Xlsx, _) => write_data(out, payload, 0, options).and_then(|()| put(out, b"\n")),
         (Form::Table, Payload::Record(json)) => yuan_sheets::write_record(&parse(json)?, width, out),
@@ -111,7 +117,8 @@ fn id_of(row: &Value) -> Result<String> {
     let Value::Object(fields) = row else { return Ok(plain_text(row)) };
     let own = ID_FIELDS.iter().find_map(|name| fields.get(*name).filter(|id| id.is_string() || id.is_number()));
     let id = own.or_else(|| row.pointer("/metadata/name")).or(fields.values().next().filter(|_| fields.len() == 1));
-    let missing = || Error::new(Subtype::InvalidValue, msg!("output.no_id")).detail("fields", fields.keys().collect::<Vec<_>>());
+    let missing =
+        || Error::new(Subtype::InvalidValue, msg!("output.no_id")).detail("fields", fields.keys().collect::<Vec<_>>());
     // One line is one ID, whatever the ID holds.
     id.map(|id| if plain_text(id).contains('\n') { json!(id).to_string() } else { plain_text(id) }).ok_or_else(missing)
 }

@@ -74,14 +74,19 @@ fn copy(from: &Value, path: &str, to: &mut Value) -> bool {
             if !to.is_array() {
                 *to = vec![Value::Null; items.len()].into();
             }
-            items.iter().zip(to.as_array_mut().into_iter().flatten()).fold(items.is_empty(), |any, (item, kept)| copy(item, path, kept) | any)
+            items
+                .iter()
+                .zip(to.as_array_mut().into_iter().flatten())
+                .fold(items.is_empty(), |any, (item, kept)| copy(item, path, kept) | any)
         }
         Value::Object(fields) => match (fields.get(path), path.split_once('.')) {
             (Some(whole), _) => {
                 to[path] = whole.clone();
                 true
             }
-            (None, Some((first, rest))) => fields.get(first).is_some_and(|inner| copy(inner, rest, &mut to[first]) || inner.is_null()),
+            (None, Some((first, rest))) => {
+                fields.get(first).is_some_and(|inner| copy(inner, rest, &mut to[first]) || inner.is_null())
+            }
             (None, None) => false,
         },
         _ => false,
@@ -96,7 +101,8 @@ mod tests {
     fn paths_reach_through_objects_and_lists() {
         let row = json!({"id": 1, "a.b": 2, "user": {"name": "x", "age": 3}, "labels": [{"name": "p", "id": 9}], "milestone": null});
         let mut kept = json!({});
-        let found = ["labels.name", "user.name", "a.b", "milestone.title", "nope"].map(|path| super::copy(&row, path, &mut kept));
+        let found = ["labels.name", "user.name", "a.b", "milestone.title", "nope"]
+            .map(|path| super::copy(&row, path, &mut kept));
         assert_eq!(kept, json!({"labels": [{"name": "p"}], "user": {"name": "x"}, "a.b": 2, "milestone": null}));
         assert_eq!(found, [true, true, true, true, false]);
     }

@@ -45,7 +45,9 @@ impl Spool {
 
     pub fn reader(&self) -> Box<dyn BufRead + '_> {
         match &self.file {
-            Some((_, written)) => Box::new(BufReader::with_capacity(READ_BYTES, written.reader()).chain(self.tail.as_slice())),
+            Some((_, written)) => {
+                Box::new(BufReader::with_capacity(READ_BYTES, written.reader()).chain(self.tail.as_slice()))
+            }
             None => Box::new(self.tail.as_slice()),
         }
     }

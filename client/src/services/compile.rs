@@ -15,8 +15,18 @@ use crate::{input, output};
 
 /// Where frameworks publish a description, under the service's address or at its root.
 const USUAL_PLACES: [&str; 12] = [
-    "openapi.json", "swagger.json", "swagger.v1.json", "openapi.yaml", "swagger.yaml", "v3/api-docs", "v2/api-docs",
-    "swagger/v1/swagger.json", "api-docs", "schema/", "swagger/doc.json", "api/openapi.json",
+    "openapi.json",
+    "swagger.json",
+    "swagger.v1.json",
+    "openapi.yaml",
+    "swagger.yaml",
+    "v3/api-docs",
+    "v2/api-docs",
+    "swagger/v1/swagger.json",
+    "api-docs",
+    "schema/",
+    "swagger/doc.json",
+    "api/openapi.json",
 ];
 
 /// Reads a service's files.
@@ -58,11 +68,15 @@ impl Reader<'_> {
     pub fn fetch(&self, location: &Url, etag: Option<String>) -> Result<Option<Document>> {
         let source = |bytes| Source { location: location.clone(), bytes };
         if location.scheme() == "file" {
-            let path = location.to_file_path().map_err(|()| input::unreadable(location.as_str().as_ref(), "not a local file"))?;
+            let path = location
+                .to_file_path()
+                .map_err(|()| input::unreadable(location.as_str().as_ref(), "not a local file"))?;
             return Ok(Some(Document { source: source(input::read(&path)?), etag: None }));
         }
         let revalidates = etag.is_some();
-        let mut request = self.context.request(Action::Fetch(Fetch { url: location.clone(), account: self.account.clone(), etag }.into()))?;
+        let mut request = self
+            .context
+            .request(Action::Fetch(Fetch { url: location.clone(), account: self.account.clone(), etag }.into()))?;
         request.caller.timeout = [request.caller.timeout, self.patience].into_iter().flatten().min();
         let (bytes, meta) = output::gather(self.context, request, limits::DOCUMENT_BYTES)?;
         Ok((!(bytes.is_empty() && revalidates)).then(|| Document { source: source(bytes), etag: meta.etag }))
@@ -75,7 +89,9 @@ impl Reader<'_> {
     pub fn document(&self, settings: &Settings) -> Result<Document> {
         match (&settings.spec, settings.builtin.as_deref().and_then(builtin_named)) {
             (Some(spec), _) => self.read(spec),
-            (None, Some(Builtin { name, document: Some(bytes), .. })) => Ok(Document { source: embedded(name, "openapi", bytes)?, etag: None }),
+            (None, Some(Builtin { name, document: Some(bytes), .. })) => {
+                Ok(Document { source: embedded(name, "openapi", bytes)?, etag: None })
+            }
             _ => self.discover(&settings.base_url),
         }
     }
@@ -87,7 +103,9 @@ impl Reader<'_> {
         for place in roots.iter().flat_map(|root| USUAL_PLACES.map(|place| under(root, place))) {
             let is_description = |bytes: &[u8]| {
                 let starts_as_page = bytes.trim_ascii_start().starts_with(b"<");
-                !starts_as_page && ["openapi", "swagger"].iter().any(|word| memchr::memmem::find(bytes, word.as_bytes()).is_some()) && memchr::memmem::find(bytes, b"paths").is_some()
+                !starts_as_page
+                    && ["openapi", "swagger"].iter().any(|word| memchr::memmem::find(bytes, word.as_bytes()).is_some())
+                    && memchr::memmem::find(bytes, b"paths").is_some()
             };
             match self.read(&place?) {
                 Ok(document) if is_description(&document.source.bytes) => return Ok(document),
@@ -99,15 +117,29 @@ impl Reader<'_> {
                 },
             }
         }
-        Err(refusal.unwrap_or_else(|| Error::new(Subtype::InvalidDescription, msg!("service.no_description", url = base)).hint(msg!("service.no_description_hint"))))
+        Err(refusal.unwrap_or_else(|| {
+            Error::new(Subtype::InvalidDescription, msg!("service.no_description", url = base))
+                .hint(msg!("service.no_description_hint"))
+        }))
     }
 
     /// `overlays` are the user's. A built-in description's own comes before them.
-    pub fn compile(&self, settings: &Settings, document: Document, overlays: Vec<Source>, previous: Option<&Index>) -> Result<Compiled> {
-        let own = settings.builtin.as_deref().and_then(builtin_named).and_then(|builtin| Some(embedded(builtin.name, "overlay", builtin.overlay?)));
+    pub fn compile(
+        &self,
+        settings: &Settings,
+        document: Document,
+        overlays: Vec<Source>,
+        previous: Option<&Index>,
+    ) -> Result<Compiled> {
+        let own = settings
+            .builtin
+            .as_deref()
+            .and_then(builtin_named)
+            .and_then(|builtin| Some(embedded(builtin.name, "overlay", builtin.overlay?)));
         let all = own.transpose()?.into_iter().chain(overlays.clone()).collect();
         let read = &mut |location: &Url| Ok(self.read(location)?.source.bytes);
-        let bytes = yuan_catalog::compile(Sources { document: document.source.clone(), overlays: all, read, previous })?;
+        let bytes =
+            yuan_catalog::compile(Sources { document: document.source.clone(), overlays: all, read, previous })?;
         Ok(Compiled { index: Index::from_bytes(bytes.clone())?, document, overlays, bytes })
     }
 }
@@ -126,7 +158,10 @@ impl Compiled {
 }
 
 fn stored(path: &std::path::Path, location: &Url) -> Result<Source> {
-    Ok(Source { location: location.clone(), bytes: files::read(path)?.ok_or_else(|| files::damaged(path, "it is missing"))? })
+    Ok(Source {
+        location: location.clone(),
+        bytes: files::read(path)?.ok_or_else(|| files::damaged(path, "it is missing"))?,
+    })
 }
 
 pub fn stored_overlays(folder: &Folder, settings: &Settings) -> Result<Vec<Source>> {

@@ -77,7 +77,8 @@ pub fn open(context: &Context, name: &str) -> Result<Opened> {
             let settings = folder.settings()?;
             let index = Index::open(&folder.index()).or_else(|error| match error.subtype {
                 // An index is only a copy, and one in an older format is made again.
-                Subtype::StateDamaged => compile::restore(context, &folder, &settings).map_err(|_| error.suggest(["service", "update", name])),
+                Subtype::StateDamaged => compile::restore(context, &folder, &settings)
+                    .map_err(|_| error.suggest(["service", "update", name])),
                 _ => Err(error),
             })?;
             (settings, index)

@@ -41,7 +41,11 @@ pub fn look_after(context: &Context, opened: &Opened) {
 fn in_background(name: &str) {
     let Ok(program) = std::env::current_exe() else { return };
     let mut command = Command::new(program);
-    command.args(["service", "update", name, "--automatic"]).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    command
+        .args(["service", "update", name, "--automatic"])
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     let _ = command.spawn().map(|mut child| std::thread::spawn(move || child.wait()));
@@ -51,7 +55,9 @@ fn in_background(name: &str) {
 /// Unless the caller can `wait`, the answer comes with a later command.
 pub fn after_mistake(context: &Context, opened: &Opened, wait: bool) -> bool {
     let name = &opened.service.name;
-    let Some(folder) = Folder::of(&context.home, name).ok().filter(|_| opened.settings.is_remote()) else { return false };
+    let Some(folder) = Folder::of(&context.home, name).ok().filter(|_| opened.settings.is_remote()) else {
+        return false;
+    };
     let checks = folder.checks();
     // A refusal by the service must not use up the check that an unknown flag would get next.
     let last = if wait { checks.prompted_at } else { checks.prompted_at.max(checks.checked_at) };
@@ -84,13 +90,21 @@ pub fn revalidate(context: &Context, opened: &Opened, patience: Option<Duration>
     };
     let stored = files::read(&folder.document())?;
     // A document in several files may change while its first does not.
-    let has_parts = |bytes: &[u8]| memchr::memmem::find_iter(bytes, b"$ref").any(|at| !bytes[at..].iter().take(12).any(|byte| *byte == b'#'));
-    let Some(document) = document.filter(|new| upgraded || stored.as_ref() != Some(&new.source.bytes) || has_parts(&new.source.bytes)) else { return Ok(false) };
+    let has_parts = |bytes: &[u8]| {
+        memchr::memmem::find_iter(bytes, b"$ref").any(|at| !bytes[at..].iter().take(12).any(|byte| *byte == b'#'))
+    };
+    let Some(document) =
+        document.filter(|new| upgraded || stored.as_ref() != Some(&new.source.bytes) || has_parts(&new.source.bytes))
+    else {
+        return Ok(false);
+    };
     let compiled = reader.compile(settings, document, stored_overlays(&folder, settings)?, Some(index))?;
     let changes = yuan_catalog::diff(index, &compiled.index)?;
     let _lock = folder.lock()?;
     // Somebody may have updated or removed the service meanwhile.
-    if serde_json::json!(folder.settings()?) != serde_json::json!(settings) || files::read(&folder.document())? != stored {
+    if serde_json::json!(folder.settings()?) != serde_json::json!(settings)
+        || files::read(&folder.document())? != stored
+    {
         return Ok(true);
     }
     let mut checks = folder.checks();
@@ -99,9 +113,22 @@ pub fn revalidate(context: &Context, opened: &Opened, patience: Option<Duration>
         return folder.save_checks(&checks).map(|()| false);
     }
     if !changes.is_empty() {
-        let some = |names: Vec<&String>| format!("{} ({})", names.len(), names.iter().take(3).map(|name| name.as_str()).collect::<Vec<_>>().join(", ")).replace(" ()", "");
+        let some = |names: Vec<&String>| {
+            format!(
+                "{} ({})",
+                names.len(),
+                names.iter().take(3).map(|name| name.as_str()).collect::<Vec<_>>().join(", ")
+            )
+            .replace(" ()", "")
+        };
         let changed = some(changes.changed.iter().map(|change| &change.command).collect());
-        checks.news = vec![msg!("service.changed", name = name, added = some(changes.added.iter().collect()), removed = some(changes.removed.iter().collect()), changed = changed)];
+        checks.news = vec![msg!(
+            "service.changed",
+            name = name,
+            added = some(changes.added.iter().collect()),
+            removed = some(changes.removed.iter().collect()),
+            changed = changed
+        )];
     }
     compiled.store(context, &folder, checks).map(|()| !changes.is_empty())
 }

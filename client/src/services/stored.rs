@@ -41,7 +41,16 @@ pub struct Folder(PathBuf);
 
 impl Settings {
     pub fn at(base_url: Url) -> Self {
-        Self { base_url, spec: None, builtin: None, overlays: Vec::new(), token_prefix: None, issuer: None, client_id: None, insecure_http: false }
+        Self {
+            base_url,
+            spec: None,
+            builtin: None,
+            overlays: Vec::new(),
+            token_prefix: None,
+            issuer: None,
+            client_id: None,
+            insecure_http: false,
+        }
     }
 
     pub fn service(&self, name: &str, mut conventions: Conventions) -> Service {

@@ -31,7 +31,11 @@ pub fn address(home: &Home) -> Result<PathBuf> {
 }
 
 fn require_own_user(stream: UnixStream) -> io::Result<UnixStream> {
-    if stream.peer_cred()?.uid() == user() { Ok(stream) } else { Err(io::Error::other("the socket belongs to another user")) }
+    if stream.peer_cred()?.uid() == user() {
+        Ok(stream)
+    } else {
+        Err(io::Error::other("the socket belongs to another user"))
+    }
 }
 
 pub async fn connect(home: &Home) -> io::Result<UnixStream> {

@@ -24,14 +24,17 @@ pub fn address(home: &Home) -> Result<PathBuf> {
 }
 
 pub async fn connect(home: &Home) -> io::Result<NamedPipeClient> {
-    let (file, life) = address(home).and_then(|file| Ok((file, home.life_lock()?))).map_err(|_| io::ErrorKind::Unsupported)?;
+    let (file, life) =
+        address(home).and_then(|file| Ok((file, home.life_lock()?))).map_err(|_| io::ErrorKind::Unsupported)?;
     if !files::is_locked(&life) {
         return Err(io::ErrorKind::NotFound.into());
     }
     let name = std::fs::read_to_string(file)?;
     loop {
         match ClientOptions::new().open(&name) {
-            Err(cause) if cause.raw_os_error() == Some(ERROR_PIPE_BUSY as i32) => tokio::time::sleep(Duration::from_millis(1)).await,
+            Err(cause) if cause.raw_os_error() == Some(ERROR_PIPE_BUSY as i32) => {
+                tokio::time::sleep(Duration::from_millis(1)).await
+            }
             opened => return opened,
         }
     }
@@ -47,7 +50,10 @@ impl Door {
     /// Only the holder of the life lock may call this.
     pub fn open(home: &Home) -> Result<Self> {
         let (file, name) = (address(home)?, format!(r"\\.\pipe\yuan-{}", uuid::Uuid::new_v4()));
-        let next = ServerOptions::new().first_pipe_instance(true).create(&name).map_err(|cause| files::unavailable(&file, cause))?;
+        let next = ServerOptions::new()
+            .first_pipe_instance(true)
+            .create(&name)
+            .map_err(|cause| files::unavailable(&file, cause))?;
         files::write(&file, name.as_bytes()).map(|()| Self { next, name, file })
     }
 

@@ -34,7 +34,8 @@ pub async fn start(run: &Run, account: &Account, asked: Vec<String>, device_name
     }
     let mut wanted = service.conventions.login.scopes.clone();
     wanted.extend(held.and_then(|grant| grant.scopes.clone()).into_iter().flatten().chain(asked));
-    let live = record.pending.as_ref().filter(|pending| pending.expires_at.duration_since(Timestamp::now()) > USEFUL_LIFE);
+    let live =
+        record.pending.as_ref().filter(|pending| pending.expires_at.duration_since(Timestamp::now()) > USEFUL_LIFE);
     if !live.is_some_and(|pending| wanted.iter().all(|scope| pending.client.scopes.contains(scope))) {
         let (mut client, supported) = oauth::discover(run, service).await?;
         if client.id.is_none() && client.device.as_ref().is_some_and(|step| step.fields.is_none()) {
@@ -44,17 +45,29 @@ pub async fn start(run: &Run, account: &Account, asked: Vec<String>, device_name
         wanted.extend(supported.into_iter().filter(|scope| scope == "offline_access"));
         client.scopes = wanted.into_iter().collect::<indexmap::IndexSet<_>>().into_iter().collect();
         let reply = client.ask(run, service, Ask::Device { name: device_name }).await?;
-        let link = ["verification_uri_complete", "verification_uri", "verification_url"].iter().find_map(|name| reply.text(name));
+        let link = ["verification_uri_complete", "verification_uri", "verification_url"]
+            .iter()
+            .find_map(|name| reply.text(name));
         let (Some(code), Some(link)) = (reply.text("device_code"), link.filter(|link| link.starts_with("http"))) else {
-            return Err(Error::new(Subtype::LoginFailed, msg!("auth.login_failed", reason = reply.reason(&Secret::new("")))));
+            return Err(Error::new(
+                Subtype::LoginFailed,
+                msg!("auth.login_failed", reason = reply.reason(&Secret::new(""))),
+            ));
         };
-        let mut shown = Map::from_iter([("verification_url".into(), link.into()), ("user_code".into(), reply.text("user_code").into())]);
-        shown.extend(service.conventions.login.show.iter().filter_map(|name| Some((name.clone(), reply.field(name)?.clone()))));
+        let mut shown = Map::from_iter([
+            ("verification_url".into(), link.into()),
+            ("user_code".into(), reply.text("user_code").into()),
+        ]);
+        shown.extend(
+            service.conventions.login.show.iter().filter_map(|name| Some((name.clone(), reply.field(name)?.clone()))),
+        );
         let now = Timestamp::now();
         record.pending = Some(Box::new(Pending {
             handle: format!("login_{}", &uuid::Uuid::new_v4().simple().to_string()[..10]),
             device_code: Secret::new(code),
-            expires_at: now.checked_add(Duration::from_secs(reply.seconds("expires_in").unwrap_or(USUAL_LIFE_SECONDS))).map_err(Error::bug)?,
+            expires_at: now
+                .checked_add(Duration::from_secs(reply.seconds("expires_in").unwrap_or(USUAL_LIFE_SECONDS)))
+                .map_err(Error::bug)?,
             polled_at: now,
             interval_seconds: reply.seconds("interval").unwrap_or(USUAL_INTERVAL_SECONDS),
             service: service.clone(),
@@ -71,7 +84,8 @@ pub async fn start(run: &Run, account: &Account, asked: Vec<String>, device_name
 /// Polls as often as the server allows, until the login is settled or `enough` says so.
 pub async fn wait(run: &Run, key: &Key, enough: impl Fn(&Pending) -> bool) -> Result<()> {
     loop {
-        let Some(pending) = run.core.vault.load(&run.caller, key).await?.pending.filter(|pending| !enough(pending)) else {
+        let Some(pending) = run.core.vault.load(&run.caller, key).await?.pending.filter(|pending| !enough(pending))
+        else {
             return Ok(());
         };
         match pending.poll_in() {
@@ -102,7 +116,8 @@ async fn poll(run: Run, key: Key) -> Result<()> {
         _ if pending.expires_at <= asked_at => Some(Subtype::LoginExpired),
         (Some("authorization_pending"), _) | (_, Err(_)) => None,
         (Some("slow_down"), Ok(reply)) => {
-            pending.interval_seconds = reply.seconds("interval").unwrap_or(0).max(pending.interval_seconds + SLOW_DOWN_SECONDS);
+            pending.interval_seconds =
+                reply.seconds("interval").unwrap_or(0).max(pending.interval_seconds + SLOW_DOWN_SECONDS);
             None
         }
         _ => Some(Subtype::LoginFailed),
@@ -111,11 +126,15 @@ async fn poll(run: Run, key: Key) -> Result<()> {
         record.pending = Some(pending);
         return vault.save(&run.caller, &lock, &record).await;
     }
-    record.settled = Some(Settled { handle: pending.handle.clone(), failure: failure.map(|subtype| (subtype, reason)) });
+    record.settled =
+        Some(Settled { handle: pending.handle.clone(), failure: failure.map(|subtype| (subtype, reason)) });
     let approved = grant.is_some();
     record.grant = grant.or(record.grant);
     vault.save(&run.caller, &lock, &record).await?;
-    if approved && let Some(grant) = &mut record.grant && identity::learn(&run, &pending.service, grant).await {
+    if approved
+        && let Some(grant) = &mut record.grant
+        && identity::learn(&run, &pending.service, grant).await
+    {
         vault.save(&run.caller, &lock, &record).await?;
     }
     Ok(())

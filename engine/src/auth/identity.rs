@@ -16,7 +16,8 @@ const NAME_FIELDS: [&str; 7] = ["username", "user_name", "login", "preferred_use
 /// The request that asks the service, where the description names one.
 pub fn request(service: &Service) -> Option<Result<Prepared>> {
     let path = service.conventions.login.whoami.as_deref()?;
-    let relative = || format!("{}/{}", service.base_url.as_str().trim_end_matches('/'), path.trim_start_matches('/')).parse();
+    let relative =
+        || format!("{}/{}", service.base_url.as_str().trim_end_matches('/'), path.trim_start_matches('/')).parse();
     Some(path.parse().or_else(|_| relative()).map_err(Error::bug).and_then(|url| Prepared::read(service, url)))
 }
 

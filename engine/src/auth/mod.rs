@@ -47,10 +47,22 @@ pub(crate) async fn perform(run: &Run, account: Account, action: AuthAction) -> 
         AuthAction::WithToken(access) => {
             http::require_private(&account.service, &account.service.base_url)?;
             let (method, client, issued_at) = (Method::Token, Client::default(), Timestamp::now());
-            let grant = Grant { method, access, issued_at, expires_at: None, scopes: None, grantable: None, user: None, client, renewal: None };
+            let grant = Grant {
+                method,
+                access,
+                issued_at,
+                expires_at: None,
+                scopes: None,
+                grantable: None,
+                user: None,
+                client,
+                renewal: None,
+            };
             keep(run, &account, grant).await?
         }
-        AuthAction::WithApp { id, secret, scopes } => keep(run, &account, app_grant(run, &account, id, secret, scopes).await?).await?,
+        AuthAction::WithApp { id, secret, scopes } => {
+            keep(run, &account, app_grant(run, &account, id, secret, scopes).await?).await?
+        }
         AuthAction::Status => {
             // With no daemon to poll, this is the next command that completes the login.
             device::wait(run, &key, |pending| !pending.poll_in().is_zero()).await?;
@@ -75,7 +87,8 @@ async fn load(run: &Run, account: &Account) -> Result<Record> {
 }
 
 fn unsupported(service: &str) -> Error {
-    Error::new(Subtype::LoginUnsupported, msg!("auth.unsupported", service = service)).suggest(["auth", "login", "--help"])
+    Error::new(Subtype::LoginUnsupported, msg!("auth.unsupported", service = service))
+        .suggest(["auth", "login", "--help"])
 }
 
 fn wait_command(account: &Account, pending: &Pending) -> Vec<String> {
@@ -84,11 +97,14 @@ fn wait_command(account: &Account, pending: &Pending) -> Vec<String> {
 
 fn failure_of(settled: &Settled) -> Option<Error> {
     let (subtype, reason) = settled.failure.as_ref()?;
-    Some(Error::new(*subtype, match subtype {
-        Subtype::LoginDenied => msg!("auth.denied"),
-        Subtype::LoginExpired => msg!("auth.expired", reason = reason),
-        _ => msg!("auth.login_failed", reason = reason),
-    }))
+    Some(Error::new(
+        *subtype,
+        match subtype {
+            Subtype::LoginDenied => msg!("auth.denied"),
+            Subtype::LoginExpired => msg!("auth.expired", reason = reason),
+            _ => msg!("auth.login_failed", reason = reason),
+        },
+    ))
 }
 
 /// How the login known as `handle` stands.
@@ -151,9 +167,13 @@ fn status(run: &Run, account: &Account, record: &Record, pending_first: bool) ->
             "store": run.core.vault.store_name(&Key::of(account))?,
             "pending": pending,
         }),
-        _ => json!({"next": format!("yuan {}", shell::join(Session::without_login(account.clone()).login_command(&[])))}),
+        _ => {
+            json!({"next": format!("yuan {}", shell::join(Session::without_login(account.clone()).login_command(&[])))})
+        }
     };
-    for (name, value) in details.as_object().into_iter().flatten().filter(|(name, value)| !value.is_null() || *name == "user_code") {
+    for (name, value) in
+        details.as_object().into_iter().flatten().filter(|(name, value)| !value.is_null() || *name == "user_code")
+    {
         status[name] = value.clone();
     }
     Ok(status)
@@ -195,6 +215,7 @@ async fn logout(run: &Run, account: &Account, keys: &[Key]) -> Result<Meta> {
         vault.delete(&lock).await?;
     }
     notices.extend(account.token.is_some().then(|| msg!("auth.environment_wins")));
-    let data = json!({"state": "logged_out", "service": account.service.name, "profile": account.profile, "revoked": revoked});
+    let data =
+        json!({"state": "logged_out", "service": account.service.name, "profile": account.profile, "revoked": revoked});
     Ok(Meta { notices, ..run.answer(&data).await? })
 }

@@ -58,7 +58,7 @@ pub async fn discover(run: &Run, service: &Service) -> Result<(Client, Vec<Strin
     let methods = words(&metadata["token_endpoint_auth_methods_supported"]).unwrap_or_default();
     if methods.iter().any(|it| it == "client_secret_post") && !methods.iter().any(|it| it == "client_secret_basic") {
         let fields = "grant_type=client_credentials client_id={client_id} client_secret={client_secret} scope={scope}";
-        app.iter_mut().for_each(|step| drop(step.fields.get_or_insert_with(|| template(fields))));
+        app = app.map(|step| Step { fields: step.fields.or_else(|| Some(template(fields))), ..step });
     }
     let client = Client {
         id: login.client_id.clone(),
@@ -77,7 +77,11 @@ async fn metadata(run: &Run, service: &Service, issuer: &str) -> Result<Value> {
     let root = Url::parse(issuer).map_err(|_| missing())?;
     require_private(service, &root)?;
     let mut addresses = vec![
-        format!("{}/.well-known/oauth-authorization-server{}", &root[..url::Position::BeforePath], root.path().trim_end_matches('/')),
+        format!(
+            "{}/.well-known/oauth-authorization-server{}",
+            &root[..url::Position::BeforePath],
+            root.path().trim_end_matches('/')
+        ),
         format!("{issuer}/.well-known/oauth-authorization-server"),
         format!("{issuer}/.well-known/openid-configuration"),
     ];
@@ -85,7 +89,9 @@ async fn metadata(run: &Run, service: &Service, issuer: &str) -> Result<Value> {
     for address in addresses {
         let request = Prepared::read(service, address.parse().map_err(|_| missing())?)?;
         let response = exchange(run, service, None, &request, false).await?;
-        if let Some(found) = serde_json::from_slice::<Value>(&response.body).ok().filter(|it| it["token_endpoint"].is_string()) {
+        if let Some(found) =
+            serde_json::from_slice::<Value>(&response.body).ok().filter(|it| it["token_endpoint"].is_string())
+        {
             return Ok(found);
         }
     }
@@ -93,19 +99,44 @@ async fn metadata(run: &Run, service: &Service, issuer: &str) -> Result<Value> {
 }
 
 fn template(fields: &str) -> IndexMap<String, String> {
-    fields.split(' ').filter_map(|field| field.split_once('=')).map(|(name, value)| (name.into(), value.into())).collect()
+    fields
+        .split(' ')
+        .filter_map(|field| field.split_once('='))
+        .map(|(name, value)| (name.into(), value.into()))
+        .collect()
 }
 
 impl Client {
     /// Sends one step, once: a code or a refresh token may be spent by the first try.
     pub async fn ask(&self, run: &Run, service: &Service, ask: Ask<'_>) -> Result<Reply> {
-        let revoked = |grant: &'_ Grant| grant.renewal.clone().filter(|_| grant.method == Method::Device).unwrap_or(grant.access.clone());
+        let revoked = |grant: &'_ Grant| {
+            grant.renewal.clone().filter(|_| grant.method == Method::Device).unwrap_or(grant.access.clone())
+        };
         let (step, standard, name, value) = match ask {
-            Ask::Device { name } => (&self.device, "client_id={client_id} scope={scope} device_name={device_name}".into(), "{device_name}", Secret::new(name)),
-            Ask::Token { code } => (&self.token, format!("grant_type={DEVICE_GRANT} client_id={{client_id}} device_code={{device_code}}"), "{device_code}", code.clone()),
-            Ask::Refresh { token } => (&self.refresh, "grant_type=refresh_token client_id={client_id} refresh_token={refresh_token}".into(), "{refresh_token}", token.clone()),
-            Ask::App { secret } => (&self.app, "grant_type=client_credentials scope={scope}".into(), "{client_secret}", secret.clone()),
-            Ask::Revoke { grant } => (&self.revoke, "client_id={client_id} token={token}".to_owned(), "{token}", revoked(grant)),
+            Ask::Device { name } => (
+                &self.device,
+                "client_id={client_id} scope={scope} device_name={device_name}".into(),
+                "{device_name}",
+                Secret::new(name),
+            ),
+            Ask::Token { code } => (
+                &self.token,
+                format!("grant_type={DEVICE_GRANT} client_id={{client_id}} device_code={{device_code}}"),
+                "{device_code}",
+                code.clone(),
+            ),
+            Ask::Refresh { token } => (
+                &self.refresh,
+                "grant_type=refresh_token client_id={client_id} refresh_token={refresh_token}".into(),
+                "{refresh_token}",
+                token.clone(),
+            ),
+            Ask::App { secret } => {
+                (&self.app, "grant_type=client_credentials scope={scope}".into(), "{client_secret}", secret.clone())
+            }
+            Ask::Revoke { grant } => {
+                (&self.revoke, "client_id={client_id} token={token}".to_owned(), "{token}", revoked(grant))
+            }
         };
         let step = step.as_ref().ok_or_else(|| super::unsupported(&service.name))?;
         let url = Url::parse(&step.url).map_err(|_| super::unsupported(&service.name))?;
@@ -115,7 +146,9 @@ impl Client {
         for (field, text) in step.fields.clone().unwrap_or_else(|| template(&standard)) {
             let text = match text.as_str() {
                 // Only a service that tells devices apart is told this one's name.
-                "{device_name}" if step.fields.is_none() && service.conventions.login.device_header.is_none() => continue,
+                "{device_name}" if step.fields.is_none() && service.conventions.login.device_header.is_none() => {
+                    continue;
+                }
                 own if own == name => value.expose().to_owned(),
                 "{client_id}" => client_id.clone(),
                 "{scope}" => self.scopes.join(" "),
@@ -147,7 +180,9 @@ impl Client {
             fields.extend(path.get(data.unwrap_or(&body)).map(|found| (name.clone(), found.clone())));
         }
         let reply = Reply { succeeded: response.status.is_success(), status: response.status.as_u16(), fields };
-        if (response.status.is_server_error() || response.status == 429) && reply.text("error").as_deref() != Some("slow_down") {
+        if (response.status.is_server_error() || response.status == 429)
+            && reply.text("error").as_deref() != Some("slow_down")
+        {
             let message = msg!("reply.refused", service = service.name, said = reply.reason(&value));
             return Err(Error::new(Subtype::Unavailable, message).retryable());
         }
@@ -165,12 +200,17 @@ impl Reply {
     }
 
     pub fn seconds(&self, name: &str) -> Option<u64> {
-        self.text(name)?.parse().ok().filter(|seconds| *seconds > 0).map(|seconds: u64| seconds.min(LONGEST_LIFE_SECONDS))
+        self.text(name)?
+            .parse()
+            .ok()
+            .filter(|seconds| *seconds > 0)
+            .map(|seconds: u64| seconds.min(LONGEST_LIFE_SECONDS))
     }
 
     /// Why the step failed, without the secret that it `sent`.
     pub fn reason(&self, sent: &Secret) -> String {
-        let said: Vec<_> = ["error", "error_description", "message", "msg"].iter().filter_map(|name| self.text(name)).collect();
+        let said: Vec<_> =
+            ["error", "error_description", "message", "msg"].iter().filter_map(|name| self.text(name)).collect();
         match said.is_empty() {
             true => format!("HTTP {}", self.status),
             false if sent.expose().is_empty() => said.join(": "),
@@ -179,7 +219,13 @@ impl Reply {
     }
 
     /// The grant in this reply. What it leaves unsaid stays as in `earlier`.
-    pub fn grant(&self, method: Method, client: &Client, asked_at: Timestamp, earlier: Option<&Grant>) -> Option<Grant> {
+    pub fn grant(
+        &self,
+        method: Method,
+        client: &Client,
+        asked_at: Timestamp,
+        earlier: Option<&Grant>,
+    ) -> Option<Grant> {
         let asked = || Some(client.scopes.clone()).filter(|scopes| !scopes.is_empty());
         let life = self.seconds("expires_in").map(|seconds| SignedDuration::from_secs(seconds as i64));
         Some(Grant {
@@ -187,10 +233,17 @@ impl Reply {
             access: Secret::new(self.text("access_token").filter(|_| self.succeeded)?),
             issued_at: asked_at,
             expires_at: life.and_then(|life| asked_at.checked_add(life).ok()),
-            scopes: self.field("scope").and_then(words).or_else(|| earlier.map_or_else(asked, |grant| grant.scopes.clone())),
+            scopes: self
+                .field("scope")
+                .and_then(words)
+                .or_else(|| earlier.map_or_else(asked, |grant| grant.scopes.clone())),
             grantable: self.field("grantable_scope").and_then(words).or_else(|| earlier?.grantable.clone()),
             user: self.text("user_name").or_else(|| earlier?.user.clone()),
-            renewal: self.text("refresh_token").filter(|_| method == Method::Device).map(Secret::new).or_else(|| earlier?.renewal.clone()),
+            renewal: self
+                .text("refresh_token")
+                .filter(|_| method == Method::Device)
+                .map(Secret::new)
+                .or_else(|| earlier?.renewal.clone()),
             client: client.clone(),
         })
     }
@@ -200,7 +253,9 @@ impl Reply {
 pub fn words(value: &Value) -> Option<Vec<String>> {
     match value {
         Value::Array(items) => Some(items.iter().map(plain_text).collect()),
-        Value::String(text) => Some(text.split([' ', ',']).filter(|word| !word.is_empty()).map(str::to_owned).collect()),
+        Value::String(text) => {
+            Some(text.split([' ', ',']).filter(|word| !word.is_empty()).map(str::to_owned).collect())
+        }
         _ => None,
     }
 }

@@ -14,7 +14,10 @@ fn covers(login: &Login, held: &str, wanted: &str, depth: usize) -> bool {
 /// What `held` lacks of the set that it comes closest to. Empty where it satisfies one, or there are none.
 pub(crate) fn missing(login: &Login, held: &[String], sets: &[Vec<String>]) -> Vec<String> {
     let lacks = |wanted: &&String| !held.iter().any(|held| covers(login, held, wanted, 0));
-    sets.iter().map(|set| set.iter().filter(lacks).cloned().collect::<Vec<_>>()).min_by_key(Vec::len).unwrap_or_default()
+    sets.iter()
+        .map(|set| set.iter().filter(lacks).cloned().collect::<Vec<_>>())
+        .min_by_key(Vec::len)
+        .unwrap_or_default()
 }
 
 /// The error for scopes that no login of this account could bring.

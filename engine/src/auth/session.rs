@@ -77,14 +77,17 @@ impl Session {
     pub fn missing(&self, access: &Access) -> Vec<String> {
         let held = if self.has_credential() { self.scopes() } else { Some(Vec::new()) };
         let held = held.filter(|_| access.needs_login);
-        held.map(|held| scopes::missing(&self.account.service.conventions.login, &held, &access.scopes)).unwrap_or_default()
+        held.map(|held| scopes::missing(&self.account.service.conventions.login, &held, &access.scopes))
+            .unwrap_or_default()
     }
 
     /// Refuses, before anything is sent, what the description says would be refused.
     pub fn require(&self, access: &Access) -> Result<()> {
         match self.missing(access) {
             missing if !missing.is_empty() => Err(self.lacks(&missing)),
-            _ if access.needs_login && !self.has_credential() && locked(&self.record).pending.is_some() => Err(self.logged_out(&[])),
+            _ if access.needs_login && !self.has_credential() && locked(&self.record).pending.is_some() => {
+                Err(self.logged_out(&[]))
+            }
             _ => Ok(()),
         }
     }
@@ -92,7 +95,8 @@ impl Session {
     /// The command that brings `scopes`.
     pub fn login_command(&self, scopes: &[String]) -> Vec<String> {
         let login = &self.account.service.conventions.login;
-        let beyond: Vec<_> = scopes.iter().filter(|scope| self.has_credential() || !login.scopes.contains(scope)).cloned().collect();
+        let beyond: Vec<_> =
+            scopes.iter().filter(|scope| self.has_credential() || !login.scopes.contains(scope)).cloned().collect();
         let list = beyond.join(",");
         let flags: &[&str] = match (login.issuer.is_some() || login.device.is_some(), list.as_str()) {
             (true, "") => &["--no-wait"],
@@ -128,7 +132,13 @@ impl Session {
             return error.suggest(super::wait_command(&self.account, pending));
         }
         let variable = yuan_shared::service::token_variable(service);
-        let never = || Error::new(Subtype::NotLoggedIn, msg!("auth.not_logged_in", service = service)).hint(msg!("auth.ways_in", service = service, variable = variable));
+        let never = || {
+            Error::new(Subtype::NotLoggedIn, msg!("auth.not_logged_in", service = service)).hint(msg!(
+                "auth.ways_in",
+                service = service,
+                variable = variable
+            ))
+        };
         record.settled.as_ref().and_then(super::failure_of).unwrap_or_else(never).suggest(self.login_command(wanted))
     }
 
@@ -171,7 +181,8 @@ impl Session {
 
 /// Replaces the `stale` token, unless another caller already has.
 async fn renew(run: Run, account: Account, stale: Secret, even_if_fresh: bool) -> Result<Record> {
-    let needs_it = |grant: &Grant| grant.renewal.is_some() && (grant.is_due() || (even_if_fresh && grant.access == stale));
+    let needs_it =
+        |grant: &Grant| grant.renewal.is_some() && (grant.is_due() || (even_if_fresh && grant.access == stale));
     let record = super::load(&run, &account).await?;
     if !record.grant.as_ref().is_some_and(needs_it) {
         return Ok(record);
@@ -179,7 +190,9 @@ async fn renew(run: Run, account: Account, stale: Secret, even_if_fresh: bool) -
     let vault = &run.core.vault;
     let lock = vault.lock(&Key::of(&account)).await?;
     let mut record = super::load(&run, &account).await?;
-    let Some((grant, secret)) = record.grant.clone().filter(needs_it).and_then(|grant| Some((grant.clone(), grant.renewal?))) else {
+    let Some((grant, secret)) =
+        record.grant.clone().filter(needs_it).and_then(|grant| Some((grant.clone(), grant.renewal?)))
+    else {
         return Ok(record);
     };
     // A refresh token is spent by its use, so first make sure that its successor can be stored.
@@ -195,7 +208,8 @@ async fn renew(run: Run, account: Account, stale: Secret, even_if_fresh: bool) -
             let login = Session::without_login(account).login_command(&[]);
             return Err(Error::new(Subtype::LoginFailed, msg!("auth.refresh_failed", reason = reason)).suggest(login));
         }
-        record.settled = Some(super::record::Settled { handle: String::new(), failure: Some((Subtype::LoginExpired, reason)) });
+        record.settled =
+            Some(super::record::Settled { handle: String::new(), failure: Some((Subtype::LoginExpired, reason)) });
     }
     vault.save(&run.caller, &lock, &record).await.map(|()| record)
 }

@@ -123,7 +123,8 @@ impl Vault {
             }
             match keychain::read(entry.clone(), parts).await? {
                 Some(bytes) => {
-                    let record: Record = serde_json::from_slice(&bytes).map_err(|cause| keychain::unreadable(&cause))?;
+                    let record: Record =
+                        serde_json::from_slice(&bytes).map_err(|cause| keychain::unreadable(&cause))?;
                     locked(&self.remembered).insert(key.clone(), (entry, record.clone()));
                     return Ok(record);
                 }

@@ -67,14 +67,18 @@ impl Cache {
             return;
         }
         // An ETag often covers only the body, and a list's total or next page can change while its body does not.
-        let pages_by_header = response.headers.keys().any(|name| name == header::LINK || name.as_str().contains("total"));
+        let pages_by_header =
+            response.headers.keys().any(|name| name == header::LINK || name.as_str().contains("total"));
         let storable = response.status == StatusCode::OK
             && response.flowing.is_none()
             && !pages_by_header
             && !response.body.trim_ascii_start().starts_with(b"[")
             && !response.header("cache-control").is_some_and(|rule| rule.contains("no-store"));
         if let Some(etag) = response.headers.get(header::ETAG).filter(|_| storable) {
-            self.0.insert(key, Entry { etag: etag.clone(), headers: response.headers.clone(), body: response.body.clone() });
+            self.0.insert(
+                key,
+                Entry { etag: etag.clone(), headers: response.headers.clone(), body: response.body.clone() },
+            );
         }
     }
 }

@@ -62,7 +62,9 @@ fn follow(request: &Prepared, response: &Response) -> Option<Prepared> {
     match (response.status.as_u16(), request.method.is_safe()) {
         _ if downgraded => None,
         (301 | 302 | 303 | 307 | 308, true) if same_origin => Some(repeated),
-        (301 | 302 | 303 | 307 | 308, true) => Some(Prepared { method: request.method.clone(), ..request.read_of(url) }),
+        (301 | 302 | 303 | 307 | 308, true) => {
+            Some(Prepared { method: request.method.clone(), ..request.read_of(url) })
+        }
         (307 | 308, false) if same_origin => Some(repeated),
         // Frameworks that insist on a trailing slash say so with a 301, having done nothing.
         (301, false) if same_origin && url.path().trim_end_matches('/') == request.url.path().trim_end_matches('/') => {
@@ -138,7 +140,9 @@ fn build(run: &Run, service: &Service, token: Option<&Secret>, request: &Prepare
             match &service.conventions.scheme {
                 Scheme::Header { name, prefix } if prefix.is_empty() => credentials.push((name, token.to_owned())),
                 Scheme::Header { name, prefix } => credentials.push((name, format!("{prefix} {token}"))),
-                Scheme::Basic => credentials.push(("authorization", format!("Basic {}", BASE64_STANDARD.encode(token)))),
+                Scheme::Basic => {
+                    credentials.push(("authorization", format!("Basic {}", BASE64_STANDARD.encode(token))))
+                }
                 Scheme::Cookie { name } => credentials.push(("cookie", format!("{name}={token}"))),
                 Scheme::Query { name } => crate::request::set_query(&mut url, name, token),
             }
@@ -158,16 +162,18 @@ fn build(run: &Run, service: &Service, token: Option<&Secret>, request: &Prepare
     }
     let mut outgoing = http::Request::new(content);
     url.set_fragment(None);
-    *outgoing.uri_mut() = url.as_str().parse::<http::Uri>().map_err(|cause| {
-        Error::new(Subtype::InvalidValue, msg!("value.bad_url", cause = cause))
-    })?;
+    *outgoing.uri_mut() = url
+        .as_str()
+        .parse::<http::Uri>()
+        .map_err(|cause| Error::new(Subtype::InvalidValue, msg!("value.bad_url", cause = cause)))?;
     *outgoing.method_mut() = request.method.clone();
     *outgoing.headers_mut() = headers;
     Ok(outgoing)
 }
 
 fn silent(url: &Url) -> Error {
-    Error::new(Subtype::Timeout, msg!("network.silent", host = url.authority(), seconds = SILENCE.as_secs())).retryable()
+    Error::new(Subtype::Timeout, msg!("network.silent", host = url.authority(), seconds = SILENCE.as_secs()))
+        .retryable()
 }
 
 /// The next piece of a body, unless the service falls silent.

@@ -60,7 +60,9 @@ pub(crate) fn is_loopback(url: &Url) -> bool {
     match url.host() {
         Some(Host::Ipv4(address)) => address.is_loopback(),
         Some(Host::Ipv6(address)) => address.is_loopback(),
-        Some(Host::Domain(name)) => name == "localhost" || url.origin().ascii_serialization() == yuan_shared::DEMO_ORIGIN,
+        Some(Host::Domain(name)) => {
+            name == "localhost" || url.origin().ascii_serialization() == yuan_shared::DEMO_ORIGIN
+        }
         None => false,
     }
 }

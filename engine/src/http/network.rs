@@ -5,8 +5,8 @@ use std::io;
 use std::sync::Mutex;
 use std::time::{Duration, Instant, SystemTime};
 
-use futures_util::future::BoxFuture;
 use futures_util::TryStreamExt;
+use futures_util::future::BoxFuture;
 use reqwest::{Certificate, Client, NoProxy, Proxy};
 use yuan_shared::backend::Network;
 use yuan_shared::{Error, Result, Subtype, msg};
@@ -85,7 +85,8 @@ fn build_client(network: &Network, tls: bool) -> Result<Client> {
     {
         builder = builder.tcp_user_timeout(PROBE_TIMEOUT);
     }
-    let (variable, proxy) = if tls { ("HTTPS_PROXY", &network.https_proxy) } else { ("HTTP_PROXY", &network.http_proxy) };
+    let (variable, proxy) =
+        if tls { ("HTTPS_PROXY", &network.https_proxy) } else { ("HTTP_PROXY", &network.http_proxy) };
     if let Some(proxy) = proxy {
         let direct = NoProxy::from_string(&format!("{LOOPBACK},{}", network.no_proxy));
         builder = builder.proxy(Proxy::all(proxy.expose()).map_err(|cause| invalid(variable, cause))?.no_proxy(direct));

@@ -68,12 +68,14 @@ pub(crate) async fn send(run: &Run, session: &Session, request: &Prepared, how: 
             Err(Fault::Unanswered(error)) => (error, true, None),
             Ok(response) => match failure_in(session, request, &response) {
                 None => {
-                    throttle::exhausted_for(&service.conventions.rate_limit, &response).inspect(|wait| throttle.pause(*wait));
+                    throttle::exhausted_for(&service.conventions.rate_limit, &response)
+                        .inspect(|wait| throttle.pause(*wait));
                     how.window.inspect(|window| window.note_reply());
                     return Ok(response);
                 }
                 Some(error) => {
-                    let by_rule = error.details.get("retry_after").and_then(|wait| wait.as_u64()).map(Duration::from_secs);
+                    let by_rule =
+                        error.details.get("retry_after").and_then(|wait| wait.as_u64()).map(Duration::from_secs);
                     let wait = throttle::requested_wait(&service.conventions.rate_limit, &response).or(by_rule);
                     (error, matches!(response.status.as_u16(), 302 | 303 | 502 | 504), wait)
                 }

@@ -53,7 +53,7 @@ pub(crate) async fn perform(run: &Run, call: &Call, folder: Option<&Folder>) -> 
         let planned = planned?;
         counts.total += 1;
         match planned.step {
-            Step::Send { .. } => {},
+            Step::Send { .. } => {}
             Step::Skip(at) => counts.skip(at),
             Step::Invalid(_) => invalid.push(counts.total),
         }
@@ -73,7 +73,10 @@ pub(crate) async fn perform(run: &Run, call: &Call, folder: Option<&Folder>) -> 
         preview["skipped_ran"] = json!(period);
     }
     if blocked && !gate::is_rehearsal(call) {
-        let error = Error::new(Subtype::InvalidRows, msg!("batch.invalid_rows", invalid = counts.invalid, total = counts.total));
+        let error = Error::new(
+            Subtype::InvalidRows,
+            msg!("batch.invalid_rows", invalid = counts.invalid, total = counts.total),
+        );
         return Err(error.detail("summary", preview).suggest_again(["--dry-run"]));
     }
     preview["samples"] = samples.into();
@@ -83,4 +86,3 @@ pub(crate) async fn perform(run: &Run, call: &Call, folder: Option<&Folder>) -> 
     gate::standing(&session, call).into_iter().for_each(|(name, value)| preview[name] = value);
     Ok(Meta { dry_run: true, ..run.answer(&preview).await? })
 }
-

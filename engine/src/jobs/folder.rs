@@ -59,9 +59,14 @@ impl Folder {
         for (number, attachment) in attachments.iter().enumerate() {
             let path = self.input(&number.to_string());
             let mut file = files::open_private(&path)?;
-            io::copy(&mut attachment.reader(), &mut file).and_then(|_| file.sync_all()).map_err(|cause| files::unavailable(&path, cause))?;
+            io::copy(&mut attachment.reader(), &mut file)
+                .and_then(|_| file.sync_all())
+                .map_err(|cause| files::unavailable(&path, cause))?;
         }
-        files::write_json(&self.input("order.json"), &Order { caller: caller.clone(), call, attachments: attachments.len() })
+        files::write_json(
+            &self.input("order.json"),
+            &Order { caller: caller.clone(), call, attachments: attachments.len() },
+        )
     }
 
     pub fn order(&self) -> Result<(Order, Vec<Attachment>)> {
@@ -129,6 +134,9 @@ impl Output {
     }
 
     pub fn sync(&mut self) -> Result<()> {
-        self.file.flush().and_then(|()| self.file.get_ref().sync_data()).map_err(|cause| files::unavailable(&self.path, cause))
+        self.file
+            .flush()
+            .and_then(|()| self.file.get_ref().sync_data())
+            .map_err(|cause| files::unavailable(&self.path, cause))
     }
 }

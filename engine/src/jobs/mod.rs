@@ -33,7 +33,9 @@ const SETTLING: Duration = Duration::from_secs(8);
 
 /// A preview or a refusal is given at once, with no job.
 pub(crate) fn is_job(call: &Call) -> bool {
-    (call.options.detach || call.options.batch.is_some()) && !gate::is_rehearsal(call) && !gate::needs_confirmation(call)
+    (call.options.detach || call.options.batch.is_some())
+        && !gate::is_rehearsal(call)
+        && !gate::needs_confirmation(call)
 }
 
 pub(crate) async fn start(run: &Run, call: Call) -> Result<Meta> {
@@ -52,9 +54,13 @@ pub(crate) async fn start(run: &Run, call: Call) -> Result<Meta> {
     let mut caller = yuan_shared::backend::Caller::clone(&run.caller);
     // A caller who waits for a batch bounds only the waiting.
     caller.timeout = caller.timeout.filter(|_| detach);
-    let (attachments, identity, created, unique) = (run.attachments.clone(), session.identity(), folder.clone(), new_id.clone());
+    let (attachments, identity, created, unique) =
+        (run.attachments.clone(), session.identity(), folder.clone(), new_id.clone());
     let signature = blocking(move || {
-        let mut hash = Sha256::new_with_prefix(json!([call.account.service.base_url, identity, call.command(), call.arguments, call.options.repeat]).to_string());
+        let mut hash = Sha256::new_with_prefix(
+            json!([call.account.service.base_url, identity, call.command(), call.arguments, call.options.repeat])
+                .to_string(),
+        );
         for chunk in attachments.iter().flat_map(|attachment| attachment.chunks()) {
             hash.update(chunk.map_err(files::scratch_failed)?);
         }
@@ -82,7 +88,8 @@ pub(crate) async fn perform(run: &Run, action: JobAction) -> Result<Meta> {
     match action {
         JobAction::List => {
             expire(core).await?;
-            let rows: Vec<_> = core.store.jobs(None).await?.into_iter().map(|row| shown(&standing(core, row))).collect();
+            let rows: Vec<_> =
+                core.store.jobs(None).await?.into_iter().map(|row| shown(&standing(core, row))).collect();
             run.emit_rows(&rows).await.map(|()| Meta::default())
         }
         JobAction::Status { id, patience, tokens } => {
@@ -156,7 +163,9 @@ async fn find(core: &Core, id: &str) -> Result<Row> {
     let row = core.store.jobs(Some(id)).await?.pop().ok_or_else(unknown)?;
     match standing(core, row) {
         // It may have finished between the two looks.
-        row if row.status == Status::Interrupted => Ok(standing(core, core.store.jobs(Some(id)).await?.pop().ok_or_else(unknown)?)),
+        row if row.status == Status::Interrupted => {
+            Ok(standing(core, core.store.jobs(Some(id)).await?.pop().ok_or_else(unknown)?))
+        }
         row => Ok(row),
     }
 }
@@ -204,14 +213,19 @@ async fn wait(run: &Run, id: &str, patience: Duration) -> Result<Row> {
 
 async fn report(run: &Run, id: &str, patience: Duration) -> Result<Meta> {
     let row = wait(run, id, patience.min(KEPT_FOR)).await?;
-    let unattended = run.core.host == Host::Client && !row.status.is_final() && !files::is_locked(&run.core.home.life_lock()?);
+    let unattended =
+        run.core.host == Host::Client && !row.status.is_final() && !files::is_locked(&run.core.home.life_lock()?);
     let notices = unattended.then(|| msg!("job.no_daemon", id = id)).into_iter().collect();
     Ok(Meta { notices, ..run.answer(&shown(&row)).await? })
 }
 
 async fn follow(run: &Run, id: &str, tokens: &[(String, Secret)]) -> Result<Meta> {
     run.emit(Event::Job(id.into())).await;
-    let goes_on = |subtype| Error::new(subtype, msg!("job.goes_on", id = id)).detail("job_id", id).suggest(["job", "status", id, "--wait", "8"]);
+    let goes_on = |subtype| {
+        Error::new(subtype, msg!("job.goes_on", id = id))
+            .detail("job_id", id)
+            .suggest(["job", "status", id, "--wait", "8"])
+    };
     run.on_timeout(Some(goes_on(Subtype::Timeout)));
     loop {
         take_up(&run.core, &find(&run.core, id).await?, tokens)?;

@@ -33,7 +33,10 @@ pub struct Planned {
 
 #[derive(Serialize, Deserialize)]
 pub enum Step {
-    Send { typed: Arguments, resolved: Option<Arguments> },
+    Send {
+        typed: Arguments,
+        resolved: Option<Arguments>,
+    },
     /// An earlier command did it, at this time.
     Skip(i64),
     Invalid(Error),
@@ -75,7 +78,8 @@ impl Planner<'_> {
             }
             let mut occurrence = row.occurrence.unwrap_or(1);
             if let Some(mut write) = write {
-                let count = seen.entry(u128::from_str_radix(&write.fingerprint()[..32], 16).map_err(Error::bug)?).or_default();
+                let count =
+                    seen.entry(u128::from_str_radix(&write.fingerprint()[..32], 16).map_err(Error::bug)?).or_default();
                 occurrence = row.occurrence.unwrap_or(1).max(*count + 1);
                 *count = occurrence;
                 write.set_occurrence(occurrence);
@@ -83,13 +87,18 @@ impl Planner<'_> {
                 match write.done_before().await?.and_then(|done| done.earlier) {
                     Some(at) => step = Step::Skip(at),
                     None if samples.len() < SAMPLES && matches!(step, Step::Send { .. }) => {
-                        samples.push(json!({"row": row.row, "request": write.request.preview(self.session), "resolved": names}));
+                        samples.push(
+                            json!({"row": row.row, "request": write.request.preview(self.session), "resolved": names}),
+                        );
                     }
                     None => {}
                 }
             }
             let planned = Planned { row: row.row, cells: row.cells, occurrence, step };
-            serde_json::to_writer(&mut file, &planned).map_err(std::io::Error::from).and_then(|()| file.write_all(b"\n")).map_err(files::scratch_failed)?;
+            serde_json::to_writer(&mut file, &planned)
+                .map_err(std::io::Error::from)
+                .and_then(|()| file.write_all(b"\n"))
+                .map_err(files::scratch_failed)?;
         }
         file.flush().map_err(files::scratch_failed).map(|()| samples)
     }

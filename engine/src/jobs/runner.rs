@@ -50,7 +50,14 @@ async fn work(core: &Arc<Core>, id: &str, folder: &Folder, token: Option<Secret>
     };
     let mut call = order.call;
     (call.account.token, call.options.live) = (token, false);
-    let mut log = Log { core, id, output: folder.output(row.checkpoint.as_ref().map_or(0, |it| it.output_bytes))?, base: row.checkpoint, progress: row.progress, latest: None };
+    let mut log = Log {
+        core,
+        id,
+        output: folder.output(row.checkpoint.as_ref().map_or(0, |it| it.output_bytes))?,
+        base: row.checkpoint,
+        progress: row.progress,
+        latest: None,
+    };
     let result = log.follow(&run, events, folder, call).await?;
     let was_stopped = result.as_ref().is_err_and(|error| error.subtype == Subtype::Cancelled);
     if was_stopped && !core.store.is_cancelled(id).await? {
@@ -66,7 +73,9 @@ async fn end(core: &Core, id: &str, folder: &Folder, mut output: Output, result:
         Err(error) if error.subtype == Subtype::Cancelled => Status::Cancelled,
         Err(_) => Status::Failed,
     };
-    output.append(&result.map_or_else(|error| Event::Failed(error.detail("job_id", id)), |meta| Event::Done(meta.into())))?;
+    output.append(
+        &result.map_or_else(|error| Event::Failed(error.detail("job_id", id)), |meta| Event::Done(meta.into())),
+    )?;
     output.sync()?;
     core.store.finish_job(id, status).await?;
     tracing::info!(job = id, ?status, "a job ended");
@@ -86,7 +95,13 @@ struct Log<'a> {
 
 impl Log<'_> {
     /// The outer error is a failure to write the events down.
-    async fn follow(&mut self, run: &Run, mut events: mpsc::Receiver<Event>, folder: &Folder, call: Call) -> Result<Result<Meta>> {
+    async fn follow(
+        &mut self,
+        run: &Run,
+        mut events: mpsc::Receiver<Event>,
+        folder: &Folder,
+        call: Call,
+    ) -> Result<Result<Meta>> {
         loop {
             self.latest = self.base.clone();
             let mut resumed = call.clone();
@@ -142,14 +157,17 @@ impl Log<'_> {
                 if let Some(base) = &self.base {
                     progress.done += base.progress.done;
                     // A list that is resumed by number counts the rows left, and one resumed by cursor counts all.
-                    let same = |total: u64| [total, total + base.progress.done].into_iter().any(|it| Some(it) == base.progress.total);
+                    let same = |total: u64| {
+                        [total, total + base.progress.done].into_iter().any(|it| Some(it) == base.progress.total)
+                    };
                     if progress.total.is_some_and(|total| !same(total)) && base.rest.limit.is_none() {
                         return Ok(false);
                     }
                     progress.total = base.progress.total;
                 }
                 if let Some(rest) = progress.resume.take() {
-                    self.latest = Some(Checkpoint { output_bytes: self.output.bytes, progress: progress.clone(), rest });
+                    self.latest =
+                        Some(Checkpoint { output_bytes: self.output.bytes, progress: progress.clone(), rest });
                 }
                 self.progress = progress;
             }

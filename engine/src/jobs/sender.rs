@@ -148,12 +148,14 @@ impl<'a> Sender<'a> {
         let error = match locked(&self.halt).take() {
             Some(error) => Some(error),
             None if run.stop.is_cancelled() && undone > 0 => Some(stopped()),
-            None => (undone > 0).then(|| Error::new(Subtype::RowsFailed, msg!("batch.rows_failed", undone = undone, total = total))),
+            None => (undone > 0)
+                .then(|| Error::new(Subtype::RowsFailed, msg!("batch.rows_failed", undone = undone, total = total))),
         };
         if let Some(error) = error {
             return Err(error.detail("summary", &counts));
         }
-        let notices = (counts.skipped > 0).then(|| msg!("batch.skipped", skipped = counts.skipped)).into_iter().collect();
+        let notices =
+            (counts.skipped > 0).then(|| msg!("batch.skipped", skipped = counts.skipped)).into_iter().collect();
         let meta = if operation.risk == Risk::Read { Meta::default() } else { run.answer(&counts).await? };
         Ok(Meta { applied: operation.risk != Risk::Read && counts.succeeded > 0, notices, ..meta })
     }
@@ -164,7 +166,8 @@ impl<'a> Sender<'a> {
         let Step::Send { typed, resolved } = &planned.step else { return None };
         let addresses = operation.risk != Risk::Read && operation.command.last().is_none_or(|verb| verb != "create");
         let inputs = operation.inputs.iter().filter(|input| addresses && (input.positional || input.flag == "id"));
-        let values: Vec<_> = inputs.filter_map(|input| resolved.as_ref().unwrap_or(typed).values.get(&input.flag)).collect();
+        let values: Vec<_> =
+            inputs.filter_map(|input| resolved.as_ref().unwrap_or(typed).values.get(&input.flag)).collect();
         (!values.is_empty()).then(|| json!(values).to_string())
     }
 
@@ -176,8 +179,13 @@ impl<'a> Sender<'a> {
         };
         let fate = self.send(typed, resolved, planned.occurrence, in_turn, pace).await.unwrap_or_else(Fate::Failed);
         if let Fate::Failed(error) = &fate {
-            let is_general = matches!(error.subtype.error_type(), ErrorType::Authentication | ErrorType::Config | ErrorType::RateLimit)
-                || matches!(error.subtype, Subtype::MissingScope | Subtype::RoleForbids | Subtype::Unreachable | Subtype::Tls);
+            let is_general = matches!(
+                error.subtype.error_type(),
+                ErrorType::Authentication | ErrorType::Config | ErrorType::RateLimit
+            ) || matches!(
+                error.subtype,
+                Subtype::MissingScope | Subtype::RoleForbids | Subtype::Unreachable | Subtype::Tls
+            );
             if is_general {
                 locked(&self.halt).get_or_insert_with(|| error.clone());
             }
@@ -185,12 +193,20 @@ impl<'a> Sender<'a> {
         fate
     }
 
-    async fn send(&self, typed: &Arguments, resolved: &Arguments, occurrence: u64, in_turn: bool, pace: Option<Duration>) -> Result<Fate> {
+    async fn send(
+        &self,
+        typed: &Arguments,
+        resolved: &Arguments,
+        occurrence: u64,
+        in_turn: bool,
+        pace: Option<Duration>,
+    ) -> Result<Fate> {
         let Planner { run, session, call, operation } = self.planner;
         let _place = self.places.acquire().await;
         let held_back = run.stop.is_cancelled() || locked(&self.halt).is_some();
         if operation.risk == Risk::Read {
-            let request = Prepared::new(run, &session.account.service, operation, resolved).and_then(|request| if held_back { Err(stopped()) } else { Ok(request) })?;
+            let request = Prepared::new(run, &session.account.service, operation, resolved)
+                .and_then(|request| if held_back { Err(stopped()) } else { Ok(request) })?;
             let (rows, meta) = gather_from(run, session, &request, call.options.pages.clone()).await?;
             return match meta.list.and_then(|list| list.has_more) {
                 Some(true) => Err(Error::new(Subtype::PageLimit, msg!("batch.more_rows"))),
@@ -201,7 +217,8 @@ impl<'a> Sender<'a> {
         write.resolve(resolved)?;
         write.window = Some(self.window.clone());
         if held_back || !in_turn {
-            let unsent = if held_back { stopped() } else { Error::new(Subtype::Cancelled, msg!("batch.earlier_row_failed")) };
+            let unsent =
+                if held_back { stopped() } else { Error::new(Subtype::Cancelled, msg!("batch.earlier_row_failed")) };
             return write.account_for(unsent).await.map(|()| Fate::Done(Vec::new()));
         }
         let done = write.send(false).await?;
@@ -215,7 +232,9 @@ impl<'a> Sender<'a> {
                 Applied::Kept(record) => record,
                 Applied::Flowing(_) => Value::Null,
             };
-            poll::finish(run, session, &write.request, record, &done.meta).await.map_err(|error| error.detail("write_applied", true))?;
+            poll::finish(run, session, &write.request, record, &done.meta)
+                .await
+                .map_err(|error| error.detail("write_applied", true))?;
         }
         if let Some(pace) = pace.filter(|_| is_new) {
             // Being stopped only cuts the pause short.

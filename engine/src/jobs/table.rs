@@ -84,9 +84,17 @@ impl Store {
     }
 
     /// Returns the ID of the job that does this work: `id`, unless an unfinished one has the same signature.
-    pub(super) async fn add_job(&self, id: String, command: String, signature: String, needs_token: bool) -> Result<String> {
+    pub(super) async fn add_job(
+        &self,
+        id: String,
+        command: String,
+        signature: String,
+        needs_token: bool,
+    ) -> Result<String> {
         let add = move |connection: &Connection| {
-            if let Some(twin) = select(connection, "WHERE signature = ? AND finished_at IS NULL AND NOT cancel", [&signature])?.pop() {
+            if let Some(twin) =
+                select(connection, "WHERE signature = ? AND finished_at IS NULL AND NOT cancel", [&signature])?.pop()
+            {
                 return Ok(twin.id);
             }
             let sql = "INSERT INTO jobs (id, command, signature, status, needs_token, created_at) VALUES (?, ?, ?, 'queued', ?, ?)";
@@ -96,8 +104,15 @@ impl Store {
     }
 
     /// Records that the job is running. Returns whether somebody has asked to cancel it.
-    pub(super) async fn report_job(&self, id: &str, progress: &Progress, estimate: Option<i64>, checkpoint: Option<&Checkpoint>) -> Result<bool> {
-        let values = (now(), json!(progress).to_string(), estimate, checkpoint.map(|it| json!(it).to_string()), id.to_owned());
+    pub(super) async fn report_job(
+        &self,
+        id: &str,
+        progress: &Progress,
+        estimate: Option<i64>,
+        checkpoint: Option<&Checkpoint>,
+    ) -> Result<bool> {
+        let values =
+            (now(), json!(progress).to_string(), estimate, checkpoint.map(|it| json!(it).to_string()), id.to_owned());
         let sql = "UPDATE jobs SET status = 'running', started_at = coalesce(started_at, ?), progress = ?, estimate = ?, checkpoint = ?
                    WHERE id = ? RETURNING cancel";
         self.with(move |connection| connection.prepare_cached(sql)?.query_row(values, |row| row.get(0))).await
@@ -111,12 +126,20 @@ impl Store {
 
     pub(super) async fn ask_to_cancel(&self, id: &str) -> Result<()> {
         let id = id.to_owned();
-        self.with(move |connection| durably(connection, |connection| connection.execute("UPDATE jobs SET cancel = 1 WHERE id = ?", [id]).map(drop))).await
+        self.with(move |connection| {
+            durably(connection, |connection| {
+                connection.execute("UPDATE jobs SET cancel = 1 WHERE id = ?", [id]).map(drop)
+            })
+        })
+        .await
     }
 
     pub(super) async fn is_cancelled(&self, id: &str) -> Result<bool> {
         let id = id.to_owned();
-        self.with(move |connection| connection.query_row("SELECT cancel FROM jobs WHERE id = ?", [id], |row| row.get(0))).await
+        self.with(move |connection| {
+            connection.query_row("SELECT cancel FROM jobs WHERE id = ?", [id], |row| row.get(0))
+        })
+        .await
     }
 
     pub(super) async fn delete_job(&self, id: String) -> Result<()> {

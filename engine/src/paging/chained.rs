@@ -37,14 +37,20 @@ fn sequel(source: &Source, page: &Page, end: u64) -> Sequel {
         (_, Some(false)) => Sequel::End,
         (Some(Next::Address(url)), _) => {
             let cursor = url.query_pairs().find(|(name, _)| Some(name.as_ref()) == paging.param.as_deref());
-            Sequel::At(cursor.map_or_else(|| Position::Address(url.clone()), |(_, cursor)| Position::Cursor(cursor.into())))
+            Sequel::At(
+                cursor.map_or_else(|| Position::Address(url.clone()), |(_, cursor)| Position::Cursor(cursor.into())),
+            )
         }
-        _ if paging.style == PagingStyle::LastId => last_id().map_or(Sequel::End, |id| Sequel::At(Position::Cursor(id))),
+        _ if paging.style == PagingStyle::LastId => {
+            last_id().map_or(Sequel::End, |id| Sequel::At(Position::Cursor(id)))
+        }
         (Some(Next::Cursor(cursor)), _) if takes_cursor => Sequel::At(Position::Cursor(cursor.clone())),
         (_, Some(true)) => Sequel::Unclear(signals.hint.clone().unwrap_or_else(|| "next".into())),
         _ => match (&signals.hint, signals.total, signals.pages) {
             (Some(hint), ..) => Sequel::Unclear(hint.clone()),
-            (_, Some(total), _) if end < total && !(takes_cursor && end > page.rows.len()) => Sequel::Unclear("total".into()),
+            (_, Some(total), _) if end < total && !(takes_cursor && end > page.rows.len()) => {
+                Sequel::Unclear("total".into())
+            }
             (_, None, Some(2..)) if !takes_cursor => Sequel::Unclear("pages".into()),
             (_, None, _) if takes_cursor => Sequel::Unsaid,
             _ => Sequel::End,
@@ -53,7 +59,13 @@ fn sequel(source: &Source, page: &Page, end: u64) -> Sequel {
 }
 
 /// `first` is the page at `start`, asked for with the size `asked`; its first `skip` rows were read before.
-pub async fn read(source: &Source<'_>, pages: &Pages, first: Page, (start, skip): (Position, u64), asked: Option<u64>) -> Result<Meta> {
+pub async fn read(
+    source: &Source<'_>,
+    pages: &Pages,
+    first: Page,
+    (start, skip): (Position, u64),
+    asked: Option<u64>,
+) -> Result<Meta> {
     let whole = matches!(sequel(source, &first, first.rows.len()), Sequel::End);
     let size = pages.size.or(asked.filter(|_| whole && source.paging.size_param.is_some())).unwrap_or(0);
     let size = if pages.size.is_some() { size } else { size.max(first.rows.len()).max(1) };
@@ -83,7 +95,9 @@ pub async fn read(source: &Source<'_>, pages: &Pages, first: Page, (start, skip)
             Sequel::At(_) if empty > MOST_EMPTY_PAGES => return Err(unknown(msg!("paging.endless", pages = empty))),
             Sequel::At(next) => Some(next),
             Sequel::Unclear(_) if stalled => None,
-            Sequel::Unclear(field) if tally.position < to || pages.all => return Err(unknown(msg!("paging.unclear", field = field))),
+            Sequel::Unclear(field) if tally.position < to || pages.all => {
+                return Err(unknown(msg!("paging.unclear", field = field)));
+            }
             Sequel::Unclear(_) => break (Some(true), None),
             Sequel::Unsaid if page_start == 0 && !resumed && Some(count) == asked && count > 1 => {
                 // A full page that names no cursor is the last only if a shorter one would name it.

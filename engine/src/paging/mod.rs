@@ -46,12 +46,17 @@ async fn read_once(source: &Source<'_>, options: &Options) -> Result<Meta> {
     let mut asked = pages.size.or(pages.all.then_some(largest)).filter(|_| paging.size_param.is_some());
     let mut opening = source.open(&start.0, asked, options.download).await;
     // The size was our own guess, and some services refuse one that is too large.
-    if asked.is_some() && pages.size.or(paging.max_size).is_none() && opening.as_ref().is_err_and(|error| error.subtype == Subtype::Refused) {
+    if asked.is_some()
+        && pages.size.or(paging.max_size).is_none()
+        && opening.as_ref().is_err_and(|error| error.subtype == Subtype::Refused)
+    {
         asked = None;
         opening = source.open(&start.0, None, options.download).await;
     }
     match opening? {
-        Opening::Page(first) if is_numbered && pages.cursor.is_none() => numbered::read(source, pages, first, 0, asked).await,
+        Opening::Page(first) if is_numbered && pages.cursor.is_none() => {
+            numbered::read(source, pages, first, 0, asked).await
+        }
         Opening::Page(first) => chained::read(source, pages, first, start, asked).await,
         Opening::Record(_, _) if pages.all && paging.param.is_some() => Err(unknown(msg!("paging.no_rows"))),
         Opening::Record(record, meta) => {

@@ -45,25 +45,33 @@ fn goes_on(page: &Page, end: u64, stride: u64) -> Option<bool> {
 pub async fn read(source: &Source<'_>, pages: &Pages, first: Page, start: u64, asked: Option<u64>) -> Result<Meta> {
     let by_offset = source.paging.style == PagingStyle::Offset;
     let count = first.rows.len();
-    let asked = asked.filter(|_| source.paging.size_param.is_some()).map(|size| size.min(source.paging.max_size.unwrap_or(u64::MAX)));
+    let asked = asked
+        .filter(|_| source.paging.size_param.is_some())
+        .map(|size| size.min(source.paging.max_size.unwrap_or(u64::MAX)));
     let mut more = goes_on(&first, start + count, if start == 0 { count } else { asked.unwrap_or(count) });
     if count == 0 && more != Some(true) {
         more = Some(false);
     }
     // The service's own page size: what it gave, unless that was the end of the list.
-    let stride = if more == Some(false) || count == 0 { asked.or(source.paging.default_size).unwrap_or(count).max(count).max(1) } else { count };
+    let stride = if more == Some(false) || count == 0 {
+        asked.or(source.paging.default_size).unwrap_or(count).max(count).max(1)
+    } else {
+        count
+    };
     let size = pages.size.unwrap_or(stride);
     let (from, to) = span(pages, size);
     let size_sent = asked.map(|asked| asked.min(stride));
     let at = |row: u64| Position::Number(if by_offset { row } else { row / stride });
     let page_count = first.signals.pages.filter(|_| asked.is_none_or(|asked| asked == stride));
     let mut tally = Tally::new(source.run, pages, &first, start, from, to);
-    let resume = |position: u64| (position >= from && position.is_multiple_of(size)).then(|| Pages {
-        page: Some(position / size + 1),
-        size: Some(size),
-        limit: pages.limit.map(|_| to.saturating_sub(position) / size),
-        ..pages.clone()
-    });
+    let resume = |position: u64| {
+        (position >= from && position.is_multiple_of(size)).then(|| Pages {
+            page: Some(position / size + 1),
+            size: Some(size),
+            limit: pages.limit.map(|_| to.saturating_sub(position) / size),
+            ..pages.clone()
+        })
+    };
     tally.add(&first, count).await?;
     let mut end = start + count;
     drop(first);
@@ -117,6 +125,7 @@ pub async fn read(source: &Source<'_>, pages: &Pages, first: Page, start: u64, a
     }
     let truncated = pages.all && has_more != Some(false);
     let next = truncated.then(|| Pages { page: Some(to / size + 1), size: Some(size), ..pages.clone() });
-    let list = ListMeta { page: Some(from / size + 1), page_size: Some(size), total: tally.total, truncated, has_more, next };
+    let list =
+        ListMeta { page: Some(from / size + 1), page_size: Some(size), total: tally.total, truncated, has_more, next };
     Ok(Meta { list: Some(list), ..tally.meta })
 }

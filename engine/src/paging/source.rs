@@ -84,7 +84,9 @@ impl Source<'_> {
                 return Ok(request);
             }
             // Some services ignore a size that comes without a page.
-            Position::Start => matches!(paging.style, PagingStyle::Page | PagingStyle::Offset).then(|| first.into()).filter(|_| size.is_some()),
+            Position::Start => matches!(paging.style, PagingStyle::Page | PagingStyle::Offset)
+                .then(|| first.into())
+                .filter(|_| size.is_some()),
             Position::Number(number) => Some((first + number).into()),
             Position::Cursor(cursor) => Some(cursor.as_str().into()),
         };
@@ -116,7 +118,9 @@ impl Source<'_> {
         let holds_token = matches!(self.session.account.service.conventions.scheme, Scheme::Query { .. });
         match position {
             Position::Cursor(cursor) => Some(format!("{skip}:{cursor}")),
-            Position::Address(url) if url.path() == self.request.url.path() && !holds_token => Some(format!("{skip}@{}", url.query()?)),
+            Position::Address(url) if url.path() == self.request.url.path() && !holds_token => {
+                Some(format!("{skip}@{}", url.query()?))
+            }
             Position::Start => Some(format!("{skip}:")),
             _ => None,
         }
@@ -127,13 +131,18 @@ impl Source<'_> {
         let mut url = self.request.url.clone();
         let position = match spelled[digits..].split_at_checked(1) {
             Some((":", "")) => Some(Position::Start),
-            Some((":", cursor)) if matches!(self.paging.style, PagingStyle::Cursor | PagingStyle::LastId) => Some(Position::Cursor(cursor.into())),
+            Some((":", cursor)) if matches!(self.paging.style, PagingStyle::Cursor | PagingStyle::LastId) => {
+                Some(Position::Cursor(cursor.into()))
+            }
             Some(("@", query)) => {
                 url.set_query(Some(query));
-                (!url.query_pairs().any(|(name, _)| name.eq_ignore_ascii_case("_method"))).then_some(Position::Address(url))
+                (!url.query_pairs().any(|(name, _)| name.eq_ignore_ascii_case("_method")))
+                    .then_some(Position::Address(url))
             }
             _ => None,
         };
-        position.zip(spelled[..digits].parse().ok()).ok_or_else(|| Error::new(Subtype::InvalidValue, msg!("paging.bad_cursor")))
+        position
+            .zip(spelled[..digits].parse().ok())
+            .ok_or_else(|| Error::new(Subtype::InvalidValue, msg!("paging.bad_cursor")))
     }
 }

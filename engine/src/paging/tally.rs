@@ -127,5 +127,6 @@ impl<'a> Tally<'a> {
 }
 
 fn has_id(row: &[u8]) -> bool {
-    serde_json::from_slice::<Value>(row).is_ok_and(|row| ["id", "_id", "uuid", "Id", "ID"].iter().any(|name| row.get(name).is_some()))
+    serde_json::from_slice::<Value>(row)
+        .is_ok_and(|row| ["id", "_id", "uuid", "Id", "ID"].iter().any(|name| row.get(name).is_some()))
 }

@@ -26,7 +26,9 @@ pub(crate) fn failure_in(session: &Session, request: &Prepared, response: &Respo
         ["body", path @ ..] => body.as_ref()?.value_at(path).filter(|value| !value.is_null()),
         _ => None,
     };
-    let meets = |condition: &Condition| part(&condition.at.segments().collect::<Vec<_>>()).is_some_and(|found| holds(condition, &found));
+    let meets = |condition: &Condition| {
+        part(&condition.at.segments().collect::<Vec<_>>()).is_some_and(|found| holds(condition, &found))
+    };
     let rule = request.operation.errors.iter().find(|rule| rule.when.iter().all(meets));
     let not_modified = response.status == 304 && request.headers.contains_key("if-none-match");
     match rule {
@@ -40,10 +42,15 @@ pub(crate) fn failure_in(session: &Session, request: &Prepared, response: &Respo
 
     let whole = body.as_ref().and_then(|body| body.value_at(&[])).unwrap_or_default();
     let declared = |path: fn(&ErrorRule) -> &Option<yuan_shared::FieldPath>| path(rule?).as_ref()?.get(&whole);
-    let said = declared(|rule| &rule.message).and_then(flatten).or_else(|| message_in(&whole)).unwrap_or_else(|| match response.is_html() {
-        true => quoted(text.split_once("<title>").and_then(|(_, rest)| rest.split('<').next()).unwrap_or_default()),
-        false => quoted(&text),
-    });
+    let said =
+        declared(|rule| &rule.message).and_then(flatten).or_else(|| message_in(&whole)).unwrap_or_else(
+            || match response.is_html() {
+                true => {
+                    quoted(text.split_once("<title>").and_then(|(_, rest)| rest.split('<').next()).unwrap_or_default())
+                }
+                false => quoted(&text),
+            },
+        );
     let said = match said.chars().take(LONGEST_MESSAGE).collect::<String>() {
         said if said.is_empty() => response.status.canonical_reason().unwrap_or_default().to_owned(),
         said => said,
@@ -75,8 +82,11 @@ fn holds(condition: &Condition, found: &Value) -> bool {
 fn reports_failure(body: &Outline) -> bool {
     let field = |wanted: &str| body.fields().find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, json)| json);
     let has = |wanted| body.fields().any(|(name, _)| word(name) == wanted);
-    let is_bad_code = |json: &str| json.trim_matches('"').parse::<i64>().is_ok_and(|code| code != 0 && !(200..300).contains(&code));
-    let has_result = body.fields().any(|(name, json)| matches!(word(name), Word::Data | Word::Rows) && !matches!(json, "null" | "{}" | "[]" | "\"\""));
+    let is_bad_code =
+        |json: &str| json.trim_matches('"').parse::<i64>().is_ok_and(|code| code != 0 && !(200..300).contains(&code));
+    let has_result = body.fields().any(|(name, json)| {
+        matches!(word(name), Word::Data | Word::Rows) && !matches!(json, "null" | "{}" | "[]" | "\"\"")
+    });
     let flag = field("ok").or(field("success"));
     let explained = has(Word::Message) || has(Word::Errors);
     let says_no = flag == Some("false") || field("errcode").is_some_and(is_bad_code);
@@ -87,9 +97,11 @@ fn reports_failure(body: &Outline) -> bool {
         // Some services number their success 1 or 10000, and then there is a result or a word to show it.
         _ => {
             let says_fine = body.fields().any(|(name, json)| {
-                word(name) == Word::Message && matches!(json.trim_matches('"').to_lowercase().as_str(), "ok" | "success" | "成功" | "操作成功")
+                word(name) == Word::Message
+                    && matches!(json.trim_matches('"').to_lowercase().as_str(), "ok" | "success" | "成功" | "操作成功")
             });
-            let bad = field("code").is_some_and(is_bad_code) || matches!(field("status"), Some("\"error\"" | "\"fail\""));
+            let bad =
+                field("code").is_some_and(is_bad_code) || matches!(field("status"), Some("\"error\"" | "\"fail\""));
             body.is_wrapper() && explained && bad && !has_result && !says_fine
         }
     }
@@ -97,13 +109,16 @@ fn reports_failure(body: &Outline) -> bool {
 
 fn verdict_of(session: &Session, response: &Response, said: &str) -> Verdict {
     let said = said.to_lowercase();
-    let about_token = ["invalid token", "token expired", "token has expired", "credentials were not provided", "bad credentials"];
+    let about_token =
+        ["invalid token", "token expired", "token has expired", "credentials were not provided", "bad credentials"];
     let limit = &session.account.service.conventions.rate_limit;
     let exhausted = throttle::exhausted_for(limit, response).is_some() || said.contains("rate limit");
     match response.status.as_u16() {
         401 => Verdict::Authentication,
         403 if exhausted => Verdict::RateLimit,
-        403 if !session.has_credential() || about_token.iter().any(|phrase| said.contains(phrase)) => Verdict::Authentication,
+        403 if !session.has_credential() || about_token.iter().any(|phrase| said.contains(phrase)) => {
+            Verdict::Authentication
+        }
         403 => Verdict::Authorization,
         404 | 410 => Verdict::NotFound,
         409 | 412 => Verdict::Conflict,
@@ -150,7 +165,9 @@ fn challenged_scopes(response: &Response) -> Option<Vec<String>> {
 }
 
 fn message_in(body: &Value) -> Option<String> {
-    let of = |wanted| body.as_object()?.iter().filter(|(name, _)| word(name) == wanted).find_map(|(_, value)| flatten(value));
+    let of = |wanted| {
+        body.as_object()?.iter().filter(|(name, _)| word(name) == wanted).find_map(|(_, value)| flatten(value))
+    };
     of(Word::Message).or_else(|| of(Word::Errors)).or_else(|| flatten(body.get("title")?)).or_else(|| each_field(body))
 }
 
@@ -178,7 +195,9 @@ fn code_in(body: &Value) -> Option<&Value> {
 /// What the body says besides its message and code.
 fn beyond_message(body: Value, said: &str) -> Option<Value> {
     let Value::Object(mut fields) = body else { return None };
-    fields.retain(|name, value| !value.is_null() && *value != said && !matches!(word(name), Word::Verdict | Word::Remark));
+    fields.retain(|name, value| {
+        !value.is_null() && *value != said && !matches!(word(name), Word::Verdict | Word::Remark)
+    });
     (!fields.is_empty()).then_some(fields.into())
 }
 

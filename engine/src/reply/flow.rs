@@ -1,8 +1,8 @@
 //! Replies that are passed on as they arrive: downloads and server-sent events.
 
 use futures_util::{FutureExt, StreamExt};
-use url::Url;
 use serde_json::{Map, Value, json};
+use url::Url;
 use yuan_shared::event::{Data, Event, Meta, Progress, Unit};
 use yuan_shared::field_path::plain_text;
 use yuan_shared::reply::Stream;
@@ -49,7 +49,11 @@ async fn events(run: &Run, url: &Url, pieces: Pieces, stream: Stream) -> Result<
         let piece = next_piece(url, &mut pieces).await.map_err(|error| cut.send(error)).ok()??;
         let seen = seen + piece.len() as u64;
         if seen > limits::REPLY_BYTES {
-            cut.send(Error::new(Subtype::TooLarge, msg!("reply.too_large", limit = limits::in_mib(limits::REPLY_BYTES)))).ok()?;
+            cut.send(Error::new(
+                Subtype::TooLarge,
+                msg!("reply.too_large", limit = limits::in_mib(limits::REPLY_BYTES)),
+            ))
+            .ok()?;
             return None;
         }
         Some((Ok::<_, std::io::Error>(piece), (pieces, seen, cut)))
@@ -58,14 +62,16 @@ async fn events(run: &Run, url: &Url, pieces: Pieces, stream: Stream) -> Result<
     let (mut text, mut kept, mut others, mut ended) = (None::<String>, Map::new(), Vec::new(), false);
     let mut failure = None;
     while let Some(event) = parsed.next().await {
-        let event = event.map_err(|cause| Error::new(Subtype::InvalidReply, msg!("reply.bad_stream", cause = cause)))?;
+        let event =
+            event.map_err(|cause| Error::new(Subtype::InvalidReply, msg!("reply.bad_stream", cause = cause)))?;
         let Some(data) = event.data else { continue };
         ended = data.trim() == stream.done.as_deref().unwrap_or(USUAL_END);
         if ended {
             break;
         }
         let value = serde_json::from_str(&data).unwrap_or(Value::String(data));
-        let reported = value.get("error").filter(|error| error.is_object() || error.as_str().is_some_and(|text| !text.is_empty()));
+        let reported =
+            value.get("error").filter(|error| error.is_object() || error.as_str().is_some_and(|text| !text.is_empty()));
         if let Some(error) = reported.or((event.event.as_deref() == Some("error")).then_some(&value)) {
             let said = plain_text(error.get("message").unwrap_or(error));
             failure = Some(Error::new(Subtype::Refused, msg!("reply.stream_failed", said = said)));
@@ -94,7 +100,8 @@ async fn events(run: &Run, url: &Url, pieces: Pieces, stream: Stream) -> Result<
             }
         }
     }
-    let unfinished = (stream.done.is_some() && !ended).then(|| Error::new(Subtype::Interrupted, msg!("reply.stream_cut")).retryable());
+    let unfinished = (stream.done.is_some() && !ended)
+        .then(|| Error::new(Subtype::Interrupted, msg!("reply.stream_cut")).retryable());
     if let Some(error) = failure.or_else(|| cause.try_recv().ok()).or(unfinished) {
         return Err(text.iter().fold(error, |error, text| error.detail("partial_text", text)));
     }

@@ -122,19 +122,27 @@ pub(crate) fn meta_of(service: &Service, response: &Response) -> Meta {
 
 /// The body in the charset that it names, else UTF-8.
 fn text_of(response: &Response) -> Option<Cow<'_, str>> {
-    let named = response.media_type().and_then(|kind| encoding_rs::Encoding::for_label(kind.get_param("charset")?.as_str().as_bytes()));
+    let named = response
+        .media_type()
+        .and_then(|kind| encoding_rs::Encoding::for_label(kind.get_param("charset")?.as_str().as_bytes()));
     let (text, _, malformed) = named.unwrap_or(encoding_rs::UTF_8).decode(&response.body);
     (!malformed).then_some(text)
 }
 
 fn quoted(text: &str) -> String {
-    text.split_whitespace().flat_map(|word| word.chars().chain([' '])).take(QUOTED_CHARACTERS).collect::<String>().trim_end().into()
+    text.split_whitespace()
+        .flat_map(|word| word.chars().chain([' ']))
+        .take(QUOTED_CHARACTERS)
+        .collect::<String>()
+        .trim_end()
+        .into()
 }
 
 fn not_text(response: &Response) -> Error {
     let kind = response.header("content-type").unwrap_or("application/octet-stream");
     let extension = response.media_type().and_then(|kind| mime_guess::get_mime_extensions(&kind)?.first().copied());
-    let error = Error::new(Subtype::InvalidReply, msg!("reply.not_text", kind = kind)).hint(msg!("reply.not_text_hint"));
+    let error =
+        Error::new(Subtype::InvalidReply, msg!("reply.not_text", kind = kind)).hint(msg!("reply.not_text_hint"));
     error.suggest_again(["--out".to_owned(), format!("download.{}", extension.unwrap_or("bin"))])
 }
 

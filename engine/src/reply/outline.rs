@@ -67,7 +67,8 @@ impl<'a> Outline<'a> {
 
     /// Whether every field is one that wrappers have.
     pub fn is_wrapper(&self) -> bool {
-        matches!(self, Self::Object(..)) && self.fields().all(|(name, _)| !matches!(word(name), Word::Other | Word::Identity))
+        matches!(self, Self::Object(..))
+            && self.fields().all(|(name, _)| !matches!(word(name), Word::Other | Word::Identity))
     }
 
     pub fn result(self, reply: &Reply) -> Found<'a> {
@@ -118,7 +119,9 @@ impl<'a> Outline<'a> {
         let chosen = match (shape, arrays.as_slice()) {
             (Shape::List, _) => conventional.or(arrays.iter().max_by_key(|(_, json)| json.len())),
             _ if has(&[Word::Identity]) => None,
-            (_, [only]) if content().count() == 1 && (paged || conventional.is_some() || has(&[Word::Group])) => Some(only),
+            (_, [only]) if content().count() == 1 && (paged || conventional.is_some() || has(&[Word::Group])) => {
+                Some(only)
+            }
             _ if paged && conventional.is_some() => conventional,
             (_, [only]) if paged && content().count() <= 2 && self.child("url").is_none() => Some(only),
             _ => None,
@@ -127,9 +130,14 @@ impl<'a> Outline<'a> {
             return Some(vec![(*name).to_owned()]);
         }
         let mut objects = content().filter(|(_, json)| json.starts_with('{') && depth > 0 && shape == Shape::List);
-        let deeper = objects.find_map(|(name, json)| Some([vec![name.to_owned()], Self::parse(json)?.rows(shape, depth - 1)?].concat()));
+        let deeper = objects.find_map(|(name, json)| {
+            Some([vec![name.to_owned()], Self::parse(json)?.rows(shape, depth - 1)?].concat())
+        });
         // Some services leave the rows out when there are none.
-        let nothing = shape == Shape::List && depth == DEEPEST_ROWS && self.is_wrapper() && content().all(|(_, json)| json == "null");
+        let nothing = shape == Shape::List
+            && depth == DEEPEST_ROWS
+            && self.is_wrapper()
+            && content().all(|(_, json)| json == "null");
         deeper.or_else(|| nothing.then(|| vec!["items".to_owned()]))
     }
 

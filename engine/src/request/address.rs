@@ -36,7 +36,9 @@ pub fn build(base: &Url, operation: &Operation, arguments: &Arguments) -> Result
     if path.split(['/', '\\']).any(is_dots) || path.contains(['\t', '\n', '\r']) {
         return Err(Error::new(Subtype::InvalidValue, msg!("value.odd_path", name = "path", value = path)));
     }
-    query.extend(arguments.params.iter().map(|(name, value)| format!("{}={}", style::encode(name), style::encode(value))));
+    query.extend(
+        arguments.params.iter().map(|(name, value)| format!("{}={}", style::encode(name), style::encode(value))),
+    );
     query.retain(|pair| !pair.is_empty());
 
     let mut url = match &operation.server {
@@ -56,7 +58,8 @@ fn is_dots(segment: &str) -> bool {
 
 /// Gives a query parameter this one value, and leaves the others as they are spelled.
 pub fn set_query(url: &mut Url, name: &str, value: &str) {
-    let is_other = |pair: &&str| url::form_urlencoded::parse(pair.as_bytes()).next().is_some_and(|(key, _)| key != name);
+    let is_other =
+        |pair: &&str| url::form_urlencoded::parse(pair.as_bytes()).next().is_some_and(|(key, _)| key != name);
     let own = format!("{}={}", style::encode(name), style::encode(value));
     let pairs: Vec<_> = url.query().unwrap_or_default().split('&').filter(is_other).chain([own.as_str()]).collect();
     url.set_query(Some(&pairs.join("&")));

@@ -39,7 +39,8 @@ enum Segment {
 
 impl Payload {
     pub fn of(encoding: Encoding, value: Value) -> Self {
-        let media_type = if encoding == Encoding::Form { "application/x-www-form-urlencoded" } else { "application/json" };
+        let media_type =
+            if encoding == Encoding::Form { "application/x-www-form-urlencoded" } else { "application/json" };
         Self { media_type: media_type.into(), encoding, value, files: Vec::new() }
     }
 
@@ -63,7 +64,8 @@ impl Payload {
         let files: Vec<_> = files.collect();
         let body = operation.body.as_ref();
         // Many services that take an object refuse to be sent nothing at all.
-        let wants_object = body.is_some_and(|body| body.encoding == Encoding::Json && !body.array && operation.method != "DELETE");
+        let wants_object =
+            body.is_some_and(|body| body.encoding == Encoding::Json && !body.array && operation.method != "DELETE");
         if value.is_none() && files.is_empty() && !wants_object {
             return Ok(None);
         }
@@ -137,7 +139,9 @@ impl Payload {
         let pairs = self.fields().into_iter().flatten().flat_map(|(name, value)| {
             match operation.inputs.iter().find(|input| input.place == Place::Body && input.name == *name) {
                 Some(input) if input.kind != Kind::Object || input.style == Style::Json => style::pairs(input, value),
-                _ if value.is_array() => style::pairs(&Input { name: name.clone(), explode: true, ..Input::default() }, value),
+                _ if value.is_array() => {
+                    style::pairs(&Input { name: name.clone(), explode: true, ..Input::default() }, value)
+                }
                 _ => style::bracketed(name, value),
             }
         });
@@ -145,7 +149,8 @@ impl Payload {
     }
 
     fn multipart(&self, boundary: &str) -> Vec<Segment> {
-        let quoted = |name: &str| name.replace('"', "%22").replace('\r', "%0D").replace('\n', "%0A").replace('\\', "%5C");
+        let quoted =
+            |name: &str| name.replace('"', "%22").replace('\r', "%0D").replace('\n', "%0A").replace('\\', "%5C");
         let head = |field: &str| format!("--{boundary}\r\nContent-Disposition: form-data; name=\"{}\"", quoted(field));
         let text = |text: String| Segment::Text(text.into());
         let mut segments = Vec::new();

@@ -19,7 +19,10 @@ pub fn check(operation: &Operation, mut arguments: Arguments, strip_unsafe: bool
     let has_body = operation.body.as_ref().is_some_and(|body| body.required)
         || arguments.body.is_some()
         || !arguments.fields.is_empty()
-        || operation.inputs.iter().any(|input| input.place == Place::Body && arguments.values.contains_key(&input.flag));
+        || operation
+            .inputs
+            .iter()
+            .any(|input| input.place == Place::Body && arguments.values.contains_key(&input.flag));
     let mut missing = Vec::new();
     for input in &operation.inputs {
         if input.place == Place::Header
@@ -29,7 +32,8 @@ pub fn check(operation: &Operation, mut arguments: Arguments, strip_unsafe: bool
             arguments.headers.push(header);
         }
         let unchecked = is_given_unchecked(input, &arguments);
-        let in_body = arguments.body.as_ref().filter(|_| input.place == Place::Body).and_then(|body| body.get(&input.name));
+        let in_body =
+            arguments.body.as_ref().filter(|_| input.place == Place::Body).and_then(|body| body.get(&input.name));
         let given = arguments.values.get(&input.flag).or(in_body.filter(|_| !unchecked)).filter(|_| !input.constant);
         let value = match given {
             Some(value) => Some(convert(operation, input, value).map_err(|error| error.detail("field", &input.flag))?),
@@ -47,7 +51,8 @@ pub fn check(operation: &Operation, mut arguments: Arguments, strip_unsafe: bool
         return Err(error.detail("field", &first.flag));
     }
     let has_nothing = arguments.body.is_none() && arguments.uploads.is_empty() && arguments.fields.is_empty();
-    let is_opaque = |body: &yuan_shared::operation::Body| body.array || body.encoding == yuan_shared::operation::Encoding::Raw;
+    let is_opaque =
+        |body: &yuan_shared::operation::Body| body.array || body.encoding == yuan_shared::operation::Encoding::Raw;
     if has_nothing && operation.body.as_ref().is_some_and(|body| body.required && is_opaque(body)) {
         return Err(Error::new(Subtype::MissingArgument, msg!("value.missing_body")));
     }
@@ -63,7 +68,8 @@ fn is_given_unchecked(input: &Input, arguments: &Arguments) -> bool {
         Place::Query => arguments.params.iter().any(names),
         Place::Header => arguments.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case(&input.name)),
         Place::Body => {
-            arguments.fields.iter().any(names) || arguments.uploads.iter().any(|it| it.field.as_ref() == Some(&input.name))
+            arguments.fields.iter().any(names)
+                || arguments.uploads.iter().any(|it| it.field.as_ref() == Some(&input.name))
         }
         Place::Path | Place::Cookie => false,
     }
@@ -102,10 +108,13 @@ fn screen(arguments: &mut Arguments, strip: bool) -> Result<()> {
 }
 
 fn screen_value(field: &str, value: &Value) -> Result<()> {
-    let within = |key: &dyn std::fmt::Display| if field.is_empty() { key.to_string() } else { format!("{field}.{key}") };
+    let within =
+        |key: &dyn std::fmt::Display| if field.is_empty() { key.to_string() } else { format!("{field}.{key}") };
     match value {
         Value::String(text) => unsafe_text::find(text).map_or(Ok(()), |found| Err(unsafe_character(field, found))),
-        Value::Array(items) => items.iter().enumerate().try_for_each(|(place, item)| screen_value(&within(&place), item)),
+        Value::Array(items) => {
+            items.iter().enumerate().try_for_each(|(place, item)| screen_value(&within(&place), item))
+        }
         Value::Object(fields) => fields.iter().try_for_each(|(key, item)| {
             screen_value(&within(key), &key.as_str().into())?;
             screen_value(&within(key), item)
@@ -131,7 +140,9 @@ fn convert(operation: &Operation, input: &Input, value: &Value) -> Result<Value>
         let items = match (item.as_str(), item.as_str().filter(|text| text.starts_with('[')).and_then(parse_json)) {
             (_, Some(Value::Array(items))) => items,
             // Free text may hold a comma of its own; a number, an ID or a choice cannot.
-            (Some(text), _) if is_plain && find_choice(input, item).is_none() => text.split(',').map(|it| it.trim().into()).collect(),
+            (Some(text), _) if is_plain && find_choice(input, item).is_none() => {
+                text.split(',').map(|it| it.trim().into()).collect()
+            }
             _ => vec![item.clone()],
         };
         for item in &items {
@@ -159,13 +170,16 @@ fn convert_one(operation: &Operation, input: &Input, value: &Value) -> Result<Va
         (Kind::Any | Kind::File, _) => Some(value.clone()),
         (_, Value::String(text)) => parse_as(input.kind, text),
         (Kind::Integer, Value::Number(number)) => parse_as(Kind::Integer, number.as_str().trim_end_matches(".0")),
-        (Kind::Number, Value::Number(_)) | (Kind::Boolean, Value::Bool(_)) | (Kind::Object, Value::Object(_)) => Some(value.clone()),
+        (Kind::Number, Value::Number(_)) | (Kind::Boolean, Value::Bool(_)) | (Kind::Object, Value::Object(_)) => {
+            Some(value.clone())
+        }
         // YAML and spreadsheets make numbers of text such as a serial number.
         (Kind::String | Kind::Decimal, Value::Number(number)) => Some(number.as_str().into()),
         _ => None,
     };
     let typed = typed.ok_or_else(|| {
-        let (name, value) = (spelled(input), if input.secret { yuan_shared::secret::MASK.into() } else { plain_text(value) });
+        let (name, value) =
+            (spelled(input), if input.secret { yuan_shared::secret::MASK.into() } else { plain_text(value) });
         let message = match input.kind {
             Kind::Integer => msg!("value.not_integer", name = name, value = value),
             Kind::Number | Kind::Decimal => msg!("value.not_number", name = name, value = value),
@@ -185,8 +199,10 @@ fn parse_json(text: &str) -> Option<Value> {
 
 fn parse_as(kind: Kind, text: &str) -> Option<Value> {
     let number = || {
-        let (sign, digits) = text.trim().strip_prefix('-').map_or(("", text.trim().trim_start_matches('+')), |rest| ("-", rest));
-        let zeros = digits.bytes().zip(digits.bytes().skip(1)).take_while(|(a, b)| *a == b'0' && b.is_ascii_digit()).count();
+        let (sign, digits) =
+            text.trim().strip_prefix('-').map_or(("", text.trim().trim_start_matches('+')), |rest| ("-", rest));
+        let zeros =
+            digits.bytes().zip(digits.bytes().skip(1)).take_while(|(a, b)| *a == b'0' && b.is_ascii_digit()).count();
         format!("{sign}{}", &digits[zeros..]).parse::<Number>().ok()
     };
     match kind {
@@ -213,7 +229,10 @@ fn find_choice<'a>(input: &'a Input, value: &Value) -> Option<&'a Value> {
     let text = plain_text(value);
     let loosely = |name: &str| name.trim().to_lowercase() == text.trim().to_lowercase();
     let exact = input.choices.iter().find(|choice| plain_text(&choice.value) == text);
-    let mut alike = input.choices.iter().filter(|it| loosely(&plain_text(&it.value)) || it.titles.iter().any(|title| loosely(title)));
+    let mut alike = input
+        .choices
+        .iter()
+        .filter(|it| loosely(&plain_text(&it.value)) || it.titles.iter().any(|title| loosely(title)));
     exact.or_else(|| alike.next().filter(|_| alike.next().is_none())).map(|choice| &choice.value)
 }
 
@@ -221,7 +240,11 @@ fn not_a_choice(input: &Input, value: &Value) -> Error {
     let typed = plain_text(value);
     let names: Vec<_> = input.choices.iter().map(|choice| plain_text(&choice.value)).collect();
     let close = nearest(&typed, names.iter().map(String::as_str));
-    let shown: Vec<&str> = if names.len() > MOST_CHOICES_SHOWN && !close.is_empty() { close.clone() } else { names.iter().map(String::as_str).collect() };
+    let shown: Vec<&str> = if names.len() > MOST_CHOICES_SHOWN && !close.is_empty() {
+        close.clone()
+    } else {
+        names.iter().map(String::as_str).collect()
+    };
     let shown = &shown[..shown.len().min(MOST_CHOICES_SHOWN)];
     let message = msg!("value.not_a_choice", name = spelled(input), value = typed, choices = shown.join(", "));
     let error = Error::new(Subtype::InvalidValue, message).detail("choices", shown);
@@ -235,7 +258,8 @@ fn not_a_choice(input: &Input, value: &Value) -> Error {
 pub fn is_name(operation: &Operation, input: &Input, value: &Value) -> bool {
     let lookup = operation.lookups.iter().find(|lookup| Some(&lookup.name) == input.lookup.as_ref());
     let (Some(lookup), Some(text)) = (lookup, value.as_str().map(str::trim)) else { return false };
-    let prefixed = text.split_once([':', '：']).is_some_and(|(prefix, _)| lookup.keys.iter().any(|key| key.prefix == prefix));
+    let prefixed =
+        text.split_once([':', '：']).is_some_and(|(prefix, _)| lookup.keys.iter().any(|key| key.prefix == prefix));
     let could_be_id = match input.kind {
         Kind::Integer | Kind::Number => text.parse::<u64>().is_ok_and(|id| id.to_string() == text),
         _ => text.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)),

@@ -85,7 +85,8 @@ impl Prepared {
         if !cookies.is_empty() {
             request.set_header("cookie", &cookies.join("; "))?;
         }
-        let in_body = request.payload.as_ref().and_then(Payload::fields).is_some_and(|body| body.get("_method").is_some());
+        let in_body =
+            request.payload.as_ref().and_then(Payload::fields).is_some_and(|body| body.get("_method").is_some());
         if in_body || request.url.query_pairs().any(|(name, _)| name.eq_ignore_ascii_case("_method")) {
             return Err(Error::new(Subtype::InvalidValue, msg!("value.forbidden_header", name = "_method")));
         }
@@ -136,7 +137,9 @@ impl Prepared {
 
     /// The body's bytes. The headers that describe them are added to `headers`.
     pub fn content(&self, headers: &mut HeaderMap) -> Result<Content> {
-        self.payload.as_ref().map_or(Ok(Content::Whole(bytes::Bytes::new())), |body| body.encode(&self.operation, headers))
+        self.payload
+            .as_ref()
+            .map_or(Ok(Content::Whole(bytes::Bytes::new())), |body| body.encode(&self.operation, headers))
     }
 
     /// Whether a successful reply is bytes to save, and not data to read.
@@ -184,7 +187,9 @@ impl Prepared {
         }
         let mut headers = self.masked(shown_headers(&shown.headers));
         match credential.filter(|_| self.url.origin() == self.trusted) {
-            Some(Scheme::Header { name, prefix }) => headers[name.to_lowercase()] = format!("{prefix} {MASK}").trim().into(),
+            Some(Scheme::Header { name, prefix }) => {
+                headers[name.to_lowercase()] = format!("{prefix} {MASK}").trim().into()
+            }
             Some(Scheme::Basic) => headers["authorization"] = format!("Basic {MASK}").into(),
             Some(Scheme::Cookie { .. }) => headers["cookie"] = MASK.into(),
             Some(Scheme::Query { name }) => set_query(&mut shown.url, name, MASK),

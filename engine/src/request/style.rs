@@ -78,7 +78,9 @@ pub fn bracketed(name: &str, value: &Value) -> Vec<String> {
         Value::Array(items) => {
             items.iter().enumerate().flat_map(|(place, item)| bracketed(&format!("{name}[{place}]"), item)).collect()
         }
-        Value::Object(fields) => fields.iter().flat_map(|(key, field)| bracketed(&format!("{name}[{key}]"), field)).collect(),
+        Value::Object(fields) => {
+            fields.iter().flat_map(|(key, field)| bracketed(&format!("{name}[{key}]"), field)).collect()
+        }
         scalar => vec![format!("{}={}", encode(name), encoded(scalar))],
     }
 }

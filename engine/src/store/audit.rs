@@ -21,11 +21,17 @@ pub(crate) async fn list(run: &Run, filter: AuditFilter) -> Result<Meta> {
         store.tidy_ledger().await?;
         let count = format!("SELECT count(*), ?6 {MATCHING}");
         let counted = filter.clone();
-        total = store.with(move |connection| query(connection, &count, &counted, before, 0, |row| row.get::<_, i64>(0))).await?[0] as u64;
+        total = store
+            .with(move |connection| query(connection, &count, &counted, before, 0, |row| row.get::<_, i64>(0)))
+            .await?[0] as u64;
     }
     let wanted = filter.limit.unwrap_or(u64::MAX).min(total);
     while sent < wanted {
-        let (sql, filter, most) = (format!("SELECT * {MATCHING} ORDER BY id DESC LIMIT ?6"), filter.clone(), ROWS_AT_A_TIME.min(wanted - sent));
+        let (sql, filter, most) = (
+            format!("SELECT * {MATCHING} ORDER BY id DESC LIMIT ?6"),
+            filter.clone(),
+            ROWS_AT_A_TIME.min(wanted - sent),
+        );
         let entries = store.with(move |connection| query(connection, &sql, &filter, before, most, entry)).await?;
         let Some(last) = entries.last().and_then(|entry| entry["id"].as_i64()) else { break };
         (sent, before) = (sent + entries.len() as u64, last);
@@ -35,14 +41,26 @@ pub(crate) async fn list(run: &Run, filter: AuditFilter) -> Result<Meta> {
     Ok(Meta { list: Some(list), ..Meta::default() })
 }
 
-fn query<T>(connection: &Connection, sql: &str, filter: &AuditFilter, before: i64, most: u64, read: fn(&rusqlite::Row) -> rusqlite::Result<T>) -> rusqlite::Result<Vec<T>> {
+fn query<T>(
+    connection: &Connection,
+    sql: &str,
+    filter: &AuditFilter,
+    before: i64,
+    most: u64,
+    read: fn(&rusqlite::Row) -> rusqlite::Result<T>,
+) -> rusqlite::Result<Vec<T>> {
     let [since, until] = [filter.since, filter.until].map(|time| time.map(|time| time.as_millisecond()));
-    connection.prepare(sql)?.query_map(params![filter.service, filter.outcome, since, until, before, most as i64], read)?.collect()
+    connection
+        .prepare(sql)?
+        .query_map(params![filter.service, filter.outcome, since, until, before, most as i64], read)?
+        .collect()
 }
 
 fn entry(row: &rusqlite::Row) -> rusqlite::Result<Value> {
     let mut entry = json!({"id": row.get::<_, i64>("id")?, "time": shown_time(row.get("at")?)});
-    for name in ["service", "identity", "os_user", "agent", "command", "method", "url", "outcome", "error", "request_id", "job"] {
+    for name in
+        ["service", "identity", "os_user", "agent", "command", "method", "url", "outcome", "error", "request_id", "job"]
+    {
         entry[name] = row.get::<_, Option<String>>(name)?.into();
     }
     Ok(entry)

@@ -129,7 +129,10 @@ impl Store {
         let claim = move |connection: &Connection| {
             let earlier = find(connection, &locks, &attempt, &marks)?;
             let resumes = |earlier: &Earlier| {
-                earlier.is_own(&attempt, &marks) && earlier.outcome == Outcome::Unknown && marks.service_honours_keys && earlier.is_same_as(&attempt, &marks)
+                earlier.is_own(&attempt, &marks)
+                    && earlier.outcome == Outcome::Unknown
+                    && marks.service_honours_keys
+                    && earlier.is_same_as(&attempt, &marks)
             };
             let resent_key = match earlier {
                 Some(earlier) if earlier.service_key.is_some() && resumes(&earlier) => earlier.service_key,
@@ -147,10 +150,19 @@ impl Store {
     }
 
     /// If this is lost, the entry reads as unknown, which is safe.
-    pub async fn settle(&self, ticket: Ticket, outcome: Outcome, error: Option<Subtype>, request_id: Option<String>, result: Option<String>) -> Result<()> {
+    pub async fn settle(
+        &self,
+        ticket: Ticket,
+        outcome: Outcome,
+        error: Option<Subtype>,
+        request_id: Option<String>,
+        result: Option<String>,
+    ) -> Result<()> {
         self.with(move |connection| {
             connection
-                .prepare_cached("UPDATE writes SET outcome = ?, error = ?, request_id = ?, result = ?, lock = NULL WHERE id = ?")?
+                .prepare_cached(
+                    "UPDATE writes SET outcome = ?, error = ?, request_id = ?, result = ?, lock = NULL WHERE id = ?",
+                )?
                 .execute(params![name_of(outcome), name_of(error), request_id, result, ticket.id])?;
             drop(ticket);
             Ok(())
@@ -180,11 +192,30 @@ impl Store {
     }
 }
 
-fn insert(connection: &Connection, attempt: &Attempt, outcome: Outcome, error: Option<Subtype>, request_id: Option<String>) -> rusqlite::Result<i64> {
+fn insert(
+    connection: &Connection,
+    attempt: &Attempt,
+    outcome: Outcome,
+    error: Option<Subtype>,
+    request_id: Option<String>,
+) -> rusqlite::Result<i64> {
     let Attempt { service, identity, os_user, agent, command, method, url, job } = attempt;
     let sql = "INSERT INTO writes (at, service, identity, os_user, agent, command, method, url, job, outcome, error, request_id)
                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
-    let values = params![now(), service, identity, os_user, agent, command, method, url, job, name_of(outcome), name_of(error), request_id];
+    let values = params![
+        now(),
+        service,
+        identity,
+        os_user,
+        agent,
+        command,
+        method,
+        url,
+        job,
+        name_of(outcome),
+        name_of(error),
+        request_id
+    ];
     connection.prepare_cached(sql)?.insert(values)
 }
 
@@ -219,7 +250,9 @@ fn find(connection: &Connection, locks: &Path, attempt: &Attempt, marks: &Marks)
     let read = |row: &rusqlite::Row| {
         let outcome = match row.get::<_, String>("outcome")?.as_str() {
             "succeeded" => Outcome::Succeeded,
-            "pending" if !is_abandoned(connection, &locks.join(row.get::<_, String>("lock")?), row.get("id")?)? => Outcome::Pending,
+            "pending" if !is_abandoned(connection, &locks.join(row.get::<_, String>("lock")?), row.get("id")?)? => {
+                Outcome::Pending
+            }
             _ => Outcome::Unknown,
         };
         Ok(Earlier {

@@ -59,7 +59,8 @@ impl Store {
         let fail = |cause| failure(path, &cause);
         let mut connection = Connection::open(path).map_err(fail)?;
         connection.busy_timeout(BUSY_PATIENCE).map_err(fail)?;
-        let version = |connection: &Connection| connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0));
+        let version =
+            |connection: &Connection| connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0));
         let found = version(&connection).map_err(fail)? as usize;
         if found > MIGRATIONS.len() {
             return Err(files::too_new(path));
@@ -68,7 +69,9 @@ impl Store {
             // An older daemon may be using the old tables. An empty database has none.
             let life = self.home.life_lock()?;
             let needs_lock = found > 0 && self.host == Host::Client;
-            let _life = needs_lock.then(|| files::try_lock(&life)?.ok_or_else(|| files::unavailable(path, "an older daemon is using it"))).transpose()?;
+            let _life = needs_lock
+                .then(|| files::try_lock(&life)?.ok_or_else(|| files::unavailable(path, "an older daemon is using it")))
+                .transpose()?;
             // Changing the journal does not wait for other processes by itself.
             let started = Instant::now();
             while let Err(cause) = connection.pragma_update(None, "journal_mode", "wal") {
@@ -93,7 +96,10 @@ impl Store {
 }
 
 /// Commits `work` so that it survives a power cut. Other changes survive only a crash of the process.
-pub(crate) fn durably<T>(connection: &mut Connection, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> rusqlite::Result<T> {
+pub(crate) fn durably<T>(
+    connection: &mut Connection,
+    work: impl FnOnce(&Connection) -> rusqlite::Result<T>,
+) -> rusqlite::Result<T> {
     connection.pragma_update(None, "synchronous", "full")?;
     let result = connection.transaction_with_behavior(TransactionBehavior::Immediate).and_then(|transaction| {
         let result = work(&transaction)?;

@@ -22,6 +22,8 @@ pub struct Column<'a> {
 pub enum Role<'a> {
     Fills(Target<'a>),
     Ignored,
+    /// The service reports it, but the command cannot set it.
+    ReadOnly,
     /// Added to a file of failed rows, for people to read.
     Remark,
     Occurrence,
@@ -146,6 +148,7 @@ pub fn bind<'a>(names: &[(usize, String)], how: &Reading<'a>) -> Result<Vec<Colu
             _ if name == OCCURRENCE => Role::Occurrence,
             _ if ADDED.contains(&name.as_str()) => Role::Remark,
             _ if ignored.contains(&at) => Role::Ignored,
+            None if heading::split(name).first().is_some_and(|field| how.reported.contains(field)) => Role::ReadOnly,
             None => Role::Unmatched(None),
             Some((_, target)) => match fillers[&(&target.input.flag, &target.within)] {
                 (_, filler) if filler == at => Role::Fills(target.clone()),
@@ -188,6 +191,10 @@ pub fn check(columns: &[Column], how: &Reading) -> Result<Vec<Message>> {
     }
     if columns.iter().any(|column| matches!(column.role, Role::Unmatched(_))) {
         return Err(unmatched(columns, filled, how));
+    }
+    let read_only: Vec<_> = columns.iter().filter(|it| matches!(it.role, Role::ReadOnly)).map(|it| &it.name).collect();
+    if !read_only.is_empty() {
+        notices.push(msg!("sheet.read_only", columns = listed(read_only.into_iter())));
     }
     shortfall(&filled, how).map_or(Ok(notices), Err)
 }

@@ -36,6 +36,8 @@ pub struct Reading<'a> {
     pub ignore: &'a [String],
     /// The flags set on the command line for every row.
     pub given: &'a [String],
+    /// The fields of the operation's result. An export has them, though some cannot be set.
+    pub reported: &'a [String],
 }
 
 /// Gives `each` every row of a CSV, TSV, XLSX or JSON Lines file. A fault of the whole file is found before the

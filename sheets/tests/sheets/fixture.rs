@@ -60,6 +60,7 @@ pub fn read_path(operation: &Operation, path: &Path, words: &[&str]) -> Result<R
     let after = |flag: &'static str| words.chunks(2).filter(move |pair| pair[0] == flag).map(|pair| pair[1]);
     let map = after("--batch-map").map(|pair| pair.rsplit_once('=').unwrap());
     let how = Reading {
+        reported: &[],
         operation,
         sheet: after("--batch-sheet").next(),
         encoding: after("--batch-encoding").next(),

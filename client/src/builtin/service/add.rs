@@ -38,7 +38,12 @@ fn describe(mut settings: Settings, given: &ArgMatches) -> Result<Settings> {
     let text = |name: &str| given.text(name).map(str::to_owned);
     settings.spec = given.text("spec").map(|spec| location("spec", spec)).transpose()?.or(settings.spec);
     if !given.texts("overlay").is_empty() {
-        settings.overlays = given.texts("overlay").iter().filter(|path| !path.is_empty()).map(|path| location("overlay", path)).collect::<Result<_>>()?;
+        settings.overlays = given
+            .texts("overlay")
+            .iter()
+            .filter(|path| !path.is_empty())
+            .map(|path| location("overlay", path))
+            .collect::<Result<_>>()?;
     }
     given.text("issuer").map(|issuer| address("issuer", issuer)).transpose()?;
     settings.token_prefix = text("token-prefix").or(settings.token_prefix);
@@ -54,19 +59,33 @@ pub fn add(context: &Context, name: &str, given: &ArgMatches) -> Result<Outcome>
     if builtin::named(name).is_some() || name == "help" || name == services::DEMO {
         return Err(Error::new(Subtype::InvalidValue, msg!("service.reserved_name", name = name)));
     }
-    let taken = || Error::new(Subtype::AlreadyExists, msg!("service.exists", name = name)).suggest(["service", "update", name, "--dry-run"]);
+    let taken = || {
+        Error::new(Subtype::AlreadyExists, msg!("service.exists", name = name)).suggest([
+            "service",
+            "update",
+            name,
+            "--dry-run",
+        ])
+    };
     if services::exists(context, name) {
         return Err(taken());
     }
     let from = match given.text("from") {
         Some(from) => Some(builtin_named(from).ok_or_else(|| {
             let choices: Vec<_> = yuan_catalog::builtins().iter().map(|builtin| builtin.name).collect();
-            Error::new(Subtype::InvalidValue, msg!("value.not_a_choice", name = "--from", value = from, choices = choices.join(", ")))
+            Error::new(
+                Subtype::InvalidValue,
+                msg!("value.not_a_choice", name = "--from", value = from, choices = choices.join(", ")),
+            )
         })?),
         None => builtin_named(name).filter(|_| given.text("spec").is_none()),
     };
     let no_address = || Error::new(Subtype::MissingArgument, msg!("service.needs_address"));
-    let base = given.text("base-url").or(from.as_ref().and_then(|from| from.base_url.as_deref())).map(|base| address("base-url", base)).transpose()?;
+    let base = given
+        .text("base-url")
+        .or(from.as_ref().and_then(|from| from.base_url.as_deref()))
+        .map(|base| address("base-url", base))
+        .transpose()?;
     let spec = given.text("spec").map(|spec| location("spec", spec)).transpose()?;
     // Until the description gives the address, the description's own stands in for it.
     let mut settings = describe(Settings::at(base.clone().or(spec).ok_or_else(no_address)?), given)?;
@@ -80,14 +99,21 @@ pub fn add(context: &Context, name: &str, given: &ArgMatches) -> Result<Outcome>
     let has_token = account.token.is_some();
     let mut reader = Reader { context, account: None, patience: None };
     // A token goes along only where the description is refused without one.
-    let refused = |error: &Error| matches!(error.subtype.error_type(), ErrorType::Authentication | ErrorType::Authorization);
+    let refused =
+        |error: &Error| matches!(error.subtype.error_type(), ErrorType::Authentication | ErrorType::Authorization);
     let mut document = reader.document(&settings);
-    if has_token && document.as_ref().is_err_and(|error| refused(error) || (base.is_some() && error.subtype != Subtype::Unreachable)) {
+    if has_token
+        && document
+            .as_ref()
+            .is_err_and(|error| refused(error) || (base.is_some() && error.subtype != Subtype::Unreachable))
+    {
         reader.account = Some(account);
         document = reader.document(&settings);
     }
     let document = document.map_err(|error| match refused(&error) {
-        true => error.hint(msg!("service.description_needs_token", variable = token_variable(name))).suggest(["service", "add", "--help"]),
+        true => error
+            .hint(msg!("service.description_needs_token", variable = token_variable(name)))
+            .suggest(["service", "add", "--help"]),
         false => error,
     })?;
     settings.spec = Some(document.source.location.clone()).filter(|location| location.scheme() != "builtin");
@@ -97,7 +123,8 @@ pub fn add(context: &Context, name: &str, given: &ArgMatches) -> Result<Outcome>
         Some(base) => base,
         None => address("base-url", &about.server.clone().ok_or_else(no_address)?)?,
     };
-    let own_path = about.server.and_then(|server| Some(Url::parse(&server).ok()?.path().to_owned())).or(about.server_path);
+    let own_path =
+        about.server.and_then(|server| Some(Url::parse(&server).ok()?.path().to_owned())).or(about.server_path);
     if let Some(path) = own_path.filter(|path| path.len() > 1 && settings.base_url.path() == "/") {
         context.notice(msg!("service.path_left_out", path = path));
     }
@@ -110,7 +137,13 @@ pub fn add(context: &Context, name: &str, given: &ArgMatches) -> Result<Outcome>
     compiled.store(context, &folder, Checks::default())?;
     folder.save_settings(&settings)?;
     let is_first = services::added(context)?.len() == 1;
-    Config::change(&context.home, |config| Ok(config.service = config.service.take().filter(|chosen| !(is_first && chosen == services::DEMO)).or(is_first.then(|| name.into()))))?;
+    Config::change(&context.home, |config| {
+        Ok(config.service = config
+            .service
+            .take()
+            .filter(|chosen| !(is_first && chosen == services::DEMO))
+            .or(is_first.then(|| name.into())))
+    })?;
     warn(context, name, &compiled.index)?;
     Outcome::record(super::shown(context, &services::open(context, name)?)?)
 }
@@ -122,7 +155,12 @@ fn read_overlays(reader: &Reader, settings: &Settings) -> Result<Vec<Source>> {
 fn warn(context: &Context, name: &str, index: &Index) -> Result<()> {
     let about = index.about()?;
     if about.skipped.len() + about.warnings.len() > 0 {
-        context.notice(msg!("service.has_faults", skipped = about.skipped.len(), warnings = about.warnings.len(), name = name));
+        context.notice(msg!(
+            "service.has_faults",
+            skipped = about.skipped.len(),
+            warnings = about.warnings.len(),
+            name = name
+        ));
     }
     Ok(())
 }
@@ -136,9 +174,12 @@ pub fn update(context: &Context, opened: Opened, given: &ArgMatches) -> Result<O
     let folder = Folder::of(&context.home, name)?;
     let account = services::account(context, settings.service(name, index.conventions()?), given.text("as"))?;
     let reader = Reader { context, account: Some(account), patience: None };
-    let is_gone = |location: &Url| location.to_file_path().is_ok_and(|path| location.scheme() == "file" && !path.exists());
+    let is_gone =
+        |location: &Url| location.to_file_path().is_ok_and(|path| location.scheme() == "file" && !path.exists());
     let overlays = match given.texts("overlay").is_empty() && settings.overlays.iter().any(is_gone) {
-        true => compile::stored_overlays(&folder, &settings).inspect(|_| context.notice(msg!("service.stored_overlay")))?,
+        true => {
+            compile::stored_overlays(&folder, &settings).inspect(|_| context.notice(msg!("service.stored_overlay")))?
+        }
         false => read_overlays(&reader, &settings)?,
     };
     let compiled = reader.compile(&settings, reader.document(&settings)?, overlays, Some(index))?;

@@ -30,20 +30,33 @@ pub fn check(context: &Context, opened: &Opened, given: &ArgMatches) -> Result<O
         match &operation.paging {
             Some(found) => {
                 let kind = json!({"style": found.style, "param": found.param, "size_param": found.size_param, "commands": 0, "example": operation.command.join(" ")});
-                let kind = paging.entry(format!("{:?}", (found.style, &found.param, &found.size_param))).or_insert(kind);
+                let kind =
+                    paging.entry(format!("{:?}", (found.style, &found.param, &found.size_param))).or_insert(kind);
                 kind["commands"] = (kind["commands"].as_u64().unwrap_or(0) + 1).into();
             }
             None => unpaged += u64::from(operation.reply.shape == Shape::List && operation.risk == Risk::Read),
         }
-        let rank = |operation: &Operation| (operation.access.needs_login, operation.paging.is_some(), !operation.path.contains("admin"));
-        let is_plain = operation.risk == Risk::Read && operation.method == "GET" && operation.reply.stream.is_none() && operation.reply.shape != Shape::File;
-        if is_plain && operation.inputs.iter().all(|input| !input.required) && probe.as_ref().is_none_or(|best| rank(&operation) > rank(best)) {
+        let rank = |operation: &Operation| {
+            (operation.access.needs_login, operation.paging.is_some(), !operation.path.contains("admin"))
+        };
+        let is_plain = operation.risk == Risk::Read
+            && operation.method == "GET"
+            && operation.reply.stream.is_none()
+            && operation.reply.shape != Shape::File;
+        if is_plain
+            && operation.inputs.iter().all(|input| !input.required)
+            && probe.as_ref().is_none_or(|best| rank(&operation) > rank(best))
+        {
             probe = Some(operation);
         }
     }
     let account = services::account(context, opened.service.clone(), given.text("as"))?;
     let login = output::gather_value(context, Action::Auth(account.clone().into(), AuthAction::Status));
-    let skipped = about.skipped.iter().take(MOST_LISTED).map(|it| json!({"method": it.method, "path": it.path, "reason": words.say(&it.reason)}));
+    let skipped = about
+        .skipped
+        .iter()
+        .take(MOST_LISTED)
+        .map(|it| json!({"method": it.method, "path": it.path, "reason": words.say(&it.reason)}));
     let mut report = json!({
         "name": opened.service.name,
         "base_url": opened.service.base_url,
@@ -58,7 +71,10 @@ pub fn check(context: &Context, opened: &Opened, given: &ArgMatches) -> Result<O
     (report["reachable"], report["probe"]) = reach(context, account, probe)?;
     if let Some(path) = given.text("draft-overlay") {
         let mut target = Target::new(path.as_ref(), given.has("yes"))?;
-        target.file.write_all(yuan_catalog::draft_overlay(&opened.index)?.as_bytes()).map_err(|cause| input::unwritable(path.as_ref(), cause))?;
+        target
+            .file
+            .write_all(yuan_catalog::draft_overlay(&opened.index)?.as_bytes())
+            .map_err(|cause| input::unwritable(path.as_ref(), cause))?;
         report["draft_overlay"] = target.keep()?.0.to_string_lossy().into();
     }
     Outcome::record(report)
@@ -70,7 +86,12 @@ fn failure(context: &Context, error: &Error) -> Value {
 
 /// Makes one read. Returns whether the service answered, and what it said.
 pub fn reach(context: &Context, account: Account, read: Option<Operation>) -> Result<(Value, Value)> {
-    let mut operation = read.unwrap_or_else(|| Operation { method: "GET".into(), path: "/".into(), risk: Risk::Read, ..Operation::default() });
+    let mut operation = read.unwrap_or_else(|| Operation {
+        method: "GET".into(),
+        path: "/".into(),
+        risk: Risk::Read,
+        ..Operation::default()
+    });
     // Only the service can say whether it is there, so nothing is refused beforehand.
     operation.access.scopes.clear();
     let mut probe = json!({"request": format!("GET {}", operation.path)});
@@ -78,7 +99,10 @@ pub fn reach(context: &Context, account: Account, read: Option<Operation>) -> Re
     request.caller.timeout = request.caller.timeout.or(Some(PATIENCE));
     let answered = match output::gather(context, request, limits::REPLY_BYTES) {
         Ok((_, meta)) => {
-            probe["list"] = json!(meta.list.map(|list| json!({"page_size": list.page_size, "total": list.total, "has_more": list.has_more})));
+            probe["list"] = json!(
+                meta.list
+                    .map(|list| json!({"page_size": list.page_size, "total": list.total, "has_more": list.has_more}))
+            );
             true
         }
         Err(error) => {

@@ -19,7 +19,13 @@ use crate::services::{self, DEMO, Opened};
 use crate::words::Words;
 
 pub fn declare(_: &Context, words: Words) -> Command {
-    let describing = [Flag("spec", "FILE|URL"), Flag("overlay", "FILE…"), Flag("token-prefix", "WORD"), Flag("issuer", "URL"), Flag("client-id", "ID")];
+    let describing = [
+        Flag("spec", "FILE|URL"),
+        Flag("overlay", "FILE…"),
+        Flag("token-prefix", "WORD"),
+        Flag("issuer", "URL"),
+        Flag("client-id", "ID"),
+    ];
     let examples = [
         "service add shop --base-url https://shop.example.com/api",
         "service add shop --spec openapi.yaml --overlay shop.yaml",
@@ -27,17 +33,29 @@ pub fn declare(_: &Context, words: Words) -> Command {
     ];
     let automatic = Flag("automatic", "").arg(Words::NONE).hide(true);
     Page::new("service", words, &[examples[0], "service list"]).group([
-        Page::new("service add", words, &examples).argument("NAME").flags(&[Flag("base-url", "URL"), Flag("from", "BUILTIN"), Flag("insecure-http", "")]).common(&describing),
+        Page::new("service add", words, &examples)
+            .argument("NAME")
+            .flags(&[Flag("base-url", "URL"), Flag("from", "BUILTIN"), Flag("insecure-http", "")])
+            .common(&describing),
         Page::new("service list", words, &["service list"]),
         Page::new("service get", words, &["service get demo"]).argument("[NAME]"),
         Page::new("service use", words, &["service use demo"]).argument("NAME"),
-        Page::new("service update", words, &["service update shop --dry-run", "service update shop --overlay shop.yaml"])
+        Page::new(
+            "service update",
+            words,
+            &["service update shop --dry-run", "service update shop --overlay shop.yaml"],
+        )
+        .argument("[NAME]")
+        .flags(&[Flag("dry-run", "")])
+        .common(&describing)
+        .with(|command| command.arg(automatic).arg(YES.arg(Words::NONE).hide(true))),
+        Page::new("service delete", words, &["service delete shop"])
+            .argument("NAME")
+            .with(|command| command.arg(YES.arg(Words::NONE).hide(true))),
+        Page::new("service check", words, &["service check demo", "service check demo --draft-overlay demo.yaml"])
             .argument("[NAME]")
-            .flags(&[Flag("dry-run", "")])
-            .common(&describing)
-            .with(|command| command.arg(automatic).arg(YES.arg(Words::NONE).hide(true))),
-        Page::new("service delete", words, &["service delete shop"]).argument("NAME").with(|command| command.arg(YES.arg(Words::NONE).hide(true))),
-        Page::new("service check", words, &["service check demo", "service check demo --draft-overlay demo.yaml"]).argument("[NAME]").flags(&[Flag("draft-overlay", "FILE")]).common(&[YES]),
+            .flags(&[Flag("draft-overlay", "FILE")])
+            .common(&[YES]),
     ])
 }
 
@@ -68,14 +86,20 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
 
 /// Refuses the one service that is not the user's to change.
 fn own(opened: Opened) -> Result<Opened> {
-    if opened.service.name == DEMO { Err(Error::new(Subtype::InvalidValue, msg!("service.demo_is_fixed"))) } else { Ok(opened) }
+    if opened.service.name == DEMO {
+        Err(Error::new(Subtype::InvalidValue, msg!("service.demo_is_fixed")))
+    } else {
+        Ok(opened)
+    }
 }
 
 fn brief(context: &Context, Opened { service, index, .. }: &Opened) -> Result<Value> {
     let about = index.about()?;
     let default = crate::surroundings::variable("YUAN_SERVICE").or(Config::load(&context.home)?.service);
     let is_default = default.as_ref() == Some(&service.name);
-    Ok(json!({"name": service.name, "default": is_default, "title": about.title, "base_url": service.base_url, "commands": about.commands}))
+    Ok(
+        json!({"name": service.name, "default": is_default, "title": about.title, "base_url": service.base_url, "commands": about.commands}),
+    )
 }
 
 fn shown(context: &Context, opened: &Opened) -> Result<Value> {
@@ -95,7 +119,11 @@ fn shown(context: &Context, opened: &Opened) -> Result<Value> {
         "device_login": login.issuer.is_some() || login.device.is_some(),
         "next": format!("yuan {name} --help"),
     });
-    more.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()).for_each(|(field, value)| shown[field] = value.clone());
+    more.as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(_, value)| !value.is_null())
+        .for_each(|(field, value)| shown[field] = value.clone());
     Ok(shown)
 }
 

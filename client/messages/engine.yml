@@ -1,0 +1,265 @@
+_version: 2
+batch.earlier_row_failed:
+  en: "Not sent, because an earlier row for the same record was not done."
+  zh: "未发送：同一记录的前一行没有完成。"
+batch.invalid_rows:
+  en: "%{invalid} of %{total} rows are invalid, so nothing was sent."
+  zh: "%{total} 行中有 %{invalid} 行无效，因此未发送任何内容。"
+batch.more_rows:
+  en: "This row's list has more pages; add --page-all --page-limit 0."
+  zh: "该行的列表还有更多页；请加上 --page-all --page-limit 0。"
+batch.rows_failed:
+  en: "%{undone} of %{total} rows were not done."
+  zh: "%{total} 行中有 %{undone} 行未完成。"
+batch.skipped:
+  en: "%{skipped} rows had been done already and were not sent again; --repeat sends them."
+  zh: "有 %{skipped} 行此前已完成，未再次发送；加 --repeat 可重新发送。"
+daemon.lost_read:
+  en: "The daemon went away after part of the result was printed."
+  zh: "已输出部分结果后，守护进程退出了。"
+daemon.lost_write:
+  en: "The daemon went away after it was given this write, which may or may not have been applied."
+  zh: "守护进程在收到此写操作后退出，该操作可能已生效，也可能没有。"
+daemon.not_stopped:
+  en: "The daemon has not stopped. It may be suspended, or finishing a write."
+  zh: "守护进程尚未停止。它可能被挂起，或正在完成写操作。"
+daemon.running:
+  en: "A daemon is running already."
+  zh: "已有守护进程在运行。"
+gate.confirm:
+  en: "\"%{command}\" changes data and was not sent."
+  zh: "“%{command}”会修改数据，尚未发送。"
+gate.confirm_destructive:
+  en: "\"%{command}\" destroys data and was not sent."
+  zh: "“%{command}”会删除或销毁数据，尚未发送。"
+gate.outside_scope:
+  en: "--scope does not allow %{scopes}."
+  zh: "--scope 未允许 %{scopes}。"
+gate.read_only:
+  en: "YUAN_READ_ONLY is set, so no write is sent."
+  zh: "已设置 YUAN_READ_ONLY，不会发送写操作。"
+internal.bug:
+  en: "yuan has a fault: %{cause}"
+  zh: "yuan 内部错误：%{cause}"
+job.cancelled:
+  en: "The job was cancelled."
+  zh: "任务已取消。"
+job.goes_on:
+  en: "The job %{id} has not finished, and is not cancelled."
+  zh: "任务 %{id} 尚未完成，也未被取消。"
+job.needs_token:
+  en: "This job ran on a token from the environment, which is never stored. Set %{variable} again."
+  zh: "该任务使用环境变量中的令牌，而这类令牌不会被保存。请重新设置 %{variable}。"
+job.no_daemon:
+  en: "No daemon is running, so the job works only during: yuan job resume %{id}"
+  zh: "没有守护进程，任务仅在此命令运行期间执行：yuan job resume %{id}"
+job.unfinished:
+  en: "The job %{id} has not finished."
+  zh: "任务 %{id} 尚未完成。"
+job.unknown:
+  en: "There is no job %{id}."
+  zh: "任务 %{id} 不存在。"
+lookup.ambiguous:
+  en: "\"%{value}\" matches %{count} records of %{kind}."
+  zh: "“%{value}”在 %{kind} 中匹配到 %{count} 条记录。"
+lookup.no_match:
+  en: "\"%{value}\" matches no record of %{kind}."
+  zh: "“%{value}”在 %{kind} 中没有匹配的记录。"
+network.interrupted:
+  en: "The connection to %{host} broke: %{cause}."
+  zh: "与 %{host} 的连接中断：%{cause}。"
+network.silent:
+  en: "%{host} was silent for %{seconds} seconds."
+  zh: "%{host} 在 %{seconds} 秒内没有响应。"
+network.timeout:
+  en: "The command did not finish within --timeout."
+  zh: "命令未能在 --timeout 限定的时间内完成。"
+network.tls:
+  en: "No secure connection to %{host} could be made: %{cause}."
+  zh: "无法与 %{host} 建立安全连接：%{cause}。"
+network.unreachable:
+  en: "%{host} cannot be reached: %{cause}."
+  zh: "无法连接 %{host}：%{cause}。"
+paging.bad_cursor:
+  en: "--page-cursor must be copied from meta.next."
+  zh: "--page-cursor 必须从 meta.next 原样复制。"
+paging.endless:
+  en: "The service gave %{pages} empty pages in a row and still names another."
+  zh: "服务连续返回 %{pages} 个空页，却仍给出下一页。"
+paging.fewer_than_total:
+  en: "The service counts %{total} rows but gave %{rows}."
+  zh: "服务声称有 %{total} 行，但只返回了 %{rows} 行。"
+paging.foreign_link:
+  en: "The service points to another origin, %{origin}, which is not followed."
+  zh: "服务指向了另一个来源 %{origin}，不会跟随。"
+paging.limit_reached:
+  en: "The list goes on past the default limit of %{pages} pages, and this output could not show that."
+  zh: "列表超出默认的 %{pages} 页上限，而此输出形式无法体现这一点。"
+paging.more_rows:
+  en: "More rows exist (page %{page} of %{pages}, %{total} rows in all); --page-all --page-limit 0 reads them."
+  zh: "还有更多数据（第 %{page}/%{pages} 页，共 %{total} 行）；用 --page-all --page-limit 0 可全部读取。"
+paging.no_cursor:
+  en: "The page is full, and the reply does not say where the next begins."
+  zh: "本页已满，但响应没有说明下一页从何处开始。"
+paging.no_rows:
+  en: "The reply of this paged command holds no list that can be recognised."
+  zh: "此分页命令的响应中没有可识别的列表。"
+paging.not_a_page:
+  en: "A later page was not a list."
+  zh: "后续某一页不是列表。"
+paging.same_page:
+  en: "The service says that more rows exist, but gives the same page again."
+  zh: "服务声称还有更多数据，却重复返回同一页。"
+paging.total_changed:
+  en: "The list changed from %{before} to %{now} rows while it was being read."
+  zh: "读取期间列表从 %{before} 行变为 %{now} 行。"
+paging.unclear:
+  en: "The reply's \"%{field}\" speaks of more rows, but not of how to get them."
+  zh: "响应中的“%{field}”表明还有更多数据，但没有说明如何获取。"
+paging.uneven:
+  en: "The first page had %{first} rows and a later one %{later}, so page numbers cannot be trusted."
+  zh: "第一页有 %{first} 行，后续某页却有 %{later} 行，页码不可信。"
+reply.bad_stream:
+  en: "The stream of events is invalid: %{cause}."
+  zh: "事件流无效：%{cause}。"
+reply.not_found_anonymous:
+  en: "No credential was sent, and some services hide what is private. Log in, or check the ID."
+  zh: "未发送凭据，而有些服务会隐藏私有内容。请登录或检查 ID。"
+reply.not_json:
+  en: "The reply (%{kind}) is not JSON. It starts: %{start}"
+  zh: "响应（%{kind}）不是 JSON。开头为：%{start}"
+reply.not_text:
+  en: "The reply (%{kind}) is not text in the charset that it names."
+  zh: "响应（%{kind}）不是其声明字符集的文本。"
+reply.not_text_hint:
+  en: "Save it with --out FILE."
+  zh: "请用 --out FILE 保存。"
+reply.redirect_loop:
+  en: "%{url} redirects without end."
+  zh: "%{url} 无休止地重定向。"
+reply.redirected:
+  en: "%{service} redirects to %{target}, which is not followed."
+  zh: "%{service} 重定向到 %{target}，不会跟随。"
+reply.refused:
+  en: "%{service} says: %{said}"
+  zh: "%{service} 返回：%{said}"
+reply.stream_cut:
+  en: "The stream ended before it was complete."
+  zh: "数据流在完成前中断。"
+reply.stream_failed:
+  en: "The service failed in mid-stream: %{said}"
+  zh: "服务在传输中途出错：%{said}"
+reply.too_deep:
+  en: "The reply nests more deeply than the limit of %{limit} levels allows."
+  zh: "响应的嵌套超出 %{limit} 层的限制。"
+reply.too_large:
+  en: "The reply is larger than the limit of %{limit}."
+  zh: "响应超过 %{limit} 的限制。"
+reply.work_failed:
+  en: "The service's work failed: %{said}"
+  zh: "服务端任务失败：%{said}"
+setting.invalid:
+  en: "%{name} is invalid: %{cause}."
+  zh: "%{name} 无效：%{cause}。"
+state.damaged:
+  en: "%{path} is damaged: %{cause}."
+  zh: "%{path} 已损坏：%{cause}。"
+state.demo_read_only:
+  en: "The demo's folder cannot be written, so the demo can only be read."
+  zh: "演示数据目录不可写，因此演示服务只能读取。"
+state.no_home:
+  en: "There is no home folder to keep state in."
+  zh: "没有可用于保存状态的主目录。"
+state.too_new:
+  en: "%{path} was written by a newer yuan."
+  zh: "%{path} 由更新版本的 yuan 写入。"
+state.unavailable:
+  en: "%{path} cannot be used: %{cause}."
+  zh: "无法使用 %{path}：%{cause}。"
+step.awaiting_login:
+  en: "Waiting for one more poll of the pending login."
+  zh: "正在等待待批准登录的下一次轮询。"
+step.job:
+  en: "Running as the job %{id}."
+  zh: "正在作为任务 %{id} 运行。"
+step.refreshing:
+  en: "Renewing the token."
+  zh: "正在续期令牌。"
+step.reply:
+  en: "%{method} %{url} gave %{status} in %{ms} ms."
+  zh: "%{method} %{url} 返回 %{status}，用时 %{ms} 毫秒。"
+step.request:
+  en: "%{method} %{url}"
+  zh: "%{method} %{url}"
+step.retry:
+  en: "Trying %{url} again in %{ms} ms."
+  zh: "%{ms} 毫秒后重试 %{url}。"
+step.waiting:
+  en: "The service's work is %{state}."
+  zh: "服务端任务状态：%{state}。"
+value.bad_url:
+  en: "The request's address is invalid: %{cause}."
+  zh: "请求地址无效：%{cause}。"
+value.field_conflict:
+  en: "The field %{path} does not fit the rest of the body."
+  zh: "字段 %{path} 与请求体的其余部分冲突。"
+value.forbidden_header:
+  en: "%{name} cannot be set: it would change the operation, its address or its caller."
+  zh: "不能设置 %{name}：它会改变操作、地址或调用者。"
+value.missing:
+  en: "Missing: %{names}."
+  zh: "缺少：%{names}。"
+value.missing_body:
+  en: "This command needs a body: give --file, --stdin or --data."
+  zh: "此命令需要请求体：请提供 --file、--stdin 或 --data。"
+value.not_a_choice:
+  en: "%{name} cannot be \"%{value}\". The choices are: %{choices}."
+  zh: "%{name} 不能是“%{value}”。可选值：%{choices}。"
+value.not_a_header:
+  en: "%{name} cannot be sent as a header."
+  zh: "%{name} 不能作为请求头发送。"
+value.not_boolean:
+  en: "%{name} must be true or false, not \"%{value}\"."
+  zh: "%{name} 必须是 true 或 false，而不是“%{value}”。"
+value.not_integer:
+  en: "%{name} must be a whole number, not \"%{value}\"."
+  zh: "%{name} 必须是整数，而不是“%{value}”。"
+value.not_number:
+  en: "%{name} must be a number, not \"%{value}\"."
+  zh: "%{name} 必须是数字，而不是“%{value}”。"
+value.not_object:
+  en: "%{name} must be a JSON object; or give its parts as --field %{field}.NAME=VALUE."
+  zh: "%{name} 必须是 JSON 对象；也可用 --field %{field}.NAME=VALUE 逐项提供。"
+value.not_text:
+  en: "%{name} must be text, not %{value}."
+  zh: "%{name} 必须是文本，而不是 %{value}。"
+value.odd_path:
+  en: "%{name} cannot be \"%{value}\": it would address something else."
+  zh: "%{name} 不能是“%{value}”：它会指向别的对象。"
+value.unsafe:
+  en: "%{field} holds the hidden character %{code_point}."
+  zh: "%{field} 含有隐藏字符 %{code_point}。"
+write.applied_hint:
+  en: "The write was applied. Do not send it again; its result is in error.record."
+  zh: "写操作已生效，请勿再次发送；结果见 error.record。"
+write.applied_timeout:
+  en: "The write was applied, but --timeout ran out before its work ended."
+  zh: "写操作已生效，但其后续工作未能在 --timeout 内结束。"
+write.duplicate_pending:
+  en: "The same request has been in flight since %{at}."
+  zh: "相同的请求自 %{at} 起仍在进行中。"
+write.duplicate_succeeded:
+  en: "The same request succeeded at %{at}."
+  zh: "相同的请求已于 %{at} 成功。"
+write.duplicate_unknown:
+  en: "The same request was sent at %{at}, and its outcome is unknown."
+  zh: "相同的请求已于 %{at} 发送，结果未知。"
+write.key_reused:
+  en: "This idempotency key was used for another request, or by another identity."
+  zh: "该幂等键已用于其他请求，或已被其他身份使用。"
+write.outcome_unknown:
+  en: "%{method} %{url} was sent but not answered, so it may or may not have been applied."
+  zh: "%{method} %{url} 已发送但未得到答复，可能已生效，也可能没有。"
+write.result_not_kept:
+  en: "The first result was a stream or too large to keep."
+  zh: "首次结果是数据流或过大，未被保存。"
