@@ -1,0 +1,23 @@
+//! The binary as users run it. The tests under `real` need programs that nobody here wrote, and run with `--ignored`.
+#![cfg(unix)]
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod assets;
+mod batch;
+mod builtins;
+mod catalog;
+mod daemon;
+mod faults;
+mod help;
+mod jobs;
+mod login;
+mod mcp;
+mod output;
+mod paging;
+mod real;
+mod replies;
+mod skills;
+mod support;
+mod surroundings;
+mod upgrade;
+mod writes;

@@ -1,0 +1,33 @@
+//! What the tests share: a machine of their own, a scripted server, and the asset service.
+
+mod assets;
+mod machine;
+mod scripted;
+
+use std::time::{Duration, Instant};
+
+pub use assets::AssetService;
+pub use machine::{Machine, Ran};
+pub use scripted::{Reply, Scripted, Seen};
+
+/// Waits for something that another process is doing.
+#[track_caller]
+pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
+    let started = Instant::now();
+    loop {
+        if let Some(found) = look() {
+            return found;
+        }
+        assert!(started.elapsed() < Duration::from_secs(120), "never happened: {what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+/// Runs `work` on `count` threads at once.
+pub fn at_once<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    let work = &work;
+    std::thread::scope(|scope| {
+        let threads: Vec<_> = (0..count).map(|number| scope.spawn(move || work(number))).collect();
+        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+    })
+}
