@@ -15,7 +15,7 @@ use crate::http::{self, Response, Sending, outcome_unknown, throttle::Window};
 use crate::reply::{Answer, meta_of};
 use crate::request::Prepared;
 use crate::run::Run;
-use crate::store::ledger::{Attempt, Claim, Earlier, Marks, Outcome, Ticket};
+use crate::store::ledger::{Attempt, Claim, Earlier, Marks, Outcome, Receipt, Ticket};
 
 const LOOK_EVERY: Duration = Duration::from_millis(10);
 /// A larger result is given to its own caller, but not kept for a later one.
@@ -194,12 +194,23 @@ impl Write {
     async fn replay(&self, earlier: Earlier) -> Done {
         let is_this_job = earlier.is_of_job(&self.attempt);
         if !is_this_job && self.marks.occurrence.is_none() {
-            self.run.core.store.note(self.attempt.clone(), Outcome::Replayed, None, earlier.request_id.clone()).await;
+            self.run
+                .core
+                .store
+                .note(self.attempt.clone(), Outcome::Replayed, None, earlier.receipt.request_id.clone())
+                .await;
         }
-        let kept = earlier.result.and_then(|result| serde_json::from_str(&result).ok());
+        let kept = earlier.receipt.result.and_then(|result| serde_json::from_str(&result).ok());
         let notices = kept.is_none().then(|| msg!("write.result_not_kept")).into_iter().collect();
         let created = self.marks.caller_key.is_some().then_some(is_this_job);
-        let meta = Meta { request_id: earlier.request_id, applied: true, created, notices, ..Meta::default() };
+        let meta = Meta {
+            request_id: earlier.receipt.request_id,
+            status_url: earlier.receipt.status_url,
+            applied: true,
+            created,
+            notices,
+            ..Meta::default()
+        };
         Done {
             result: Applied::Kept(kept.unwrap_or_else(|| json!({}))),
             meta,
@@ -240,8 +251,12 @@ async fn deliver(
                 Applied::Answer(answer) => Some(request.masked(answer.value()).to_string()),
                 _ => None,
             };
-            let kept = kept.filter(|kept| kept.len() <= LARGEST_KEPT_RESULT);
-            store.settle(ticket, Outcome::Succeeded, None, done.meta.request_id.clone(), kept).await
+            let receipt = Receipt {
+                request_id: done.meta.request_id.clone(),
+                result: kept.filter(|kept| kept.len() <= LARGEST_KEPT_RESULT),
+                status_url: done.meta.status_url.clone(),
+            };
+            store.settle(ticket, Outcome::Succeeded, None, receipt).await
         }
         Err(error) => {
             let outcome = match error.subtype {
@@ -249,7 +264,14 @@ async fn deliver(
                 _ if error.details.contains_key("write_applied") => Outcome::Succeeded,
                 _ => Outcome::Failed,
             };
-            store.settle(ticket, outcome, Some(error.subtype), error.request_id.clone(), None).await
+            store
+                .settle(
+                    ticket,
+                    outcome,
+                    Some(error.subtype),
+                    Receipt { request_id: error.request_id.clone(), ..Receipt::default() },
+                )
+                .await
         }
     };
     if let Err(error) = settled {

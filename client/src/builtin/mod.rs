@@ -83,7 +83,9 @@ impl Page {
     fn argument(self, spelled: &str) -> Self {
         let name = spelled.trim_matches(['[', ']', '…']);
         let id = name.to_lowercase();
+        // Changing an argument later would otherwise move it to the end.
         let arg = Arg::new(id.clone())
+            .index(self.command.get_positionals().count() + 1)
             .value_name(name.to_owned())
             .required(!spelled.starts_with('['))
             .help(self.words.get(&format!("{}.{id}", self.key)));

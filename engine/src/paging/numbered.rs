@@ -125,7 +125,13 @@ pub async fn read(source: &Source<'_>, pages: &Pages, first: Page, start: u64, a
     }
     let truncated = pages.all && has_more != Some(false);
     let next = truncated.then(|| Pages { page: Some(to / size + 1), size: Some(size), ..pages.clone() });
-    let list =
-        ListMeta { page: Some(from / size + 1), page_size: Some(size), total: tally.total, truncated, has_more, next };
+    let list = ListMeta {
+        page: Some(from / size + 1),
+        page_size: Some(size),
+        total: tally.total.or((has_more == Some(false) && from == 0).then_some(tally.sent)),
+        truncated,
+        has_more,
+        next,
+    };
     Ok(Meta { list: Some(list), ..tally.meta })
 }

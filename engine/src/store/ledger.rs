@@ -62,9 +62,16 @@ pub struct Earlier {
     pub asked: String,
     pub fingerprint: String,
     pub job: Option<String>,
+    pub receipt: Receipt,
+    service_key: Option<String>,
+}
+
+/// What is kept of a service's answer.
+#[derive(Default)]
+pub struct Receipt {
     pub request_id: Option<String>,
     pub result: Option<String>,
-    service_key: Option<String>,
+    pub status_url: Option<String>,
 }
 
 pub enum Claim {
@@ -93,8 +100,8 @@ fn name_of(value: impl Serialize) -> Option<String> {
 
 impl Earlier {
     pub fn shown(&self) -> Value {
-        let result = self.result.as_deref().and_then(|result| serde_json::from_str::<Value>(result).ok());
-        json!({"at": shown_time(self.at), "outcome": self.outcome, "request_id": self.request_id, "result": result})
+        let result = self.receipt.result.as_deref().and_then(|result| serde_json::from_str::<Value>(result).ok());
+        json!({"at": shown_time(self.at), "outcome": self.outcome, "request_id": self.receipt.request_id, "result": result})
     }
 
     pub fn is_same_as(&self, attempt: &Attempt, marks: &Marks) -> bool {
@@ -155,15 +162,13 @@ impl Store {
         ticket: Ticket,
         outcome: Outcome,
         error: Option<Subtype>,
-        request_id: Option<String>,
-        result: Option<String>,
+        receipt: Receipt,
     ) -> Result<()> {
+        let sql = "UPDATE writes SET outcome = ?, error = ?, request_id = ?, result = ?, status_url = ?, lock = NULL WHERE id = ?";
         self.with(move |connection| {
-            connection
-                .prepare_cached(
-                    "UPDATE writes SET outcome = ?, error = ?, request_id = ?, result = ?, lock = NULL WHERE id = ?",
-                )?
-                .execute(params![name_of(outcome), name_of(error), request_id, result, ticket.id])?;
+            let Receipt { request_id, result, status_url } = receipt;
+            let values = params![name_of(outcome), name_of(error), request_id, result, status_url, ticket.id];
+            connection.prepare_cached(sql)?.execute(values)?;
             drop(ticket);
             Ok(())
         })
@@ -237,7 +242,8 @@ fn find(connection: &Connection, locks: &Path, attempt: &Attempt, marks: &Marks)
         (None, Some(_), None) => format!("fingerprint = :fingerprint AND {RECENT}"),
     };
     let sql = format!(
-        "SELECT id, at, outcome, identity, asked, fingerprint, job, request_id, result, service_key, lock FROM writes
+        "SELECT id, at, outcome, identity, asked, fingerprint, job, request_id, result, status_url, service_key, lock
+         FROM writes
          WHERE {matching} AND outcome IN ('pending', 'succeeded', 'unknown') ORDER BY id DESC LIMIT 1"
     );
     let since = now() - if marks.occurrence.is_some() { ROW_WINDOW } else { DUPLICATE_WINDOW };
@@ -261,8 +267,11 @@ fn find(connection: &Connection, locks: &Path, attempt: &Attempt, marks: &Marks)
             asked: row.get("asked")?,
             fingerprint: row.get("fingerprint")?,
             job: row.get("job")?,
-            request_id: row.get("request_id")?,
-            result: row.get("result")?,
+            receipt: Receipt {
+                request_id: row.get("request_id")?,
+                result: row.get("result")?,
+                status_url: row.get("status_url")?,
+            },
             service_key: row.get("service_key")?,
             outcome,
         })

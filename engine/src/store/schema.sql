@@ -20,7 +20,8 @@ CREATE TABLE writes (
     caller_key  TEXT,
     service_key TEXT,             -- the idempotency key that the service was given
     lock        TEXT,             -- the file that the sender holds while it is pending
-    result      TEXT
+    result      TEXT,
+    status_url  TEXT              -- where a service that answered 202 reports on the work
 ) STRICT;
 CREATE INDEX writes_by_key ON writes (service, caller_key) WHERE caller_key IS NOT NULL;
 CREATE INDEX writes_by_fingerprint ON writes (fingerprint, occurrence) WHERE fingerprint IS NOT NULL;

@@ -1,12 +1,14 @@
 //! What the tests share: a machine of their own, a scripted server, and the asset service.
 
 mod assets;
+mod items;
 mod machine;
 mod scripted;
 
 use std::time::{Duration, Instant};
 
 pub use assets::AssetService;
+pub use items::{Latch, ids, page_of, shop, shop_with};
 pub use machine::{Machine, Ran};
 pub use scripted::{Reply, Scripted, Seen};
 
