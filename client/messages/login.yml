@@ -36,8 +36,8 @@ auth.missing_scope:
   en: "This command needs the scope %{scopes}."
   zh: "此命令需要权限 %{scopes}。"
 auth.missing_scope_fixed:
-  en: "This token or app does not have the scope. Its owner must grant it at the service, or you can log in as a person."
-  zh: "该令牌或应用没有此权限。需由其所有者在服务端授予，或改用个人账号登录。"
+  en: "This token or app does not have the scope. Its owner must grant it at the service and log in again (an app with --scope), or you can log in as a person."
+  zh: "该令牌或应用没有此权限。需由其所有者在服务端授予后重新登录（应用需加 --scope），或改用个人账号登录。"
 auth.no_client_id:
   en: "Register an OAuth app with the service, then run: yuan service update NAME --client-id ID. Or log in with --with-token."
   zh: "请先在服务端注册 OAuth 应用，再运行：yuan service update NAME --client-id ID。也可用 --with-token 登录。"
@@ -45,8 +45,8 @@ auth.no_metadata:
   en: "%{issuer} publishes no OAuth metadata."
   zh: "%{issuer} 没有发布 OAuth 元数据。"
 auth.nobody_polls:
-  en: "No daemon is polling, so the next command completes the login. The demo's consent page is open only while `next` runs."
-  zh: "没有守护进程在轮询，下一条命令会完成登录。演示服务的授权页仅在 `next` 命令运行期间开放。"
+  en: "No daemon is polling, so the next command completes the login. The demo's consent page is open only while `next` runs, so give that a long --wait."
+  zh: "没有守护进程在轮询，下一条命令会完成登录。演示服务的授权页仅在 `next` 命令运行期间开放，请为它设置较长的 --wait。"
 auth.not_a_secret:
   en: "%{path} must hold the secret alone, on one line."
   zh: "%{path} 必须只含一行密钥。"
@@ -71,6 +71,9 @@ auth.revoke_failed:
 auth.revoke_unsupported:
   en: "The credential of \"%{profile}\" cannot be revoked from here; it is gone from this machine only."
   zh: "无法在此撤销“%{profile}”的凭据，它仅从本机删除。"
+auth.role_hint:
+  en: "An administrator must raise the role; then run: yuan %{command}. Or log in as another account with --as PROFILE."
+  zh: "需由管理员提升该账号的角色，然后运行：yuan %{command}。也可用 --as PROFILE 登录另一个账号。"
 auth.role_forbids:
   en: "This account's role cannot grant %{scopes}."
   zh: "该账号的角色无权授予 %{scopes}。"

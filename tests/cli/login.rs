@@ -1,1 +1,9 @@
+//! Logging in, and where credentials go afterwards.
 
+mod asset_service;
+mod device;
+mod issuer;
+mod person;
+mod renewal;
+mod tokens;
+pub mod witness;

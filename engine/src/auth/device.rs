@@ -12,7 +12,7 @@ use yuan_shared::{Error, Result, Secret, Subtype, msg};
 use super::oauth::{self, Ask};
 use super::record::{Method, Pending, Record, Settled};
 use super::vault::Key;
-use super::{identity, scopes};
+use super::identity;
 use crate::run::{Run, locked};
 use crate::{Core, Host};
 
@@ -21,6 +21,8 @@ const SLOW_DOWN_SECONDS: u64 = 5;
 const USUAL_LIFE_SECONDS: u64 = 600;
 /// How soon a waiting command notices another process's poll.
 const LOOK_EVERY: Duration = Duration::from_millis(100);
+/// How long a poll that is due may take, however briefly its caller would wait.
+const ONE_POLL: Duration = Duration::from_secs(2);
 /// A code with less time left is not worth showing again.
 const USEFUL_LIFE: SignedDuration = SignedDuration::from_secs(30);
 
@@ -29,9 +31,6 @@ pub async fn start(run: &Run, account: &Account, asked: Vec<String>, device_name
     let lock = vault.lock(&key).await?;
     let mut record = super::load(run, account).await?;
     let held = record.grant.as_ref().filter(|grant| grant.method == Method::Device);
-    if let Some(error) = held.and_then(|grant| scopes::forbidden_by_role(account, grant, &asked)) {
-        return Err(error);
-    }
     let mut wanted = service.conventions.login.scopes.clone();
     wanted.extend(held.and_then(|grant| grant.scopes.clone()).into_iter().flatten().chain(asked));
     let live =
@@ -48,7 +47,7 @@ pub async fn start(run: &Run, account: &Account, asked: Vec<String>, device_name
         let link = ["verification_uri_complete", "verification_uri", "verification_url"]
             .iter()
             .find_map(|name| reply.text(name));
-        let (Some(code), Some(link)) = (reply.text("device_code"), link.filter(|link| link.starts_with("http"))) else {
+        let (Some(code), Some(link)) = (reply.text("device_code"), link.filter(is_web_address)) else {
             return Err(Error::new(
                 Subtype::LoginFailed,
                 msg!("auth.login_failed", reason = reply.reason(&Secret::new(""))),
@@ -81,8 +80,31 @@ pub async fn start(run: &Run, account: &Account, asked: Vec<String>, device_name
     Ok(record)
 }
 
+/// The link is handed to the system to open, and any other scheme could start a program.
+fn is_web_address(link: &impl AsRef<str>) -> bool {
+    url::Url::parse(link.as_ref()).is_ok_and(|url| matches!(url.scheme(), "http" | "https"))
+}
+
+/// Waits for a poll that begins after now, so that an approval just given counts. One too far off is not waited for.
+pub async fn await_next_poll(run: &Run, key: &Key) -> Result<()> {
+    let (began, patience) = (Timestamp::now(), run.patience());
+    watch(&run.core, key.clone());
+    wait(run, key, |pending| pending.polled_at >= began || pending.poll_in() > patience).await
+}
+
+/// Waits until the login known as `handle` is settled, or the time is up.
+pub async fn wait_at_most(run: &Run, key: &Key, handle: Option<&str>, patience: Duration) -> Result<()> {
+    let (began, started) = (Timestamp::now(), tokio::time::Instant::now());
+    watch(&run.core, key.clone());
+    let waiting = wait(run, key, |pending| {
+        let has_looked = pending.polled_at >= began || !pending.poll_in().is_zero();
+        Some(pending.handle.as_str()) != handle || (has_looked && started.elapsed() >= patience)
+    });
+    tokio::time::timeout(patience.max(ONE_POLL), waiting).await.unwrap_or(Ok(()))
+}
+
 /// Polls as often as the server allows, until the login is settled or `enough` says so.
-pub async fn wait(run: &Run, key: &Key, enough: impl Fn(&Pending) -> bool) -> Result<()> {
+async fn wait(run: &Run, key: &Key, enough: impl Fn(&Pending) -> bool) -> Result<()> {
     loop {
         let Some(pending) = run.core.vault.load(&run.caller, key).await?.pending.filter(|pending| !enough(pending))
         else {
@@ -102,18 +124,24 @@ async fn poll(run: Run, key: Key) -> Result<()> {
     let vault = &run.core.vault;
     let lock = vault.lock(&key).await?;
     let mut record = vault.load(&run.caller, &key).await?;
-    let Some(mut pending) = record.pending.take().filter(|pending| pending.poll_in().is_zero()) else { return Ok(()) };
+    let Some(mut pending) = record.pending.clone().filter(|pending| pending.poll_in().is_zero()) else { return Ok(()) };
+    // An approved code is spent by this poll, so first make sure that its tokens can be stored.
+    vault.save(&run.caller, &lock, &record).await?;
+    record.pending = None;
     let asked_at = Timestamp::now();
     pending.polled_at = asked_at;
     let reply = pending.client.ask(&run, &pending.service, Ask::Token { code: &pending.device_code }).await;
     let said = reply.as_ref().ok().and_then(|reply| reply.text("error"));
-    let reason = reply.as_ref().map(|reply| reply.reason(&pending.device_code)).unwrap_or_default();
+    let mut reason = reply.as_ref().map(|reply| reply.reason(&pending.device_code)).unwrap_or_default();
     let grant = reply.as_ref().ok().and_then(|reply| reply.grant(Method::Device, &pending.client, asked_at, None));
     let failure = match (said.as_deref(), &reply) {
         _ if grant.is_some() => None,
         (Some("access_denied"), _) => Some(Subtype::LoginDenied),
         (Some("expired_token" | "token_expired" | "invalid_grant"), _) => Some(Subtype::LoginExpired),
-        _ if pending.expires_at <= asked_at => Some(Subtype::LoginExpired),
+        _ if pending.expires_at <= asked_at => {
+            reason = "expired_token".into();
+            Some(Subtype::LoginExpired)
+        }
         (Some("authorization_pending"), _) | (_, Err(_)) => None,
         (Some("slow_down"), Ok(reply)) => {
             pending.interval_seconds =
@@ -140,23 +168,28 @@ async fn poll(run: Run, key: Key) -> Result<()> {
     Ok(())
 }
 
-/// Has a daemon poll the login until it is settled.
+/// Has a daemon poll the login, if one is pending, until it is settled.
 pub fn watch(core: &Arc<Core>, key: Key) {
-    if core.host != Host::Daemon || !locked(&core.vault.watched).insert(key.clone()) {
+    if core.host != Host::Daemon || !core.vault.is_pending(&key) || !locked(&core.vault.watched).insert(key.clone()) {
         return;
     }
     let core = core.clone();
     core.background.clone().spawn(async move {
-        let caller = core.vault.own_caller();
-        // A later login of the same profile may come through another proxy.
-        while let Ok(Record { pending: Some(pending), .. }) = core.vault.load(&caller, &key).await {
-            let mut run = Run::unattended(core.clone(), Caller { network: pending.network.clone(), ..caller.clone() });
-            run.stop = core.closing.clone();
-            if let Err(error) = wait(&run, &key, |now| now.handle != pending.handle).await {
-                tracing::info!(service = key.service, cause = ?error.subtype, "stopped polling a login");
-                break;
-            }
-        }
+        let polled = poll_unattended(&core, &key).await;
         locked(&core.vault.watched).remove(&key);
+        match polled {
+            // A login that began a moment ago found this one still watched.
+            Ok(()) => watch(&core, key),
+            Err(error) => tracing::info!(service = key.service, cause = ?error.subtype, "stopped polling a login"),
+        }
     });
+}
+
+async fn poll_unattended(core: &Arc<Core>, key: &Key) -> Result<()> {
+    let caller = core.vault.own_caller();
+    let Some(pending) = core.vault.load(&caller, key).await?.pending else { return Ok(()) };
+    let mut run = Run::unattended(core.clone(), Caller { network: pending.network.clone(), ..caller });
+    run.stop = core.closing.clone();
+    // A later login of the same profile may come through another proxy.
+    wait(&run, key, |now| now.handle != pending.handle).await
 }

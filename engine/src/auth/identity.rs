@@ -1,5 +1,7 @@
 //! Who a credential stands for.
 
+use base64::Engine as _;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 use yuan_shared::service::Service;
@@ -23,6 +25,12 @@ pub fn request(service: &Service) -> Option<Result<Prepared>> {
 
 pub fn name_in(answer: &Value) -> Option<String> {
     NAME_FIELDS.iter().find_map(|field| answer[field].as_str()).map(str::to_owned)
+}
+
+/// The token came straight from its issuer, so OpenID Connect does not ask for its signature to be checked.
+pub fn name_in_id_token(token: &str) -> Option<String> {
+    let claims = BASE64_URL_SAFE_NO_PAD.decode(token.split('.').nth(1)?).ok()?;
+    name_in(&serde_json::from_slice(&claims).ok()?)
 }
 
 /// Asks the service whose grant this is. False where nothing new was learnt, which costs only a name in the audit log.

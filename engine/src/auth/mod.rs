@@ -35,17 +35,20 @@ pub(crate) fn watch_pending(core: &Arc<Core>) {
 pub(crate) async fn perform(run: &Run, account: Account, action: AuthAction) -> Result<Meta> {
     let key = Key::of(&account);
     let logs_in = !matches!(action, AuthAction::Status);
+    if matches!(action, AuthAction::Start { .. } | AuthAction::WithToken(_) | AuthAction::WithApp { .. }) {
+        http::require_private(&account.service, &account.service.base_url)?;
+    }
     let record = match action {
-        AuthAction::Start { scopes, device_name } => device::start(run, &account, scopes, &device_name).await?,
+        AuthAction::Start { scopes, device_name } => {
+            session::require_grantable(run, &account, &scopes).await?;
+            device::start(run, &account, scopes, &device_name).await?
+        }
         AuthAction::Wait { handle, patience } => {
             let handle = handle.or(load(run, &account).await?.pending.map(|pending| pending.handle));
-            let waiting = device::wait(run, &key, |pending| Some(&pending.handle) != handle.as_ref());
-            // The first look is made whatever the time allowed.
-            tokio::time::timeout(patience, waiting).await.unwrap_or(Ok(()))?;
+            device::wait_at_most(run, &key, handle.as_deref(), patience).await?;
             outcome(run, &account, handle).await?
         }
         AuthAction::WithToken(access) => {
-            http::require_private(&account.service, &account.service.base_url)?;
             let (method, client, issued_at) = (Method::Token, Client::default(), Timestamp::now());
             let grant = Grant {
                 method,
@@ -63,9 +66,9 @@ pub(crate) async fn perform(run: &Run, account: Account, action: AuthAction) -> 
         AuthAction::WithApp { id, secret, scopes } => {
             keep(run, &account, app_grant(run, &account, id, secret, scopes).await?).await?
         }
+        AuthAction::Status if account.token.is_some() => Record::default(),
         AuthAction::Status => {
-            // With no daemon to poll, this is the next command that completes the login.
-            device::wait(run, &key, |pending| !pending.poll_in().is_zero()).await?;
+            device::await_next_poll(run, &key).await?;
             load(run, &account).await?
         }
         AuthAction::Whoami => return whoami(run, account).await,
@@ -206,7 +209,7 @@ async fn logout(run: &Run, account: &Account, keys: &[Key]) -> Result<Meta> {
         let lock = vault.lock(key).await?;
         if let Some(grant) = vault.load(&run.caller, key).await?.grant {
             let reply = grant.client.ask(run, &account.service, Ask::Revoke { grant: &grant }).await;
-            revoked = Some(reply.is_ok_and(|reply| reply.succeeded));
+            revoked = Some(reply.is_ok_and(|reply| reply.succeeded && reply.field("error").is_none()));
             notices.extend((revoked == Some(false)).then(|| match grant.client.revoke {
                 Some(_) => msg!("auth.revoke_failed", profile = key.profile),
                 None => msg!("auth.revoke_unsupported", profile = key.profile),

@@ -86,6 +86,7 @@ async fn metadata(run: &Run, service: &Service, issuer: &str) -> Result<Value> {
         format!("{issuer}/.well-known/openid-configuration"),
     ];
     addresses.dedup();
+    let mut failure = missing();
     for address in addresses {
         let request = Prepared::read(service, address.parse().map_err(|_| missing())?)?;
         let response = exchange(run, service, None, &request, false).await?;
@@ -94,8 +95,20 @@ async fn metadata(run: &Run, service: &Service, issuer: &str) -> Result<Value> {
         {
             return Ok(found);
         }
+        if is_passing(response.status) {
+            failure = unavailable(service, response.status);
+        }
     }
-    Err(missing())
+    Err(failure)
+}
+
+/// Whether the server is down or busy, which says nothing about the login.
+fn is_passing(status: http::StatusCode) -> bool {
+    status.is_server_error() || status == http::StatusCode::TOO_MANY_REQUESTS
+}
+
+fn unavailable(service: &Service, said: impl std::fmt::Display) -> Error {
+    Error::new(Subtype::Unavailable, msg!("reply.refused", service = service.name, said = said)).retryable()
 }
 
 fn template(fields: &str) -> IndexMap<String, String> {
@@ -141,6 +154,10 @@ impl Client {
         let step = step.as_ref().ok_or_else(|| super::unsupported(&service.name))?;
         let url = Url::parse(&step.url).map_err(|_| super::unsupported(&service.name))?;
         require_private(service, &url)?;
+        if service.conventions.login.device_header.is_some() {
+            // Without its ID this would pass for another device, and the refusal would end the login.
+            run.core.vault.device_id()?;
+        }
         let client_id = self.id.clone().unwrap_or_default();
         let mut fields = Map::new();
         for (field, text) in step.fields.clone().unwrap_or_else(|| template(&standard)) {
@@ -180,11 +197,8 @@ impl Client {
             fields.extend(path.get(data.unwrap_or(&body)).map(|found| (name.clone(), found.clone())));
         }
         let reply = Reply { succeeded: response.status.is_success(), status: response.status.as_u16(), fields };
-        if (response.status.is_server_error() || response.status == 429)
-            && reply.text("error").as_deref() != Some("slow_down")
-        {
-            let message = msg!("reply.refused", service = service.name, said = reply.reason(&value));
-            return Err(Error::new(Subtype::Unavailable, message).retryable());
+        if is_passing(response.status) && reply.text("error").as_deref() != Some("slow_down") {
+            return Err(unavailable(service, reply.reason(&value)));
         }
         Ok(reply)
     }
@@ -238,7 +252,8 @@ impl Reply {
                 .and_then(words)
                 .or_else(|| earlier.map_or_else(asked, |grant| grant.scopes.clone())),
             grantable: self.field("grantable_scope").and_then(words).or_else(|| earlier?.grantable.clone()),
-            user: self.text("user_name").or_else(|| earlier?.user.clone()),
+            user: (self.text("user_name").or_else(|| earlier?.user.clone()))
+                .or_else(|| super::identity::name_in_id_token(&self.text("id_token")?)),
             renewal: self
                 .text("refresh_token")
                 .filter(|_| method == Method::Device)

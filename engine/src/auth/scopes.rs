@@ -2,7 +2,7 @@
 
 use yuan_shared::call::Account;
 use yuan_shared::login::Login;
-use yuan_shared::{Error, Subtype, msg};
+use yuan_shared::{Error, Subtype, msg, shell};
 
 use super::record::Grant;
 
@@ -24,7 +24,9 @@ pub(crate) fn missing(login: &Login, held: &[String], sets: &[Vec<String>]) -> V
 pub fn forbidden_by_role(account: &Account, grant: &Grant, wanted: &[String]) -> Option<Error> {
     let grantable = grant.grantable.as_ref()?;
     let beyond = missing(&account.service.conventions.login, grantable, &[wanted.to_vec()]);
+    let ask = shell::join(account.auth_command("request-permission", &[&beyond.join(",")]));
     let error = Error::new(Subtype::RoleForbids, msg!("auth.role_forbids", scopes = beyond.join(" ")))
+        .hint(msg!("auth.role_hint", command = ask))
         .detail("required_scopes", wanted)
         .detail("current_scopes", &grant.scopes)
         .detail("grantable_scopes", grantable);

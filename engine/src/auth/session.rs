@@ -30,10 +30,8 @@ impl Session {
         let mut session = Self { record: super::load(run, &account).await?.into(), account };
         let suffices = session.scopes().is_some() && !access.scopes.is_empty() && session.missing(access).is_empty();
         if !suffices && locked(&session.record).pending.is_some() {
-            let (key, began) = (Key::of(&session.account), Timestamp::now());
-            device::watch(&run.core, key.clone());
             run.step(|| msg!("step.awaiting_login")).await;
-            device::wait(run, &key, |pending| pending.polled_at >= began).await?;
+            device::await_next_poll(run, &Key::of(&session.account)).await?;
             session.record = super::load(run, &session.account).await?.into();
         }
         Ok(session)
@@ -177,6 +175,18 @@ impl Session {
         *locked(&self.record) = record;
         if ended { Err(self.logged_out(&[])) } else { Ok(()) }
     }
+}
+
+/// Refuses scopes that the role of the person who is logged in rules out.
+pub(super) async fn require_grantable(run: &Run, account: &Account, wanted: &[String]) -> Result<()> {
+    let refusal = |record: Record| {
+        let grant = record.grant.filter(|grant| grant.method == Method::Device)?;
+        Some((scopes::forbidden_by_role(account, &grant, wanted)?, grant.access))
+    };
+    let Some((_, token)) = refusal(super::load(run, account).await?) else { return Ok(()) };
+    // The role may have been raised since this token was issued, and a new one will say so.
+    let renewed = run.uncancellable(|run| renew(run, account.clone(), token, true)).await?;
+    refusal(renewed).map_or(Ok(()), |(error, _)| Err(error))
 }
 
 /// Replaces the `stale` token, unless another caller already has.

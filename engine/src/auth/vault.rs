@@ -50,6 +50,12 @@ enum Held {
     Keychain { entry: String, parts: usize },
 }
 
+impl Card {
+    fn names(&self, wanted: &str) -> bool {
+        matches!(&self.held, Held::Keychain { entry, .. } if entry == wanted)
+    }
+}
+
 impl Key {
     pub fn of(account: &Account) -> Self {
         Self { service: account.service.name.clone(), profile: account.profile.clone() }
@@ -94,7 +100,11 @@ impl Vault {
     pub(super) fn pending(&self) -> Vec<Key> {
         let services = self.home.credentials().and_then(|folder| files::names_in(&folder)).unwrap_or_default();
         let keys = services.iter().flat_map(|service| self.profiles(service).unwrap_or_default());
-        keys.filter(|key| matches!(self.card(key), Ok(Some(Card { pending: true, .. })))).collect()
+        keys.filter(|key| self.is_pending(key)).collect()
+    }
+
+    pub(super) fn is_pending(&self, key: &Key) -> bool {
+        matches!(self.card(key), Ok(Some(Card { pending: true, .. })))
     }
 
     pub(super) fn store_name(&self, key: &Key) -> Result<Option<&'static str>> {
@@ -110,7 +120,6 @@ impl Vault {
     }
 
     pub(super) async fn load(&self, caller: &Caller, key: &Key) -> Result<Record> {
-        let mut missing = None;
         loop {
             let (entry, parts) = match self.card(key)?.map(|card| card.held) {
                 None => return Ok(Record::default()),
@@ -121,16 +130,17 @@ impl Vault {
             if let Some((_, record)) = locked(&self.remembered).get(key).filter(|(known, _)| *known == entry) {
                 return Ok(record.clone());
             }
-            match keychain::read(entry.clone(), parts).await? {
-                Some(bytes) => {
+            match keychain::read(entry.clone(), parts).await {
+                Ok(Some(bytes)) => {
                     let record: Record =
                         serde_json::from_slice(&bytes).map_err(|cause| keychain::unreadable(&cause))?;
                     locked(&self.remembered).insert(key.clone(), (entry, record.clone()));
                     return Ok(record);
                 }
                 // Another process may have replaced the entry since the card was read.
-                None if missing.replace(entry.clone()) != Some(entry) => {}
-                None => {
+                _ if !self.card(key)?.is_some_and(|card| card.names(&entry)) => {}
+                Err(error) => return Err(error),
+                Ok(None) => {
                     let message = msg!("auth.keychain_lost", path = self.path(key)?.display());
                     return Err(Error::new(Subtype::CredentialStore, message));
                 }
