@@ -11,6 +11,7 @@ mod line;
 mod output;
 mod services;
 mod surroundings;
+mod upkeep;
 mod words;
 
 use std::process::ExitCode;
@@ -67,7 +68,9 @@ pub fn main(wiring: Wiring) -> ExitCode {
 /// Runs one command line, prints its envelope, and gives its exit code.
 fn invoke(context: &Context) -> u8 {
     let run = std::panic::AssertUnwindSafe(|| {
-        route_line(context, &line::Line::scan(&context.argv)).and_then(|outcome| output::succeed(context, outcome))
+        let line = line::Line::scan(&context.argv);
+        line.words().first().inspect(|command| upkeep::before(context, command));
+        route_line(context, &line).and_then(|outcome| output::succeed(context, outcome))
     });
     let code = match std::panic::catch_unwind(run).unwrap_or_else(|_| Err(Error::bug(context::last_panic()))) {
         Ok(()) => 0,

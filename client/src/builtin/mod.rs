@@ -10,6 +10,7 @@ mod schema;
 mod search;
 mod server;
 mod service;
+pub mod skills;
 mod version;
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
@@ -36,7 +37,7 @@ macro_rules! builtins {
 }
 
 /// In the order of the help page.
-pub const ALL: &[Builtin] = builtins![search, schema, api, service, auth, job, audit, config, daemon, server, version];
+pub const ALL: &[Builtin] = builtins![search, schema, api, service, auth, job, skills, audit, config, daemon, server, version];
 
 /// Nouns may be typed in either number.
 pub fn named(word: &str) -> Option<&'static Builtin> {
