@@ -263,3 +263,6 @@ write.outcome_unknown:
 write.result_not_kept:
   en: "The first result was a stream or too large to keep."
   zh: "首次结果是数据流或过大，未被保存。"
+network.no_sockets:
+  en: "This sandbox forbids every kind of socket, even a local pair, and yuan cannot run without one."
+  zh: "此沙箱禁止一切套接字（包括本地套接字对），yuan 无法运行。"

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use tokio::runtime::Runtime;
 use yuan_shared::attachment::Attachment;
 use yuan_shared::backend::{Action, Caller, Link, Request};
-use yuan_shared::{Error, Home, Message, Result};
+use yuan_shared::{Error, Home, Message, Result, Subtype, msg};
 
 use crate::config::Config;
 use crate::console::Console;
@@ -97,7 +97,11 @@ impl Context {
         let (runtime, link) = match self.link.get() {
             Some(ready) => ready,
             None => {
-                let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::bug)?;
+                // tokio panics where it cannot make the socket pair that carries signals.
+                let built =
+                    std::panic::catch_unwind(|| tokio::runtime::Builder::new_current_thread().enable_all().build());
+                let forbidden = |_| Error::new(Subtype::Unreachable, msg!("network.no_sockets"));
+                let runtime = built.map_err(forbidden)?.map_err(Error::bug)?;
                 self.link.get_or_init(|| (runtime, (self.wiring.link)(self.place())))
             }
         };

@@ -1,6 +1,6 @@
 //! Putting messages into words. The text is in `messages/`, English and Chinese side by side.
 
-use yuan_shared::{Language, Message};
+use yuan_shared::{Error, Language, Message};
 
 #[derive(Clone, Copy)]
 pub struct Words(Option<Language>);
@@ -20,6 +20,12 @@ impl Words {
     pub fn get(self, key: &str) -> String {
         let locale = |language| if language == Language::Zh { "zh" } else { "en" };
         self.0.map(|language| rust_i18n::t!(key, locale = locale(language)).into_owned()).unwrap_or_default()
+    }
+
+    /// The error's own hint, else that of its subtype.
+    pub fn hint(self, error: &Error) -> String {
+        let usual = || self.get(&format!("hint.{}", serde_json::json!(error.subtype).as_str().unwrap_or_default()));
+        error.hint.as_ref().map_or_else(usual, |hint| self.say(hint))
     }
 
     /// Values are put in once, so one that looks like a placeholder stays as it is.

@@ -134,11 +134,7 @@ impl Inner {
                 };
                 replaced.then_some(())?;
             }
-            Err(cause)
-                if matches!(
-                    cause.kind(),
-                    ErrorKind::NotFound | ErrorKind::ConnectionRefused | ErrorKind::ConnectionReset
-                ) => {}
+            Err(cause) if is_absence(&cause) => {}
             Err(_) => return None,
         }
         launch(&self.setup).ok().filter(|()| needed)?;
@@ -174,12 +170,17 @@ impl Inner {
     }
 }
 
+/// Whether connecting failed only because no daemon is there.
+fn is_absence(cause: &std::io::Error) -> bool {
+    matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::ConnectionRefused | ErrorKind::ConnectionReset)
+}
+
 /// Whether the work goes on after its caller, so that it is worth waiting for a daemon.
 fn outlives_caller(action: &Action) -> bool {
     match action {
         Action::Call(call) => call.writes() || call.options.detach || call.options.batch.is_some(),
         Action::Auth(..) | Action::Job(_) => true,
-        Action::Fetch(_) | Action::Audit(_) => false,
+        Action::Fetch(_) | Action::Audit(_) | Action::Probe(_) => false,
     }
 }
 
@@ -215,6 +216,9 @@ impl Link for Dispatcher {
                     "address": platform::address(&setup.home).ok(),
                     "log": setup.home.log().ok(),
                 }),
+                Err(cause) if !is_absence(&cause) && cause.kind() != ErrorKind::TimedOut => {
+                    json!({"running": false, "forbidden": cause.to_string()})
+                }
                 Err(cause) if self.0.is_alive() => json!({"running": false, "unreachable": cause.to_string()}),
                 Err(_) => json!({"running": false}),
             }

@@ -11,6 +11,7 @@ mod jobs;
 mod lookup;
 mod paging;
 mod poll;
+mod probe;
 mod reply;
 mod request;
 mod run;
@@ -120,6 +121,7 @@ async fn perform(run: &Run, action: Action) -> Result<Meta> {
         Action::Fetch(fetch) => Box::pin(fetch::perform(run, *fetch)).await,
         Action::Auth(account, action) => Box::pin(auth::perform(run, *account, action)).await,
         Action::Job(action) => Box::pin(jobs::perform(run, action)).await,
+        Action::Probe(service) => Box::pin(probe::perform(run, &service)).await,
         Action::Audit(filter) => Box::pin(store::audit::list(run, filter)).await,
     }
 }

@@ -12,6 +12,7 @@ use url::Url;
 use crate::attachment::Attachment;
 use crate::call::{Account, Call};
 use crate::event::{Event, Verbosity};
+use crate::service::Service;
 use crate::{Result, Secret};
 
 pub type Events = BoxStream<'static, Event>;
@@ -81,6 +82,7 @@ pub enum Action {
     Auth(Box<Account>, AuthAction),
     Job(JobAction),
     Audit(AuditFilter),
+    Probe(Box<Service>),
 }
 
 /// Download a document. Unchanged since `etag`, it gives no data.

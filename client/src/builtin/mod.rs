@@ -5,6 +5,7 @@ mod audit;
 mod auth;
 mod config;
 mod daemon;
+mod doctor;
 mod job;
 mod schema;
 mod search;
@@ -37,7 +38,8 @@ macro_rules! builtins {
 }
 
 /// In the order of the help page.
-pub const ALL: &[Builtin] = builtins![search, schema, api, service, auth, job, skills, audit, config, daemon, server, version];
+pub const ALL: &[Builtin] =
+    builtins![search, schema, api, service, auth, job, skills, audit, config, daemon, doctor, server, version];
 
 /// Nouns may be typed in either number.
 pub fn named(word: &str) -> Option<&'static Builtin> {

@@ -13,13 +13,12 @@ const LONGEST_SUGGESTION: usize = 1200;
 /// Prints the error, and gives the exit code.
 pub fn fail(context: &Context, error: Error) -> u8 {
     let (words, options) = (context.words(), context.options());
-    let subtype = json!(error.subtype);
     let mut fields = json!({
         "type": error.subtype.error_type(),
-        "subtype": subtype,
+        "subtype": error.subtype,
         "code": error.code,
         "message": words.say(&error.message),
-        "hint": error.hint.as_ref().map_or_else(|| words.get(&format!("hint.{}", subtype.as_str().unwrap_or_default())), |hint| words.say(hint)),
+        "hint": words.hint(&error),
         "suggestion": suggestion(context, error.suggestion.as_ref()),
         "related_commands": error.related_commands,
         "retryable": error.retryable,

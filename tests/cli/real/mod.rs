@@ -5,5 +5,7 @@ mod gitea;
 mod keychain;
 mod nautobot;
 mod oidc;
+#[cfg(target_os = "linux")]
+mod sandbox;
 mod server;
 mod specs;

@@ -1,7 +1,7 @@
 //! `yuan skills`.
 
 pub mod copies;
-mod embedded;
+pub mod embedded;
 
 use std::path::PathBuf;
 
