@@ -6,7 +6,7 @@ set -euo pipefail
 binary=$(realpath "${1:?usage: schemathesis.sh BINARY}")
 shift
 version=4.32.5
-venv=${XDG_CACHE_HOME:-$HOME/.cache}/yuan-tests/schemathesis-$version
+venv=${XDG_CACHE_HOME:-$HOME/.cache}/yuan-test-servers/schemathesis-$version
 if [[ ! -x $venv/bin/schemathesis ]]; then
   python3 -m venv "$venv"
   "$venv/bin/pip" install --quiet "schemathesis==$version"

@@ -5,4 +5,5 @@ mod gitea;
 mod keychain;
 mod nautobot;
 mod oidc;
+mod server;
 mod specs;
