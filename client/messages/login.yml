@@ -78,8 +78,8 @@ auth.role_forbids:
   en: "This account's role cannot grant %{scopes}."
   zh: "该账号的角色无权授予 %{scopes}。"
 auth.secret_argument:
-  en: "A secret is never an argument. Give it on standard input or with --secret-file."
-  zh: "密钥不能作为命令行参数。请通过标准输入或 --secret-file 提供。"
+  en: "This command takes one service name at most, and a secret is never an argument. Give a secret on standard input or with --secret-file."
+  zh: "此命令最多接受一个服务名，且密钥不能作为命令行参数。请通过标准输入或 --secret-file 提供。"
 auth.token_not_a_header:
   en: "The token holds characters that the %{header} header cannot carry."
   zh: "令牌含有 %{header} 请求头无法携带的字符。"

@@ -3,10 +3,11 @@
 use std::path::Path;
 use std::time::Duration;
 
-use clap::{ArgMatches, Command};
+use clap::{Arg, ArgAction, ArgMatches, Command};
 use serde_json::Value;
 use yuan_shared::backend::{Action, AuthAction};
 use yuan_shared::call::Account;
+use yuan_shared::secret::names_a_secret;
 use yuan_shared::{Error, Result, Secret, Subtype, msg};
 
 use super::{Page, verb};
@@ -19,7 +20,7 @@ use crate::{input, line, services, surroundings};
 /// Longer than any code lives.
 const WHILE_A_PERSON_WAITS: Duration = Duration::from_secs(60 * 60);
 
-pub fn declare(_: &Context, words: Words) -> Command {
+pub fn declare(context: &Context, words: Words) -> Command {
     let waiting = [Flag("no-wait", ""), Flag("wait", "SECONDS")];
     let ways = [
         Flag("scope", "SCOPE…"),
@@ -35,33 +36,46 @@ pub fn declare(_: &Context, words: Words) -> Command {
         "auth login --app-id importer --secret-file secret.txt",
     ];
     // `auth login demo` is an easy guess to make.
-    let named = |page: Page| {
-        page.with(|command| command.arg(clap::Arg::new("name").value_name("SERVICE").help(words.get("flag.service"))))
-    };
-    Page::new("auth", words, &["auth login --service demo --no-wait", "auth status --service demo"]).group([
-        named(Page::new("auth login", words, &examples).common(&waiting).flags(&ways)),
-        named(Page::new("auth status", words, &["auth status --service demo"])),
-        named(Page::new("auth whoami", words, &["auth whoami --service demo"])),
-        named(Page::new("auth logout", words, &["auth logout --service demo"])),
-        Page::new("auth request-permission", words, &["auth request-permission assets:write --service demo"])
-            .argument("SCOPE…")
-            .common(&waiting),
-    ])
+    let name = Arg::new("name").value_name("SERVICE").help(words.get("flag.service"));
+    let stray = Arg::new("stray").action(ArgAction::Append).hide(true);
+    let named = |page: Page| page.with(|command| command.args([&name, &stray]));
+    Page::new("auth", words, &["auth login --service demo --no-wait", "auth status --service demo"])
+        .group([
+            named(Page::new("auth login", words, &examples).common(&waiting).flags(&ways)),
+            named(Page::new("auth status", words, &["auth status --service demo"])),
+            named(Page::new("auth whoami", words, &["auth whoami --service demo"])),
+            named(Page::new("auth logout", words, &["auth logout --service demo"])),
+            Page::new("auth request-permission", words, &["auth request-permission assets:write --service demo"])
+                .argument("SCOPE…")
+                .common(&waiting),
+        ])
+        // A usage error would quote the secret, so `run` refuses it instead.
+        .ignore_errors(has_secret_flag(context))
+}
+
+/// Whether a flag such as `--token`, which no command has, or `--with-token=`, was given a secret.
+fn has_secret_flag(context: &Context) -> bool {
+    let mut flags = context.argv.iter().filter_map(|word| word.strip_prefix("--"));
+    flags.any(|flag| match flag.split_once('=') {
+        Some((name, _)) => names_a_secret(name.trim_end_matches("-stdin")),
+        None => flag != "with-token" && names_a_secret(flag),
+    })
+}
+
+fn secret_argument() -> Error {
+    Error::new(Subtype::InvalidValue, msg!("auth.secret_argument")).suggest(["auth", "login", "--help"])
 }
 
 pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
     let (verb, given) = verb(given);
+    if has_secret_flag(context) || given.text("stray").is_some() {
+        return Err(secret_argument());
+    }
     if let Some(name) = given.text("name").filter(|name| !services::exists(context, name)) {
         // It may be a token, typed where none belongs.
-        context.holds_secret.set(true);
-        let is_login = verb == "login" && !services::is_valid_name(name)
-            || given.has("with-token")
-            || given.has("app-secret-stdin");
-        return Err(if is_login {
-            Error::new(Subtype::InvalidValue, msg!("auth.secret_argument"))
-        } else {
-            services::unknown(context, name)
-        });
+        let expects_secret = given.has("with-token") || given.text("app-id").is_some();
+        let is_secret = expects_secret || !services::is_valid_name(name);
+        return Err(if is_secret { secret_argument() } else { services::unknown(context, name) });
     }
     let opened = services::chosen(context, given.text("name").or(given.text("service")))?;
     let account = services::account(context, opened.service, given.text("as"))?;

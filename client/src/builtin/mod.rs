@@ -10,6 +10,7 @@ mod schema;
 mod search;
 mod server;
 mod service;
+pub mod skills;
 mod version;
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
@@ -36,7 +37,8 @@ macro_rules! builtins {
 }
 
 /// In the order of the help page.
-pub const ALL: &[Builtin] = builtins![search, schema, api, service, auth, job, audit, config, daemon, server, version];
+pub const ALL: &[Builtin] =
+    builtins![search, schema, api, service, auth, job, skills, audit, config, daemon, server, version];
 
 /// Nouns may be typed in either number.
 pub fn named(word: &str) -> Option<&'static Builtin> {
@@ -83,7 +85,9 @@ impl Page {
     fn argument(self, spelled: &str) -> Self {
         let name = spelled.trim_matches(['[', ']', '…']);
         let id = name.to_lowercase();
+        // Changing an argument later would otherwise move it to the end.
         let arg = Arg::new(id.clone())
+            .index(self.command.get_positionals().count() + 1)
             .value_name(name.to_owned())
             .required(!spelled.starts_with('['))
             .help(self.words.get(&format!("{}.{id}", self.key)));

@@ -47,7 +47,7 @@ fn a_token_travels_as_the_description_says() {
         machine.data(&format!("service update s{number} {flags}"));
         paste(&machine, &format!("--service s{number}"), "lin:SECRET");
         witness.data(&machine, &format!("s{number} items create --dry-run"));
-        witness.data(&machine, &format!("s{number} items create --yes"));
+        witness.data(&machine, &format!("s{number} items create --yes --repeat"));
         let request = server.seen().pop().unwrap();
         let carried = |name| Some(format!("{name}: {}", request.query(name).or(request.header(name).map(Into::into))?));
         assert_eq!(["authorization", "x-key", "key"].into_iter().filter_map(carried).collect::<Vec<_>>(), [expected]);
@@ -148,7 +148,8 @@ fn a_token_follows_no_redirect_or_link_to_another_origin() {
         let server = Scripted::start(move |request| match request.path() {
             "/linked" => Reply::ok(json!([{"id": 1}])).header("link", format!("<{target}?page=2>; rel=\"next\"")),
             // As servers do, it keeps the query.
-            _ => Reply::json(307, json!({})).header("location", format!("{target}?{}", request.url.query().unwrap_or(""))),
+            _ => Reply::json(307, json!({}))
+                .header("location", format!("{target}?{}", request.url.query().unwrap_or(""))),
         });
         machine.add("shop", &server.url, items(), security);
         paste(&machine, "", "SECRET");

@@ -1,13 +1,14 @@
 //! The consent page in Chromium. Screenshots are left in `target/tmp/screenshots`.
 
 use std::path::Path;
+use std::process::Command;
 
 use serde_json::{Value, json};
 
-use super::server::script;
 use crate::login::witness::Witness;
 use crate::support::{AssetService, Machine, Ran};
 
+const BROWSER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/servers/browser.sh");
 const LOGIN: &str = "auth login --scope assets:write,assets:delete --no-wait";
 const WRITE: &str = "categories create --name Drones --tag-prefix DR --yes";
 
@@ -17,7 +18,7 @@ fn browse(machine: &Machine, name: &str, link: &str, password: &str, mut task: V
     (task["link"], task["username"], task["password"]) = (link.into(), "admin".into(), password.into());
     machine.write("task.json", task.to_string());
     let task = std::fs::File::open(machine.path("task.json")).unwrap();
-    let seen = Ran::from(script("browser").stdin(task).output().unwrap()).envelope();
+    let seen = Ran::from(Command::new(BROWSER).stdin(task).output().unwrap()).envelope();
     let pages = seen["pages"].as_array().unwrap();
     assert!(seen["complaints"] == json!([]) && pages.iter().all(|page| page["overflows"] == false), "{seen}");
     pages.iter().map(|page| page["text"].as_str().unwrap().to_owned()).collect()
@@ -33,7 +34,8 @@ fn approving_the_demo_lets_the_next_write_through() {
     let (machine, witness) = (Machine::new().with("YUAN_SERVICE", "demo"), Witness::default());
     let pending = witness.data(&machine, LOGIN);
     let (link, password) = (text(&pending, "/verification_url"), text(&pending, "/sign_in/password"));
-    let pages = browse(&machine, "approve", link, password, json!({"locale": "zh-CN", "untick": [], "click": ["#approve"]}));
+    let pages =
+        browse(&machine, "approve", link, password, json!({"locale": "zh-CN", "untick": [], "click": ["#approve"]}));
     let device = &machine.read("yuan/device-id")[..8];
     for shown in [text(&pending, "/user_code"), device, "admin", "删除（不可恢复）", "assets:delete"] {
         assert!(pages[1].contains(shown), "{shown} in {}", pages[1]);

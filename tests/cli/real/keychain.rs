@@ -6,19 +6,19 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 
 use super::oidc::Provider;
-use super::server::Server;
+use super::server::RealServer;
 use crate::login::witness::Witness;
 use crate::support::{Machine, Ran, at_once};
 
 struct Desktop {
     machine: Machine,
     provider: Provider,
-    keyring: Server,
+    keyring: RealServer,
 }
 
 impl Desktop {
     fn logged_in(token_seconds: &str) -> Self {
-        let keyring = Server::start("keyring", &[]);
+        let keyring = RealServer::start("keyring", &[]);
         let machine = Machine::new().with("DBUS_SESSION_BUS_ADDRESS", keyring.fact("bus"));
         let provider = Provider::start(&machine, &[("OIDC_ACCESS_TTL", token_seconds)]);
         provider.answer(&machine.data("auth login --no-wait"), "alice");

@@ -1,19 +1,22 @@
 //! Logging in at oidc-provider, which ends a grant when a code or a refresh token is used twice.
 
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use super::server::{Server, script};
+use super::server::RealServer;
 use crate::login::witness::Witness;
 use crate::support::{Machine, Ran, at_once};
 
-pub struct Provider(Server);
+const APPROVE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/servers/oidc-approve.sh");
+
+pub struct Provider(RealServer);
 
 impl Provider {
     /// Added to `machine` as `shop`.
     pub fn start(machine: &Machine, settings: &[(&str, &str)]) -> Self {
-        let server = Server::start("oidc", settings);
+        let server = RealServer::start("oidc", settings);
         let [spec, url, client] = ["spec_url", "url", "client_id"].map(|name| server.fact(name));
         machine.data(&format!("service add shop --spec {spec} --issuer {url} --client-id {client}"));
         Self(server)
@@ -21,8 +24,8 @@ impl Provider {
 
     /// `answer` is the name to sign in with, or `--deny`.
     pub fn answer(&self, pending: &Value, answer: &str) {
-        let words = [&self.0.port.to_string(), pending["user_code"].as_str().unwrap(), answer];
-        Ran::from(script("oidc-approve").args(words).output().unwrap()).text();
+        let words = [self.0.fact("url").rsplit(':').next().unwrap(), pending["user_code"].as_str().unwrap(), answer];
+        Ran::from(Command::new(APPROVE).args(words).output().unwrap()).text();
     }
 
     /// The error of each token request whose grant type ends so; null where it succeeded.

@@ -1,33 +1,35 @@
-//! A server that one of the scripts in `tests/servers` runs, for as long as this value lives.
+//! A third-party server, started by its script in `tests/servers`.
 
-use std::net::TcpListener;
-use std::path::Path;
-use std::process::Command;
+use std::os::unix::fs::PermissionsExt;
+use std::process::{Command, Stdio};
 
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::support::Ran;
-
-pub struct Server {
-    /// What its start printed.
-    pub facts: Value,
-    pub port: u16,
-    name: &'static str,
+pub struct RealServer {
+    script: String,
     folder: TempDir,
+    /// What the script printed.
+    pub facts: Value,
 }
 
-pub fn script(name: &str) -> Command {
-    Command::new(Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/servers/{name}.sh")))
-}
+impl RealServer {
+    pub fn start(name: &str, variables: &[(&str, &str)]) -> Self {
+        let script = format!("{}/tests/servers/{name}.sh", env!("CARGO_MANIFEST_DIR"));
+        let mut server = Self { script, folder: TempDir::new().unwrap(), facts: Value::Null };
+        // Under root, some of the servers run as another user.
+        std::fs::set_permissions(server.folder.path(), PermissionsExt::from_mode(0o755)).unwrap();
+        let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let started = server.command("start").arg(port.to_string()).envs(variables.iter().copied()).output().unwrap();
+        assert!(started.status.success(), "{name} did not start");
+        server.facts = serde_json::from_slice(&started.stdout).unwrap();
+        server
+    }
 
-impl Server {
-    pub fn start(name: &'static str, settings: &[(&str, &str)]) -> Self {
-        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-        let folder = TempDir::new().unwrap();
-        let mut start = script(name);
-        start.arg("start").arg(folder.path()).arg(port.to_string()).envs(settings.iter().copied());
-        Self { facts: Ran::from(start.output().unwrap()).envelope(), port, name, folder }
+    fn command(&self, verb: &str) -> Command {
+        let mut command = Command::new(&self.script);
+        command.arg(verb).arg(self.folder.path()).stderr(Stdio::inherit());
+        command
     }
 
     pub fn fact(&self, name: &str) -> &str {
@@ -35,8 +37,8 @@ impl Server {
     }
 }
 
-impl Drop for Server {
+impl Drop for RealServer {
     fn drop(&mut self) {
-        let _ = script(self.name).arg("stop").arg(self.folder.path()).output();
+        let _ = self.command("stop").output();
     }
 }
