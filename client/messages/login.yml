@@ -53,6 +53,9 @@ auth.not_a_secret:
 auth.not_logged_in:
   en: "You are not logged in to %{service}."
   zh: "尚未登录 %{service}。"
+auth.not_stored:
+  en: "Nothing was stored, and any earlier login stays. Check the token, and the service's --token-prefix."
+  zh: "未保存任何内容，原有登录保持不变。请检查令牌以及服务的 --token-prefix。"
 auth.open_link:
   en: "Open %{link} and approve the code %{code}."
   zh: "请打开 %{link} 并确认代码 %{code}。"

@@ -161,7 +161,7 @@ async fn poll(run: Run, key: Key) -> Result<()> {
     vault.save(&run.caller, &lock, &record).await?;
     if approved
         && let Some(grant) = &mut record.grant
-        && identity::learn(&run, &pending.service, grant).await
+        && identity::learn(&run, &pending.service, grant).await.is_ok()
     {
         vault.save(&run.caller, &lock, &record).await?;
     }

@@ -5,7 +5,7 @@ use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 use yuan_shared::service::Service;
-use yuan_shared::{Error, Result, Secret};
+use yuan_shared::{Error, Result, Secret, Subtype, msg};
 
 use super::record::Grant;
 use crate::http::exchange;
@@ -33,13 +33,19 @@ pub fn name_in_id_token(token: &str) -> Option<String> {
     name_in(&serde_json::from_slice(&claims).ok()?)
 }
 
-/// Asks the service whose grant this is. False where nothing new was learnt, which costs only a name in the audit log.
-pub async fn learn(run: &Run, service: &Service, grant: &mut Grant) -> bool {
-    let (None, Some(Ok(request))) = (&grant.user, request(service)) else { return false };
-    let response = exchange(run, service, Some(&grant.access), &request, false).await.ok();
-    let answer = response.filter(|it| it.status.is_success()).and_then(|it| Answer::read(&request, &it).ok());
+/// Asks the service whose grant this is, and fails only if it rejects the token. Any other failure costs only a name
+/// in the audit log.
+pub async fn learn(run: &Run, service: &Service, grant: &mut Grant) -> Result<()> {
+    let (None, Some(Ok(request))) = (&grant.user, request(service)) else { return Ok(()) };
+    let Ok(response) = exchange(run, service, Some(&grant.access), &request, false).await else { return Ok(()) };
+    if response.status == http::StatusCode::UNAUTHORIZED {
+        let message = msg!("auth.token_rejected", service = service.name, said = response.status);
+        let error = Error::new(Subtype::TokenRejected, message).hint(msg!("auth.not_stored"));
+        return Err(error.suggest(["auth", "login", "--help"]));
+    }
+    let answer = Answer::read(&request, &response).ok().filter(|_| response.status.is_success());
     grant.user = answer.and_then(|answer| name_in(&answer.value()));
-    grant.user.is_some()
+    Ok(())
 }
 
 /// Tells tokens apart, and is too short to find one by.

@@ -137,7 +137,7 @@ async fn app_grant(run: &Run, account: &Account, id: String, secret: Secret, sco
 }
 
 async fn keep(run: &Run, account: &Account, mut grant: Grant) -> Result<Record> {
-    identity::learn(run, &account.service, &mut grant).await;
+    identity::learn(run, &account.service, &mut grant).await?;
     let lock = run.core.vault.lock(&Key::of(account)).await?;
     let record = Record { grant: Some(grant), pending: None, settled: None, ..load(run, account).await? };
     run.core.vault.save(&run.caller, &lock, &record).await.map(|()| record)

@@ -225,11 +225,13 @@ impl Reply {
     pub fn reason(&self, sent: &Secret) -> String {
         let said: Vec<_> =
             ["error", "error_description", "message", "msg"].iter().filter_map(|name| self.text(name)).collect();
-        match said.is_empty() {
+        let reason = match said.is_empty() {
             true => format!("HTTP {}", self.status),
             false if sent.expose().is_empty() => said.join(": "),
             false => said.join(": ").replace(sent.expose(), yuan_shared::secret::MASK),
-        }
+        };
+        // It goes inside a sentence.
+        reason.trim_end_matches(['.', '。']).to_owned()
     }
 
     /// The grant in this reply. What it leaves unsaid stays as in `earlier`.

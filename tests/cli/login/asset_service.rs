@@ -80,6 +80,14 @@ fn a_token_copied_to_another_device_is_refused() {
 }
 
 #[test]
+fn a_mistyped_token_does_not_replace_a_login() {
+    let machine = Machine::new();
+    let _service = AssetService::with_app(&machine, "");
+    machine.run_with_input("auth login --with-token", "mistyped").error(3, "token_rejected");
+    assert_eq!(machine.data("auth whoami")["user"], "robot");
+}
+
+#[test]
 fn an_unreadable_device_id_does_not_end_the_login() {
     let machine = Machine::new().without_daemon();
     let service = AssetService::start(&machine, "", "");
