@@ -53,6 +53,9 @@ auth.not_a_secret:
 auth.not_logged_in:
   en: "You are not logged in to %{service}."
   zh: "尚未登录 %{service}。"
+auth.not_stored:
+  en: "Nothing was stored, and any earlier login stays. Check the token, and the service's --token-prefix."
+  zh: "未保存任何内容，原有登录保持不变。请检查令牌以及服务的 --token-prefix。"
 auth.open_link:
   en: "Open %{link} and approve the code %{code}."
   zh: "请打开 %{link} 并确认代码 %{code}。"
@@ -78,8 +81,8 @@ auth.role_forbids:
   en: "This account's role cannot grant %{scopes}."
   zh: "该账号的角色无权授予 %{scopes}。"
 auth.secret_argument:
-  en: "A secret is never an argument. Give it on standard input or with --secret-file."
-  zh: "密钥不能作为命令行参数。请通过标准输入或 --secret-file 提供。"
+  en: "This command takes one service name at most, and a secret is never an argument. Give a secret on standard input or with --secret-file."
+  zh: "此命令最多接受一个服务名，且密钥不能作为命令行参数。请通过标准输入或 --secret-file 提供。"
 auth.token_not_a_header:
   en: "The token holds characters that the %{header} header cannot carry."
   zh: "令牌含有 %{header} 请求头无法携带的字符。"

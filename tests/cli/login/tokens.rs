@@ -47,7 +47,7 @@ fn a_token_travels_as_the_description_says() {
         machine.data(&format!("service update s{number} {flags}"));
         paste(&machine, &format!("--service s{number}"), "lin:SECRET");
         witness.data(&machine, &format!("s{number} items create --dry-run"));
-        witness.data(&machine, &format!("s{number} items create --yes"));
+        witness.data(&machine, &format!("s{number} items create --yes --repeat"));
         let request = server.seen().pop().unwrap();
         let carried = |name| Some(format!("{name}: {}", request.query(name).or(request.header(name).map(Into::into))?));
         assert_eq!(["authorization", "x-key", "key"].into_iter().filter_map(carried).collect::<Vec<_>>(), [expected]);
