@@ -20,7 +20,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         let mut read = |url: &Url| fs::read(url.to_file_path().unwrap_or_default()).map_err(yuan_shared::Error::bug);
         let document = Source { location, bytes: fs::read(&file)? };
         let bytes =
-            compile(Sources { document, overlays: Vec::new(), read: &mut read, previous: None }).map_err(show)?;
+            compile(Sources { document, overlays: Vec::new(), read: &mut read, previous: None, base_url: None })
+                .map_err(show)?;
         fs::write(&stored, &bytes)?;
         let compiling = start.elapsed();
 

@@ -29,12 +29,21 @@ pub fn about(document: &Document, operations: usize, commands: usize, skipped: V
     }
 }
 
-/// The server of an operation that has one of its own.
-pub fn own_server(document: &Document, site: Site) -> Option<String> {
+/// The server of an operation that has one of its own. Where `base_url` puts the service elsewhere than the document
+/// says, every operation goes along: a private installation's data must not reach the vendor's other hosts.
+pub fn own_server(document: &Document, site: Site, base_url: Option<&Url>) -> Option<String> {
     let own = first_server(site.operation).or_else(|| first_server(site.path_item))?;
-    let common = absolute(&declared_server(document), &document.source.location);
-    let base = common.as_deref().and_then(|common| Url::parse(common).ok());
-    absolute(&own, base.as_ref().unwrap_or(&document.source.location)).filter(|own| Some(own) != common.as_ref())
+    let parsed = |address: &str, base: &Url| Url::parse(&absolute(address, base)?).ok();
+    let declared = declared_server(document);
+    let common = parsed(&declared, &document.source.location);
+    let home = base_url.or(common.as_ref()).unwrap_or(&document.source.location);
+    let found = parsed(&own, common.as_ref().unwrap_or(home))?;
+    match &common {
+        _ if own == declared || common.as_ref() == Some(&found) => None,
+        Some(common) if common.origin() == found.origin() => absolute(found.path(), home),
+        Some(common) if common.origin() != home.origin() => None,
+        _ => absolute(found.as_str(), home),
+    }
 }
 
 /// The document's server, which may be relative.

@@ -35,6 +35,8 @@ pub struct Sources<'a> {
     pub read: &'a mut dyn FnMut(&Url) -> Result<Vec<u8>>,
     /// The index that this one replaces. Operations that still exist keep their commands and flags.
     pub previous: Option<&'a Index>,
+    /// The address that replaces the document's own.
+    pub base_url: Option<&'a Url>,
 }
 
 /// An operation where the document declares it.
@@ -89,7 +91,10 @@ pub fn compile(sources: Sources) -> Result<Vec<u8>> {
     for (site, former) in sites.into_iter().zip(formers) {
         let former = sources.previous.zip(former).map(|(index, number)| index.operation(CommandId(number)));
         match compiler.draft(site, former.transpose()?) {
-            Ok(draft) => drafts.push(draft),
+            Ok(mut draft) => {
+                draft.operation.server = about::own_server(&document, site, sources.base_url);
+                drafts.push(draft);
+            }
             Err(Setback::Skip(reason)) => {
                 skipped.push(Skipped { method: site.method.to_uppercase(), path: site.path.into(), reason })
             }

@@ -12,7 +12,7 @@ use yuan_shared::{Error, Result, msg};
 use super::inputs::{self, Slot};
 use super::reply::Inferred;
 use super::sketch::{Side, sketch};
-use super::{Draft, Setback, Site, about, body, example, flags, paging, reply, security};
+use super::{Draft, Setback, Site, body, example, flags, paging, reply, security};
 use crate::document::{Document, items, members, text};
 use crate::model::{Listing, Manual, Text};
 use crate::naming::{self, template};
@@ -104,7 +104,7 @@ impl<'a, 'c> Compiler<'a, 'c> {
         let operation = Operation {
             method,
             path: site.path.to_owned(),
-            server: about::own_server(document, site),
+            server: None,
             risk,
             idempotent: document.extension(declared, "x-yuan-idempotent")?.unwrap_or(repeatable),
             deprecated: declared["deprecated"] == true,

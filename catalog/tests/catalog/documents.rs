@@ -21,7 +21,8 @@ fn references_are_relative_to_the_file_that_holds_them() {
         }
         _ => no_file(url),
     };
-    let bytes = compile(Sources { document, overlays: Vec::new(), read: &mut read, previous: None }).unwrap();
+    let bytes =
+        compile(Sources { document, overlays: Vec::new(), read: &mut read, previous: None, base_url: None }).unwrap();
     let inputs = operation(&Index::from_bytes(bytes).unwrap(), "items list").inputs;
     assert_eq!(inputs[0].choices.iter().map(|choice| &choice.value).collect::<Vec<_>>(), ["NO", "on"]);
 }
@@ -32,7 +33,9 @@ fn a_downloaded_document_reads_only_from_its_own_origin() {
         let text = format!("openapi: 3.0.3\npaths: {{/items: {{get: {{}}}}, /more: {{$ref: '{reference}'}}}}");
         let document = source("https://shop.test/openapi.yaml", text);
         let mut read = |url: &Url| panic!("asked for {url}");
-        let bytes = compile(Sources { document, overlays: Vec::new(), read: &mut read, previous: None }).unwrap();
+        let bytes =
+            compile(Sources { document, overlays: Vec::new(), read: &mut read, previous: None, base_url: None })
+                .unwrap();
         let about = Index::from_bytes(bytes).unwrap().about().unwrap();
         assert_eq!((about.commands, about.warnings[0].key.as_ref()), (1, "catalog.foreign_reference"));
     }
@@ -42,7 +45,8 @@ fn a_downloaded_document_reads_only_from_its_own_origin() {
 fn a_passing_network_fault_makes_no_command_vanish() {
     let document = source("https://shop.test/a.yaml", "openapi: 3.0.3\npaths: {/a: {get: {}}, /b: {$ref: b.yaml}}");
     let mut read = |_: &Url| Err(Error::new(Subtype::Timeout, msg!("catalog.not_an_operation")));
-    let error = compile(Sources { document, overlays: Vec::new(), read: &mut read, previous: None }).unwrap_err();
+    let error = compile(Sources { document, overlays: Vec::new(), read: &mut read, previous: None, base_url: None })
+        .unwrap_err();
     assert_eq!(error.subtype, Subtype::Timeout);
 }
 
@@ -69,14 +73,16 @@ fn what_is_no_description_is_refused_with_its_cause() {
 fn a_byte_order_mark_is_obeyed() {
     let utf16: Vec<_> = format!("\u{feff}{SMALL}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let document = source("https://shop.test/a.yaml", utf16);
-    let bytes = compile(Sources { document, overlays: Vec::new(), read: &mut no_file, previous: None }).unwrap();
+    let bytes = compile(Sources { document, overlays: Vec::new(), read: &mut no_file, previous: None, base_url: None })
+        .unwrap();
     assert_eq!(commands(&Index::from_bytes(bytes).unwrap()), ["items list"]);
 }
 
 #[test]
 fn an_index_file_that_cannot_be_trusted_says_why() {
     let document = source("https://shop.test/a.yaml", SMALL);
-    let bytes = compile(Sources { document, overlays: Vec::new(), read: &mut no_file, previous: None }).unwrap();
+    let bytes = compile(Sources { document, overlays: Vec::new(), read: &mut no_file, previous: None, base_url: None })
+        .unwrap();
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("index");
     let read = || Index::open(&path).and_then(|index| index.conventions()).map(drop).map_err(|error| error.subtype);

@@ -32,7 +32,7 @@ fn no_file(_: &Url) -> Result<Vec<u8>> {
 fn try_index(document: &str, overlay: Option<&str>, previous: Option<&Index>) -> Result<Index> {
     let document = source("https://shop.test/openapi.yaml", document);
     let overlays = overlay.iter().map(|overlay| source("https://shop.test/overlay.yaml", overlay)).collect();
-    Index::from_bytes(compile(Sources { document, overlays, read: &mut no_file, previous })?)
+    Index::from_bytes(compile(Sources { document, overlays, read: &mut no_file, previous, base_url: None })?)
 }
 
 /// An OpenAPI 3 document, given without its first line.

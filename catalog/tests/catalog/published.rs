@@ -51,7 +51,8 @@ fn unpack(archive: &Path, into: &Path) -> PathBuf {
 fn index(path: &Path, overlays: Vec<Source>) -> Index {
     let document = Source { location: Url::from_file_path(path).unwrap(), bytes: fs::read(path).unwrap() };
     let mut read = |url: &Url| fs::read(url.to_file_path().unwrap()).map_err(Error::bug);
-    Index::from_bytes(compile(Sources { document, overlays, read: &mut read, previous: None }).unwrap()).unwrap()
+    Index::from_bytes(compile(Sources { document, overlays, read: &mut read, previous: None, base_url: None }).unwrap())
+        .unwrap()
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod api;
 mod audit;
 mod auth;
+mod completion;
 mod config;
 mod daemon;
 mod job;
@@ -36,7 +37,8 @@ macro_rules! builtins {
 }
 
 /// In the order of the help page.
-pub const ALL: &[Builtin] = builtins![search, schema, api, service, auth, job, audit, config, daemon, server, version];
+pub const ALL: &[Builtin] =
+    builtins![search, schema, api, service, auth, job, audit, config, daemon, server, completion, version];
 
 /// Nouns may be typed in either number.
 pub fn named(word: &str) -> Option<&'static Builtin> {

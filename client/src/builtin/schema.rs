@@ -34,17 +34,25 @@ pub fn row(service: &str, listing: &Listing, language: Language) -> Value {
     row
 }
 
+/// A row's `command` can be passed as it stands.
+pub fn command_words<'a>(given: &[&'a str]) -> Vec<&'a str> {
+    given.iter().flat_map(|text| text.split_whitespace()).skip_while(|word| *word == "yuan").collect()
+}
+
+/// The deepest subcommand that `words` name.
+pub fn descend<'a>(command: &'a Command, words: &[&str]) -> &'a Command {
+    words.iter().fold(command, |command, word| command.find_subcommand(word).unwrap_or(command))
+}
+
 pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
-    // A row's `command` can be passed as it stands.
-    let words: Vec<_> = given.texts("command").into_iter().flat_map(str::split_whitespace).collect();
-    let words = words.strip_prefix(&["yuan"]).unwrap_or(&words);
+    let words = &command_words(&given.texts("command"));
     if let Some(builtin) = words.first().and_then(|word| super::named(word)) {
         let command = (builtin.declare)(context, context.words());
-        let leaf = words[1..].iter().fold(&command, |command, word| command.find_subcommand(word).unwrap_or(command));
-        return Outcome::record(of_builtin(leaf));
+        return Outcome::record(of_builtin(descend(&command, &words[1..])));
     }
     let (opened, used) = command::service_of(context, words, given.text("service"))?;
     let words = &words[used..];
+    services::refresh::look_after(context, &opened);
     let unknown = matches!(opened.index.resolve(words)?, Resolution::Unknown { .. });
     let is_stale = unknown && services::refresh::after_mistake(context, &opened, true);
     let opened = if is_stale { services::open(context, &opened.service.name)? } else { opened };
@@ -63,7 +71,7 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
     Ok(Outcome::rows(listings.map(|listing| row(&opened.service.name, &listing, language)))?.with_columns(&COLUMNS))
 }
 
-fn without_blanks(value: Value) -> Map<String, Value> {
+pub fn without_blanks(value: Value) -> Map<String, Value> {
     let fields = value.as_object().cloned().unwrap_or_default().into_iter();
     fields.filter(|(_, value)| !(value.is_null() || *value == false || *value == "" || *value == json!([]))).collect()
 }

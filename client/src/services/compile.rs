@@ -14,7 +14,7 @@ use crate::context::Context;
 use crate::{input, output};
 
 /// Where frameworks publish a description, under the service's address or at its root.
-const USUAL_PLACES: [&str; 12] = [
+const USUAL_PLACES: [&str; 17] = [
     "openapi.json",
     "swagger.json",
     "swagger.v1.json",
@@ -26,7 +26,12 @@ const USUAL_PLACES: [&str; 12] = [
     "api-docs",
     "schema/",
     "swagger/doc.json",
+    "api-json",
+    "openapi.yml",
+    "openapi/v2",
     "api/openapi.json",
+    "api/swagger.json",
+    "api/schema/",
 ];
 
 /// Reads a service's files.
@@ -138,8 +143,15 @@ impl Reader<'_> {
             .and_then(|builtin| Some(embedded(builtin.name, "overlay", builtin.overlay?)));
         let all = own.transpose()?.into_iter().chain(overlays.clone()).collect();
         let read = &mut |location: &Url| Ok(self.read(location)?.source.bytes);
-        let bytes =
-            yuan_catalog::compile(Sources { document: document.source.clone(), overlays: all, read, previous })?;
+        // While a service is being added without an address, its description's own stands in.
+        let base_url = Some(&settings.base_url).filter(|base| settings.spec.as_ref() != Some(base));
+        let bytes = yuan_catalog::compile(Sources {
+            document: document.source.clone(),
+            overlays: all,
+            read,
+            previous,
+            base_url,
+        })?;
         Ok(Compiled { index: Index::from_bytes(bytes.clone())?, document, overlays, bytes })
     }
 }
@@ -147,11 +159,12 @@ impl Reader<'_> {
 impl Compiled {
     /// The caller holds the folder's lock.
     pub fn store(&self, context: &Context, folder: &Folder, checks: Checks) -> Result<()> {
+        // The index comes first: after a crash, a stored document that is out of date is only compiled again.
+        files::write(&folder.index(), &self.bytes)?;
         files::write(&folder.document(), &self.document.source.bytes)?;
         for (number, overlay) in self.overlays.iter().enumerate() {
             files::write(&folder.overlay(number), &overlay.bytes)?;
         }
-        files::write(&folder.index(), &self.bytes)?;
         let (etag, compiled_by) = (self.document.etag.clone(), context.wiring.build.version.into());
         folder.save_checks(&Checks { etag, checked_at: Some(Timestamp::now()), compiled_by, ..checks })
     }

@@ -96,7 +96,13 @@ fn demo_index(context: &Context) -> Result<Index> {
     let location = format!("{DEMO_ORIGIN}/openapi.json").parse().map_err(Error::bug)?;
     let document = Source { location, bytes: (context.wiring.demo_document)() };
     let read = &mut |_: &url::Url| Err(Error::bug("the demo's description refers to another file"));
-    let bytes = yuan_catalog::compile(yuan_catalog::Sources { document, overlays: Vec::new(), read, previous: None })?;
+    let bytes = yuan_catalog::compile(yuan_catalog::Sources {
+        document,
+        overlays: Vec::new(),
+        read,
+        previous: None,
+        base_url: None,
+    })?;
     if let (Ok(path), Ok(folder)) = (path, context.home.cache()) {
         let stale = files::names_in(&folder).unwrap_or_default().into_iter().filter(|name| name.starts_with("demo-"));
         stale.for_each(|name| drop(files::remove(&folder.join(name))));

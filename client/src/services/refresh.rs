@@ -10,6 +10,7 @@ use super::compile::{Reader, stored_overlays};
 use super::stored::{Checks, Folder};
 use super::{DEMO, Opened};
 use crate::context::Context;
+use crate::line::Line;
 
 const DAILY: SignedDuration = SignedDuration::from_hours(24);
 const AFTER_A_MISTAKE: SignedDuration = SignedDuration::from_mins(1);
@@ -30,7 +31,10 @@ pub fn look_after(context: &Context, opened: &Opened) {
     if !is_due && checks.news.is_empty() {
         return;
     }
-    context.notices.borrow_mut().append(&mut checks.news);
+    // A help page has no `meta`, so the news waits for a command that has.
+    if !Line::scan(&context.argv).wants_help() {
+        context.notices.borrow_mut().append(&mut checks.news);
+    }
     checks.checked_at = if is_due { Some(Timestamp::now()) } else { checks.checked_at };
     if folder.save_checks(&checks).is_ok() && is_due {
         in_background(name);
@@ -51,7 +55,7 @@ fn in_background(name: &str) {
     let _ = command.spawn().map(|mut child| std::thread::spawn(move || child.wait()));
 }
 
-/// After a command that the description or the service did not accept: whether the description has changed since.
+/// After a command that the description or the service did not accept: whether it is worth another try.
 /// Unless the caller can `wait`, the answer comes with a later command.
 pub fn after_mistake(context: &Context, opened: &Opened, wait: bool) -> bool {
     let name = &opened.service.name;
@@ -67,9 +71,10 @@ pub fn after_mistake(context: &Context, opened: &Opened, wait: bool) -> bool {
         return false;
     }
     match wait.then(|| revalidate(context, opened, Some(PATIENCE))) {
-        Some(Ok(changed)) => {
+        // Even if this check found nothing, one in the background may just have applied a change.
+        Some(Ok(_)) => {
             look_after(context, opened);
-            return changed;
+            return true;
         }
         Some(Err(error)) if error.subtype != Subtype::Timeout => {}
         _ => in_background(name),
@@ -84,18 +89,14 @@ pub fn revalidate(context: &Context, opened: &Opened, patience: Option<Duration>
     let reader = Reader { context, account: Some(super::account(context, service.clone(), None)?), patience };
     let checks = folder.checks();
     let upgraded = checks.compiled_by != context.wiring.build.version;
-    let document = match &settings.spec {
-        Some(spec) => reader.fetch(spec, checks.etag.filter(|_| !upgraded))?,
-        None => Some(reader.document(settings)?),
-    };
     let stored = files::read(&folder.document())?;
     // A document in several files may change while its first does not.
-    let has_parts = |bytes: &[u8]| {
-        memchr::memmem::find_iter(bytes, b"$ref").any(|at| !bytes[at..].iter().take(12).any(|byte| *byte == b'#'))
+    let first_tells = !upgraded && !stored.as_deref().is_none_or(has_parts);
+    let document = match &settings.spec {
+        Some(spec) => reader.fetch(spec, checks.etag.filter(|_| first_tells))?,
+        None => Some(reader.document(settings)?),
     };
-    let Some(document) =
-        document.filter(|new| upgraded || stored.as_ref() != Some(&new.source.bytes) || has_parts(&new.source.bytes))
-    else {
+    let Some(document) = document.filter(|new| !first_tells || stored.as_ref() != Some(&new.source.bytes)) else {
         return Ok(false);
     };
     let compiled = reader.compile(settings, document, stored_overlays(&folder, settings)?, Some(index))?;
@@ -131,4 +132,12 @@ pub fn revalidate(context: &Context, opened: &Opened, patience: Option<Duration>
         )];
     }
     compiled.store(context, &folder, checks).map(|()| !changes.is_empty())
+}
+
+/// Whether a `$ref` names another file.
+fn has_parts(document: &[u8]) -> bool {
+    memchr::memmem::find_iter(document, b"$ref").any(|at| {
+        let target = document[at + 4..].iter().find(|byte| !b"\"': \t\r\n>-".contains(byte));
+        !matches!(target, Some(b'#' | b'{'))
+    })
 }

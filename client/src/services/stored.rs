@@ -6,8 +6,11 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use url::Url;
+use yuan_shared::login::Login;
 use yuan_shared::service::{Conventions, Scheme, Service};
 use yuan_shared::{Home, Message, Result, files};
+
+use super::compile::builtin_named;
 
 /// What the user said of a service. No description changes it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -59,12 +62,30 @@ impl Settings {
             conventions.scheme = Scheme::Header { name, prefix: prefix.trim().into() };
         }
         let login = &mut conventions.login;
-        if self.issuer.is_some() {
+        let has_moved = self.move_login(login);
+        if self.issuer.is_some() && !has_moved {
             (login.device, login.token, login.refresh, login.revoke, login.app) = (None, None, None, None, None);
             login.issuer.clone_from(&self.issuer);
         }
         login.client_id = self.client_id.clone().or(login.client_id.take());
         Service { name: name.into(), base_url: self.base_url.clone(), insecure_http: self.insecure_http, conventions }
+    }
+
+    /// A built-in description spells out its vendor's login addresses. Another installation has the same steps, at
+    /// its issuer or else on its own host, and must never be given a token that the vendor made.
+    fn move_login(&self, login: &mut Login) -> bool {
+        let steps = [&mut login.device, &mut login.token, &mut login.refresh, &mut login.revoke, &mut login.app];
+        let absolute: Vec<_> =
+            steps.into_iter().flatten().filter_map(|step| Some((Url::parse(&step.url).ok()?, step))).collect();
+        let vendor = || Url::parse(&builtin_named(self.builtin.as_deref()?)?.base_url?).ok();
+        let Some(vendor) = (!absolute.is_empty()).then(vendor).flatten() else { return false };
+        let home = match &self.issuer {
+            Some(issuer) => issuer.trim_end_matches('/').to_owned(),
+            None if vendor.origin() == self.base_url.origin() => return false,
+            None => self.base_url.origin().ascii_serialization(),
+        };
+        absolute.into_iter().for_each(|(url, step)| step.url = format!("{home}{}", url.path()));
+        true
     }
 
     pub fn is_remote(&self) -> bool {

@@ -62,6 +62,9 @@ impl Cache {
     /// Turns a 304 into the reply that it stands for, and keeps a fresh reply for next time.
     pub fn settle(&self, key: Key, held: Option<Entry>, response: &mut Response) {
         if let Some(mut held) = held.filter(|_| response.status == StatusCode::NOT_MODIFIED) {
+            // Some servers give an empty 304 their default media type.
+            response.headers.remove(header::CONTENT_TYPE);
+            response.headers.remove(header::CONTENT_LENGTH);
             held.headers.extend(std::mem::take(&mut response.headers));
             (response.status, response.headers, response.body) = (StatusCode::OK, held.headers, held.body);
             return;
@@ -72,13 +75,20 @@ impl Cache {
         let storable = response.status == StatusCode::OK
             && response.flowing.is_none()
             && !pages_by_header
-            && !response.body.trim_ascii_start().starts_with(b"[")
             && !response.header("cache-control").is_some_and(|rule| rule.contains("no-store"));
-        if let Some(etag) = response.headers.get(header::ETAG).filter(|_| storable) {
+        if let Some(etag) = response.headers.get(header::ETAG).filter(|_| storable && !may_be_a_full_page(response)) {
             self.0.insert(
                 key,
                 Entry { etag: etag.clone(), headers: response.headers.clone(), body: response.body.clone() },
             );
         }
     }
+}
+
+/// Such a list can gain a `Link` to a next page while its body stays the same. Page sizes are asked for, or round.
+fn may_be_a_full_page(response: &Response) -> bool {
+    serde_json::from_slice::<Vec<serde::de::IgnoredAny>>(&response.body).is_ok_and(|rows| {
+        let is_round = rows.len().is_multiple_of(5) || rows.len().is_multiple_of(16);
+        !rows.is_empty() && (is_round || response.url.query_pairs().any(|(_, value)| value.parse() == Ok(rows.len())))
+    })
 }

@@ -79,11 +79,9 @@ fn holds(condition: &Condition, found: &Value) -> bool {
 }
 
 /// Whether this is one of the usual wrappers, saying no. A record that merely has such a field has others too.
-fn reports_failure(body: &Outline) -> bool {
+pub(super) fn reports_failure(body: &Outline) -> bool {
     let field = |wanted: &str| body.fields().find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, json)| json);
     let has = |wanted| body.fields().any(|(name, _)| word(name) == wanted);
-    let is_bad_code =
-        |json: &str| json.trim_matches('"').parse::<i64>().is_ok_and(|code| code != 0 && !(200..300).contains(&code));
     let has_result = body.fields().any(|(name, json)| {
         matches!(word(name), Word::Data | Word::Rows) && !matches!(json, "null" | "{}" | "[]" | "\"\"")
     });
@@ -94,17 +92,30 @@ fn reports_failure(body: &Outline) -> bool {
         _ if has(Word::Identity) => false,
         Some("true") => false,
         _ if says_no => body.is_wrapper() || field("errmsg").is_some() || (field("ok").is_some() && has(Word::Errors)),
-        // Some services number their success 1 or 10000, and then there is a result or a word to show it.
         _ => {
-            let says_fine = body.fields().any(|(name, json)| {
-                word(name) == Word::Message
-                    && matches!(json.trim_matches('"').to_lowercase().as_str(), "ok" | "success" | "成功" | "操作成功")
-            });
-            let bad =
-                field("code").is_some_and(is_bad_code) || matches!(field("status"), Some("\"error\"" | "\"fail\""));
-            body.is_wrapper() && explained && bad && !has_result && !says_fine
+            let says_fine = body.fields().any(|(name, json)| word(name) == Word::Message && tells_of_success(json));
+            // Some services number their success 1 or 20000, and then there is a result or a word to show it.
+            let may_be_success = |json: &str| has_result && matches!(json.trim_matches(['"', '0']), "1" | "2");
+            let bad = field("code").is_some_and(|code| is_bad_code(code) && !may_be_success(code))
+                || (!has_result && matches!(field("status"), Some("\"error\"" | "\"fail\"")));
+            body.is_wrapper() && explained && bad && !says_fine
         }
     }
+}
+
+/// A number other than 0 and 2xx, perhaps after letters as in `A0230`, or a name such as `INVALID_TOKEN`.
+fn is_bad_code(json: &str) -> bool {
+    let code = json.trim_matches('"').to_lowercase();
+    match code.trim_start_matches(char::is_alphabetic).parse::<i64>() {
+        Ok(number) => number != 0 && !(200..300).contains(&number),
+        Err(_) => ["error", "fail", "invalid"].iter().any(|part| code.contains(part)),
+    }
+}
+
+fn tells_of_success(json: &str) -> bool {
+    let said = serde_json::from_str::<String>(json).unwrap_or_default().to_lowercase();
+    let has = |parts: &[&str]| parts.iter().any(|part| said.contains(part));
+    said == "ok" || (has(&["success", "成功"]) && !has(&["unsuccess", "not ", "no ", "fail", "不", "未", "没", "失败"]))
 }
 
 fn verdict_of(session: &Session, response: &Response, said: &str) -> Verdict {
@@ -164,7 +175,7 @@ fn challenged_scopes(response: &Response) -> Option<Vec<String>> {
     Some(scopes.split_whitespace().map(str::to_owned).collect())
 }
 
-fn message_in(body: &Value) -> Option<String> {
+pub(super) fn message_in(body: &Value) -> Option<String> {
     let of = |wanted| {
         body.as_object()?.iter().filter(|(name, _)| word(name) == wanted).find_map(|(_, value)| flatten(value))
     };
@@ -217,6 +228,7 @@ mod tests {
             r#"{"errcode":40014,"errmsg":"invalid access_token","hint":"x"}"#,
             r#"{"code":99991663,"msg":"token invalid","data":{}}"#,
             r#"{"status":"error","messages":"Asset not found","payload":null}"#,
+            r#"{"code":7,"msg":"登录未成功","data":{"reload":true}}"#,
         ] {
             assert!(fails(json), "{json}");
         }
@@ -231,6 +243,8 @@ mod tests {
             r#"{"code":200,"message":"fine"}"#,
             r#"{"code":10000,"msg":"Success"}"#,
             r#"{"code":1,"msg":"done","data":{"a":1}}"#,
+            r#"{"code":1,"msg":"保存成功","data":null}"#,
+            r#"{"code":"00000","msg":"done"}"#,
             r#"{"errcode":0,"errmsg":"ok"}"#,
         ] {
             assert!(!fails(json), "{json}");

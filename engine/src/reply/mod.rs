@@ -1,5 +1,6 @@
 //! What a service's reply means: a failure, a record, rows, a stream or a file.
 
+mod events;
 mod failure;
 mod flow;
 mod outline;

@@ -61,8 +61,8 @@ pub(crate) fn word(name: &str) -> Word {
         "meta" | "metadata" | "links" | "pagination" | "paging" | "pageinfo" | "responsemetadata" | "cursors" => {
             Word::Group
         }
-        "requestid" | "traceid" | "logid" | "timestamp" | "object" | "kind" | "apiversion" | "etag" | "self"
-        | "warning" | "warnings" | "needed" | "provided" => Word::Remark,
+        "requestid" | "traceid" | "logid" | "timestamp" | "time" | "object" | "kind" | "apiversion" | "etag"
+        | "self" | "warning" | "warnings" | "needed" | "provided" => Word::Remark,
         "id" | "uuid" | "name" => Word::Identity,
         _ => Word::Other,
     }
