@@ -1,43 +1,14 @@
 //! Nautobot, from the description that it publishes behind its token, with no overlay.
 
-use std::net::TcpListener;
-use std::process::Command;
+use serde_json::json;
 
-use serde_json::{Value, json};
-use tempfile::TempDir;
-
-use crate::support::{Machine, Ran};
-
-const SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/servers/nautobot.sh");
-
-struct Nautobot {
-    folder: TempDir,
-    facts: Value,
-}
-
-impl Nautobot {
-    fn start() -> Self {
-        let folder = TempDir::new_in("/tmp").unwrap();
-        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-        let started = Command::new(SCRIPT).arg("start").arg(folder.path()).arg(port.to_string()).output().unwrap();
-        Self { facts: Ran::from(started).envelope(), folder }
-    }
-
-    fn fact(&self, name: &str) -> &str {
-        self.facts[name].as_str().unwrap()
-    }
-}
-
-impl Drop for Nautobot {
-    fn drop(&mut self) {
-        let _ = Command::new(SCRIPT).arg("stop").arg(self.folder.path()).status();
-    }
-}
+use super::server::RealServer;
+use crate::support::Machine;
 
 #[test]
 #[ignore = "needs Nautobot, whose first start takes minutes"]
 fn nautobot_is_added_and_its_devices_are_managed() {
-    let (server, anonymous) = (Nautobot::start(), Machine::new());
+    let (server, anonymous) = (RealServer::start("nautobot", &[]), Machine::new());
     let add = format!("service add net --spec {} --token-prefix Token", server.fact("spec_url"));
     anonymous.run(&add).error(3, "not_logged_in");
     let machine = anonymous.with("YUAN_NET_TOKEN", server.fact("token"));
