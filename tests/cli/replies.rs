@@ -216,7 +216,7 @@ fn submitted_work_is_polled_to_its_end() {
     });
     let poll = json!({
         "operation": "GET /exports/{id}", "arguments": {"id": "export_id"}, "state": "phase",
-        "done": ["ready"], "failed": ["broken"], "message": "reason", "every_seconds": 0,
+        "done": ["ready"], "failed": ["broken"], "message": "reason", "every_seconds": 1,
     });
     let machine = Machine::new();
     machine.add(

@@ -103,11 +103,11 @@ pub(super) fn reports_failure(body: &Outline) -> bool {
     }
 }
 
-/// A number other than 0 and 2xx, perhaps after letters as in `A0230`, or a name such as `INVALID_TOKEN`.
+/// A number other than 0 and HTTP's successes, perhaps after letters as in `A0230`, or a name such as `INVALID_TOKEN`.
 fn is_bad_code(json: &str) -> bool {
     let code = json.trim_matches('"').to_lowercase();
     match code.trim_start_matches(char::is_alphabetic).parse::<i64>() {
-        Ok(number) => number != 0 && !(200..300).contains(&number),
+        Ok(number) => number != 0 && !(200..=206).contains(&number),
         Err(_) => ["error", "fail", "invalid"].iter().any(|part| code.contains(part)),
     }
 }

@@ -102,8 +102,7 @@ fn the_device_flow_runs_on_the_service_s_own_host_or_at_the_issuer() {
             "authorized"
         );
         assert_eq!(machine.data("status get o r main")["state"], "success");
-        // The grant is wider than what was asked for, so there is nothing to ask again.
-        assert_eq!(machine.data("auth login --no-wait")["state"], "authorized");
+        assert_eq!(machine.data("auth status")["scopes"], json!(["admin:org", "user"]));
     }
     assert_eq!(String::from_utf8_lossy(&issuer.seen()[0].body), "client_id=app1&scope=read%3Aorg%20read%3Auser");
 }
