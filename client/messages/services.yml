@@ -8,3 +8,6 @@ cli.completion.shell:
 cli.completion.words:
   en: "With --shell agent, the service, group or command to start from"
   zh: "与 --shell agent 同用：作为起点的服务、分组或命令"
+help.with_endings:
+  en: "Each as it is, or ending in -%{endings}:"
+  zh: "以下各项可直接使用，也可加后缀 -%{endings}："

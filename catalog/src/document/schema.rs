@@ -161,9 +161,17 @@ impl<'a> Schema<'a> {
             (Some("integer"), _) => Kind::Integer,
             (Some("number"), _) => Kind::Number,
             (Some("boolean"), _) => Kind::Boolean,
-            (Some("object"), _) => Kind::Object,
+            (Some("object"), _) if !self.is_link() => Kind::Object,
             _ => Kind::Any,
         }
+    }
+
+    /// An object that only points at another record. Services that read so commonly take a bare ID or name too.
+    fn is_link(&self) -> bool {
+        self.get("properties").and_then(Value::as_object).is_some_and(|fields| {
+            let has = |name| fields.contains_key(name);
+            fields.len() <= 3 && has("id") && (has("url") || has("href"))
+        })
     }
 
     /// The properties of an object, those of its branches included.

@@ -38,7 +38,8 @@ macro_rules! builtins {
 }
 
 /// In the order of the help page.
-pub const ALL: &[Builtin] = builtins![search, schema, api, service, auth, job, skills, audit, config, daemon, server, completion, version];
+pub const ALL: &[Builtin] =
+    builtins![search, schema, api, service, auth, job, skills, audit, config, daemon, server, completion, version];
 
 /// Nouns may be typed in either number.
 pub fn named(word: &str) -> Option<&'static Builtin> {

@@ -1,5 +1,7 @@
 //! Help pages of generated commands.
 
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
 use clap::Command;
 use yuan_catalog::{InputHelp, Listing, Manual, Resolution};
 use yuan_shared::field_path::plain_text;
@@ -15,6 +17,9 @@ use crate::words::Words;
 const MOST_CHOICES: usize = 12;
 /// Past this many flags, the optional ones are listed by name alone.
 const MOST_DESCRIBED: usize = 40;
+/// How many flags must share an ending before it is said only once.
+const FEWEST_FOLDED: usize = 3;
+const FOLDED_WIDTH: usize = 106;
 const LONGEST_FLAG_HELP: usize = 140;
 const LONGEST_DESCRIPTION: usize = 600;
 
@@ -96,13 +101,16 @@ pub fn describe(
     let optional: Vec<_> =
         operation.inputs.iter().filter(|input| !input.required && !input.positional && !input.constant).collect();
     if optional.len() > MOST_DESCRIBED {
-        let ids: std::collections::HashSet<_> = optional.iter().map(|input| super::declare::flag_id(input)).collect();
+        let ids: HashSet<_> = optional.iter().map(|input| super::declare::flag_id(input)).collect();
         command = command.mut_args(|arg| if ids.contains(arg.get_id().as_str()) { arg.hide(true) } else { arg });
         after.push(format!(
             "{}\n{}",
             words.say(&msg!("help.more_flags", count = optional.len(), command = name)),
-            folded(&optional)
+            folded(&optional, words)
         ));
+    }
+    for input in operation.inputs.iter().filter(|input| input.required && !input.positional && !input.constant) {
+        command = command.mut_arg(super::declare::flag_id(input), |arg| arg.display_order(0));
     }
     let first = example(service, listing);
     let examples = match operation.risk {
@@ -112,32 +120,38 @@ pub fn describe(
     };
     after.extend([words.get("help.global_flags"), line::examples(examples)]);
     command
+        // However long the flags, each keeps its description on its own line.
+        .term_width(0)
         .about(about.join("\n"))
         .override_usage(format!("yuan {name}{} [FLAGS]", arguments.collect::<String>()))
         .after_help(after.join("\n\n"))
 }
 
-/// Flags by name, with those that only add to another's name after it: `--name{-ic,-n}`.
-fn folded(inputs: &[&Input]) -> String {
-    let mut flags: Vec<_> = inputs.iter().map(|input| input.flag.as_str()).collect();
-    flags.sort_unstable();
-    let mut families: Vec<(&str, Vec<&str>)> = Vec::new();
-    for flag in flags {
-        match families
-            .last_mut()
-            .and_then(|(stem, endings)| Some((flag.strip_prefix(*stem).filter(|rest| rest.starts_with('-'))?, endings)))
-        {
-            Some((ending, endings)) => endings.push(ending),
-            None => families.push((flag, Vec::new())),
-        }
+/// Flags by name. Many services repeat each filter with endings such as `-gt` and `-not`, which are said once.
+fn folded(inputs: &[&Input], words: Words) -> String {
+    let flags: BTreeSet<_> = inputs.iter().map(|input| input.flag.as_str()).collect();
+    let variants = || flags.iter().filter_map(|flag| flag.rsplit_once('-')).filter(|(stem, _)| flags.contains(stem));
+    let mut uses = HashMap::<_, usize>::new();
+    variants().for_each(|(_, ending)| *uses.entry(ending).or_default() += 1);
+    let mut endings: BTreeMap<_, _> = flags.iter().map(|flag| (*flag, Vec::new())).collect();
+    let mut plain = flags.clone();
+    for (stem, ending) in variants().filter(|(_, ending)| uses[ending] >= FEWEST_FOLDED) {
+        endings.entry(stem).or_default().push(ending);
+        plain.remove(format!("{stem}-{ending}").as_str());
     }
-    let mut lines = vec![String::new()];
-    for (stem, endings) in families {
-        let family =
-            if endings.is_empty() { format!("  --{stem}") } else { format!("  --{stem}{{,{}}}", endings.join(",")) };
-        match lines.last_mut().filter(|line| line.is_empty() || line.len() + family.len() <= 110) {
-            Some(line) => *line += &family,
-            None => lines.push(family),
+    let mut families = BTreeMap::<_, Vec<_>>::new();
+    for (stem, endings) in endings.into_iter().filter(|(stem, endings)| plain.contains(stem) || !endings.is_empty()) {
+        families.entry((endings.len(), endings)).or_default().push(stem);
+    }
+    let mut lines = Vec::new();
+    for ((count, endings), stems) in families {
+        lines.extend((count > 0).then(|| words.say(&msg!("help.with_endings", endings = endings.join(" -")))));
+        lines.push(String::new());
+        for stem in stems {
+            match lines.last_mut().filter(|line| line.len() + stem.len() < FOLDED_WIDTH) {
+                Some(line) => *line += &format!("  --{stem}"),
+                None => lines.push(format!("  --{stem}")),
+            }
         }
     }
     lines.join("\n")

@@ -61,6 +61,7 @@ fn help_for_hundreds_of_flags_stays_short_and_names_them_all() {
     let ran = machine.run("devices list --help");
     let page = ran.text();
     assert!(page.len() < 4000 && page.contains("Examples:"), "{page}");
-    assert_eq!(page.matches("-isw").count(), 25, "{page}");
+    assert!(page.contains("-gt -ic -ie -iew -isw -lt -n -nic -re:\n  --field0x  --field10x"), "{page}");
+    assert_eq!(page.matches("  --field").count(), 25, "{page}");
     assert_eq!(machine.data("schema devices list")["inputs"].as_array().unwrap().len(), 250);
 }

@@ -207,3 +207,13 @@ fn api_sends_any_request_through_the_same_gate() {
     }
     assert_eq!(bench.server.seen().len(), 2);
 }
+
+#[test]
+fn a_link_to_another_record_may_be_given_as_its_name() {
+    let link = json!({"properties": {"id": {}, "url": {}}});
+    let fields = json!({"properties": {"owner": link, "site": link, "size": {"properties": {"id": {}, "width": {}}}}});
+    let bench = Bench::of(json!({"/items": {"post": {"requestBody": json_body(fields)}}}));
+    let seen = bench.sent(r#"items create --owner ann --site '{"id":2}' --yes"#);
+    assert_eq!(seen.json(), json!({"owner": "ann", "site": {"id": 2}}));
+    bench.machine.run("items create --size large --yes").error(2, "invalid_value");
+}
