@@ -255,8 +255,8 @@ paths:
       parameters: [{$ref: "#/components/parameters/page_token"}, {$ref: "#/components/parameters/page_size"}]
       x-yuan-paging: {max_size: 100}
       x-yuan-columns: [member_id, name]
-  /open-apis/bitable/v1/apps/{app_token}/tables:
-    parameters: [{$ref: "#/components/parameters/app_token"}]
+  /open-apis/bitable/v1/apps/{app}/tables:
+    parameters: [{$ref: "#/components/parameters/app"}]
     get:
       x-yuan-command: bitable tables list
       summary: List the tables of a Bitable
@@ -264,8 +264,8 @@ paths:
       parameters: [{$ref: "#/components/parameters/page_token"}, {$ref: "#/components/parameters/page_size"}]
       x-yuan-paging: {max_size: 100}
       x-yuan-columns: [table_id, name]
-  /open-apis/bitable/v1/apps/{app_token}/tables/{table_id}/fields:
-    parameters: [{$ref: "#/components/parameters/app_token"}, {$ref: "#/components/parameters/table_id"}]
+  /open-apis/bitable/v1/apps/{app}/tables/{table_id}/fields:
+    parameters: [{$ref: "#/components/parameters/app"}, {$ref: "#/components/parameters/table_id"}]
     get:
       x-yuan-command: bitable fields list
       summary: List the columns of a table
@@ -276,8 +276,8 @@ paths:
         - {$ref: "#/components/parameters/page_size"}
       x-yuan-paging: {max_size: 100}
       x-yuan-columns: [field_id, field_name, type]
-  /open-apis/bitable/v1/apps/{app_token}/tables/{table_id}/records:
-    parameters: [{$ref: "#/components/parameters/app_token"}, {$ref: "#/components/parameters/table_id"}]
+  /open-apis/bitable/v1/apps/{app}/tables/{table_id}/records:
+    parameters: [{$ref: "#/components/parameters/app"}, {$ref: "#/components/parameters/table_id"}]
     get:
       x-yuan-command: bitable records list
       summary: List the records of a table
@@ -306,8 +306,8 @@ paths:
                   description: "The cells, by column name; --field fields.NAME=VALUE sets one"
                   x-yuan-flag: values
       x-yuan-reply: {shape: record, data: data.record}
-  /open-apis/bitable/v1/apps/{app_token}/tables/{table_id}/records/search:
-    parameters: [{$ref: "#/components/parameters/app_token"}, {$ref: "#/components/parameters/table_id"}]
+  /open-apis/bitable/v1/apps/{app}/tables/{table_id}/records/search:
+    parameters: [{$ref: "#/components/parameters/app"}, {$ref: "#/components/parameters/table_id"}]
     post:
       x-yuan-command: bitable records search
       summary: Search the records of a table
@@ -340,9 +340,9 @@ paths:
                           value: {type: array, items: {type: string}}
                 sort: {type: array, items: {properties: {field_name: {type: string}, desc: {type: boolean}}}}
       x-yuan-paging: {max_size: 500}
-  /open-apis/bitable/v1/apps/{app_token}/tables/{table_id}/records/{record_id}:
+  /open-apis/bitable/v1/apps/{app}/tables/{table_id}/records/{record_id}:
     parameters:
-      - {$ref: "#/components/parameters/app_token"}
+      - {$ref: "#/components/parameters/app"}
       - {$ref: "#/components/parameters/table_id"}
       - {$ref: "#/components/parameters/record_id"}
     get:
@@ -373,8 +373,8 @@ paths:
       summary: Delete a record
       x-yuan-zh: 删除记录
       x-yuan-reply: {shape: record}
-  /open-apis/bitable/v1/apps/{app_token}/tables/{table_id}/records/batch_create:
-    parameters: [{$ref: "#/components/parameters/app_token"}, {$ref: "#/components/parameters/table_id"}]
+  /open-apis/bitable/v1/apps/{app}/tables/{table_id}/records/batch_create:
+    parameters: [{$ref: "#/components/parameters/app"}, {$ref: "#/components/parameters/table_id"}]
     post:
       x-yuan-command: bitable records create-many
       summary: Add several records
@@ -389,8 +389,8 @@ paths:
               properties:
                 records: {type: array, items: {required: [fields], properties: {fields: {type: object}}}}
       x-yuan-reply: {rows: data.records}
-  /open-apis/bitable/v1/apps/{app_token}/tables/{table_id}/records/batch_update:
-    parameters: [{$ref: "#/components/parameters/app_token"}, {$ref: "#/components/parameters/table_id"}]
+  /open-apis/bitable/v1/apps/{app}/tables/{table_id}/records/batch_update:
+    parameters: [{$ref: "#/components/parameters/app"}, {$ref: "#/components/parameters/table_id"}]
     post:
       x-yuan-command: bitable records update-many
       summary: Update several records
@@ -411,8 +411,8 @@ paths:
                       record_id: {type: string}
                       fields: {type: object}
       x-yuan-reply: {rows: data.records}
-  /open-apis/bitable/v1/apps/{app_token}/tables/{table_id}/records/batch_delete:
-    parameters: [{$ref: "#/components/parameters/app_token"}, {$ref: "#/components/parameters/table_id"}]
+  /open-apis/bitable/v1/apps/{app}/tables/{table_id}/records/batch_delete:
+    parameters: [{$ref: "#/components/parameters/app"}, {$ref: "#/components/parameters/table_id"}]
     post:
       x-yuan-command: bitable records delete-many
       summary: Delete several records
@@ -454,8 +454,9 @@ components:
       schema: {type: string}
     message_id: {name: message_id, in: path, required: true, schema: {type: string}}
     chat_id: {name: chat_id, in: path, required: true, schema: {type: string}}
-    app_token:
-      name: app_token
+    # Lark calls it app_token. It is no secret, and under that name previews would mask it.
+    app:
+      name: app
       in: path
       required: true
       description: "The Bitable's token, from its address"

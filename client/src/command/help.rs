@@ -109,9 +109,13 @@ pub fn describe(
             folded(&optional, words)
         ));
     }
-    for input in operation.inputs.iter().filter(|input| input.required && !input.positional && !input.constant) {
-        command = command.mut_arg(super::declare::flag_id(input), |arg| arg.display_order(0));
-    }
+    let required = operation.inputs.iter().filter(|input| input.required && input.default.is_none());
+    let required: HashSet<_> = required.map(super::declare::flag_id).collect();
+    command = command.mut_args(|arg| {
+        let order =
+            arg.get_display_order() + if required.contains(arg.get_id().as_str()) { 0 } else { operation.inputs.len() };
+        arg.display_order(order)
+    });
     let first = example(service, listing);
     let examples = match operation.risk {
         Risk::Read if operation.paging.is_some() => vec![first.clone(), format!("{first} --page-all --out rows.csv")],

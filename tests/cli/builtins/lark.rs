@@ -78,6 +78,8 @@ fn contacts_messages_and_records_work() {
         machine.data("bitable records create b t --field fields.名称=钢笔 --yes")["fields"],
         json!({"名称": "钢笔"})
     );
+    let preview = machine.run("bitable records delete b t r1").error(10, "confirmation_required")["preview"].take();
+    assert!(preview["url"].as_str().unwrap().ends_with("/apps/b/tables/t/records/r1"), "{preview}");
     let send = |to: &str| machine.run(&format!(r#"messages send --receive-id {to} --content '{{"text":"hi"}}' --yes"#));
     assert_eq!(send("ou_1").envelope()["data"]["message_id"], "om_1");
     let sent = server.seen().pop().unwrap();

@@ -65,3 +65,12 @@ fn help_for_hundreds_of_flags_stays_short_and_names_them_all() {
     assert_eq!(page.matches("  --field").count(), 25, "{page}");
     assert_eq!(machine.data("schema devices list")["inputs"].as_array().unwrap().len(), 250);
 }
+
+#[test]
+fn required_flags_come_first_in_help() {
+    let machine = Machine::new();
+    let parameters = json!([{"name": "colour", "in": "query"}, {"name": "size", "in": "query", "required": true}]);
+    machine.add("shop", "http://127.0.0.1:1", json!({"/items": {"get": {"parameters": parameters}}}), json!({}));
+    let page = machine.run("items list --help").stdout;
+    assert!(page.find("--size").unwrap() < page.find("--colour").unwrap(), "{page}");
+}
