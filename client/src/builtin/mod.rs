@@ -3,6 +3,7 @@
 mod api;
 mod audit;
 mod auth;
+mod completion;
 mod config;
 mod daemon;
 mod doctor;
@@ -39,7 +40,7 @@ macro_rules! builtins {
 
 /// In the order of the help page.
 pub const ALL: &[Builtin] =
-    builtins![search, schema, api, service, auth, job, skills, audit, config, daemon, doctor, server, version];
+    builtins![search, schema, api, service, auth, job, skills, audit, config, daemon, doctor, server, completion, version];
 
 /// Nouns may be typed in either number.
 pub fn named(word: &str) -> Option<&'static Builtin> {
