@@ -1,5 +1,6 @@
 //! Wires the parts together.
 
+mod stamp;
 mod transport;
 
 use std::process::ExitCode;
@@ -8,7 +9,7 @@ use yuan_client::{Place, Wiring};
 use yuan_daemon::{Dispatcher, Setup};
 use yuan_shared::build::Build;
 
-const BUILD: Build = Build {
+const COMPILED: Build = Build {
     version: match option_env!("YUAN_BUILD_VERSION") {
         Some(version) => version,
         None => env!("CARGO_PKG_VERSION"),
@@ -22,7 +23,7 @@ const BUILD: Build = Build {
 
 fn setup(place: &Place) -> Setup {
     Setup {
-        build: BUILD,
+        build: stamp::read(COMPILED).0,
         home: place.home.clone(),
         keychain: place.keychain.clone(),
         idle: place.idle,
@@ -31,8 +32,11 @@ fn setup(place: &Place) -> Setup {
 }
 
 fn main() -> ExitCode {
+    let (build, preset) = stamp::read(COMPILED);
     yuan_client::main(Wiring {
-        build: BUILD,
+        build,
+        preset,
+        prepare_launch: yuan_daemon::prepare_launch,
         link: |place| Box::new(Dispatcher::new(setup(&place), place.use_daemon)),
         serve: |place, detached| yuan_daemon::serve(setup(&place), detached),
         demo_document: yuan_server::document,

@@ -1,5 +1,6 @@
 //! The command line: from argv to a request, and from its events to an envelope and an exit code.
 
+mod background;
 mod builtin;
 mod command;
 mod config;
@@ -9,6 +10,7 @@ mod flags;
 mod input;
 mod line;
 mod output;
+mod preset;
 mod services;
 mod surroundings;
 mod upkeep;
@@ -33,6 +35,10 @@ rust_i18n::i18n!("messages", fallback = "en");
 #[derive(Clone, Copy)]
 pub struct Wiring {
     pub build: Build,
+    /// The service of a company's own build; empty in any other.
+    pub preset: &'static [u8],
+    /// Keeps this process's pipes from a child that outlives it.
+    pub prepare_launch: fn(&mut std::process::Command),
     pub link: fn(Place) -> Box<dyn Link>,
     /// Runs the daemon in this process; `true` where a client launched it.
     pub serve: fn(Place, bool) -> Result<()>,
@@ -69,7 +75,7 @@ pub fn main(wiring: Wiring) -> ExitCode {
 fn invoke(context: &Context) -> u8 {
     let run = std::panic::AssertUnwindSafe(|| {
         let line = line::Line::scan(&context.argv);
-        line.words().first().inspect(|command| upkeep::before(context, command));
+        upkeep::before(context, &line);
         route_line(context, &line).and_then(|outcome| output::succeed(context, outcome))
     });
     let code = match std::panic::catch_unwind(run).unwrap_or_else(|_| Err(Error::bug(context::last_panic()))) {

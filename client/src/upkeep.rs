@@ -3,22 +3,31 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use yuan_shared::{Home, Result, files};
 
-use crate::builtin::skills;
+use crate::builtin::{skills, upgrade};
 use crate::context::Context;
+use crate::line::Line;
+use crate::{background, preset, surroundings};
 
 /// Commands that programs start, and those that must work whatever else is wrong.
-const LEFT_ALONE: [&str; 4] = ["daemon", "server", "completion", "mcp"];
+const LEFT_ALONE: [&str; 5] = ["daemon", "server", "completion", "mcp", "upgrade"];
+const DAILY: SignedDuration = SignedDuration::from_hours(24);
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Record {
-    /// The build that the installed skills were last brought to.
-    skills_build: String,
     /// The folders of the installed skills.
     pub skills: BTreeSet<PathBuf>,
+    /// The build that they were last brought to.
+    skills_build: String,
+    /// The build whose own service was last set up.
+    preset_build: String,
+    checked_at: Option<Timestamp>,
+    /// A later release, which the next command tells of.
+    pub news: Option<String>,
 }
 
 impl Record {
@@ -37,18 +46,57 @@ impl Record {
         let changed = change(&mut record);
         files::write_json(&Self::path(home)?, &record).map(|()| changed)
     }
+
+    fn check_is_due(&self) -> bool {
+        self.checked_at.is_none_or(|time| Timestamp::now().duration_since(time).abs() >= DAILY)
+    }
 }
 
-pub fn before(context: &Context, command: &str) {
-    if LEFT_ALONE.contains(&command) {
-        return;
+pub fn before(context: &Context, line: &Line) {
+    let Some(command) = line.words().first().copied().filter(|command| !LEFT_ALONE.contains(command)) else { return };
+    let record = follow_build(context);
+    // Plain text has no place for a notice.
+    if !line.wants_help() && !matches!(command, "help" | "skills" | "skill") {
+        watch_releases(context, &record);
     }
+}
+
+/// Brings the installed skills, and a company's own service, to this build.
+pub fn follow_build(context: &Context) -> Record {
     let (record, build) = (Record::load(&context.home), &context.wiring.build);
-    if !record.skills.is_empty() && record.skills_build != build.id {
+    let skills_lag = |record: &Record| !record.skills.is_empty() && record.skills_build != build.id;
+    let preset_lags = |record: &Record| !context.wiring.preset.is_empty() && record.preset_build != build.id;
+    if skills_lag(&record) || preset_lags(&record) {
         let _ = Record::change(&context.home, |record| {
-            if skills::copies::follow(build, &record.skills) {
+            if skills_lag(record) && skills::copies::follow(build, &record.skills) {
                 record.skills_build = build.id.into();
             }
+            if preset_lags(record) && preset::apply(context) {
+                record.preset_build = build.id.into();
+            }
         });
+    }
+    record
+}
+
+fn watch_releases(context: &Context, record: &Record) {
+    let is_wanted = || {
+        !["CI", "YUAN_NO_UPDATE_NOTIFIER", "YUAN_NO_DAEMON"].into_iter().any(surroundings::switch)
+            && context.config().is_ok_and(|config| config.update_check != Some(false))
+            && upgrade::release::Source::of(&context.wiring.build).is_ok()
+    };
+    if (record.news.is_none() && !record.check_is_due()) || !is_wanted() {
+        return;
+    }
+    // Of several callers at once, one gets the news and one starts the check.
+    let claim = |record: &mut Record| {
+        let is_due = record.check_is_due();
+        record.checked_at = if is_due { Some(Timestamp::now()) } else { record.checked_at };
+        (record.news.take(), is_due)
+    };
+    let Ok((news, is_due)) = Record::change(&context.home, claim) else { return };
+    context.notices.borrow_mut().extend(news.and_then(|latest| upgrade::news(context, &latest)));
+    if is_due {
+        background::run(context, &["upgrade", "--check", "--automatic", "--timeout", "60"]);
     }
 }

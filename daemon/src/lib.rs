@@ -19,6 +19,7 @@ use yuan_shared::backend::Keychain;
 use yuan_shared::build::Build;
 
 pub use crate::dispatch::Dispatcher;
+pub use crate::platform::prepare_launch;
 pub use crate::serve::serve;
 
 /// What a daemon and its clients are made from.

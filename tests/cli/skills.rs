@@ -65,7 +65,8 @@ fn every_flag_in_the_prose_exists() {
     let machine = Machine::new();
     let help = ["--help", "api --help", "auth login --help", "service add --help", "job status --help"];
     let mut known: String = help.iter().map(|line| machine.run(line).text().to_owned()).collect();
-    known += &machine.run("demo assets create --batch-map a=b --batch-ignore a --batch-sheet a --batch-encoding a").stderr;
+    known +=
+        &machine.run("demo assets create --batch-map a=b --batch-ignore a --batch-sheet a --batch-encoding a").stderr;
     assert!(!known.contains("unknown_flag"));
     for page in references().into_iter().chain(["SKILL.md".into()]) {
         let text = source(&page);
@@ -114,7 +115,8 @@ fn references_and_recipes_are_read_as_text() {
 #[test]
 fn it_is_installed_for_the_hosts_that_are_present_and_edits_are_kept() {
     let machine = Machine::new();
-    let states = |line: &str| json!(machine.run(&format!("{line} --jq .data[].state")).text().lines().collect::<Vec<_>>());
+    let states =
+        |line: &str| json!(machine.run(&format!("{line} --jq .data[].state")).text().lines().collect::<Vec<_>>());
     std::fs::create_dir(machine.path(".claude")).unwrap();
     assert_eq!(states("skill install"), json!(["installed", "installed"]));
     assert!(!machine.path(".codex").exists());

@@ -6,11 +6,13 @@ mod auth;
 mod config;
 mod daemon;
 mod job;
+mod mcp;
 mod schema;
 mod search;
 mod server;
 mod service;
 pub mod skills;
+pub mod upgrade;
 mod version;
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
@@ -37,7 +39,8 @@ macro_rules! builtins {
 }
 
 /// In the order of the help page.
-pub const ALL: &[Builtin] = builtins![search, schema, api, service, auth, job, skills, audit, config, daemon, server, version];
+pub const ALL: &[Builtin] =
+    builtins![search, schema, api, service, auth, job, skills, audit, config, daemon, server, mcp, upgrade, version];
 
 /// Nouns may be typed in either number.
 pub fn named(word: &str) -> Option<&'static Builtin> {

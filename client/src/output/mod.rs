@@ -21,7 +21,7 @@ use yuan_shared::{Error, Message, Result, Subtype, files, msg, unsafe_text};
 
 pub use self::failure::fail;
 pub use self::options::{API_VERSION, Form, Options};
-pub use self::receive::{gather, gather_value, receive};
+pub use self::receive::{gather, gather_value, pour, receive};
 use self::shape::Shaper;
 use self::spool::Spool;
 use self::target::Target;

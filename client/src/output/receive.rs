@@ -45,17 +45,32 @@ pub fn receive(context: &Context, request: Request) -> Result<Outcome> {
 
 /// Runs a request whose result the client itself needs.
 pub fn gather(context: &Context, request: Request, most_bytes: u64) -> Result<(Vec<u8>, Meta)> {
+    let mut bytes = Vec::new();
+    let meta = pour(context, request, most_bytes, &mut |piece| match piece {
+        Some(piece) => Ok(bytes.extend_from_slice(piece)),
+        None => Ok(bytes.clear()),
+    })?;
+    Ok((bytes, meta))
+}
+
+/// Hands `take` each piece of a request's data as it arrives, and `None` when the data starts again.
+pub fn pour(
+    context: &Context,
+    request: Request,
+    most_bytes: u64,
+    take: &mut impl FnMut(Option<&[u8]>) -> Result<()>,
+) -> Result<Meta> {
     context.with_link(async |link| {
-        let (mut events, mut bytes) = (link.submit(request), Vec::new());
+        let (mut events, mut size) = (link.submit(request), 0);
         while let Some(event) = events.next().await {
             match event {
-                Event::Data(_, piece) if (bytes.len() + piece.len()) as u64 > most_bytes => {
+                Event::Data(_, piece) if (size + piece.len()) as u64 > most_bytes => {
                     return Err(input::too_large(&"download"));
                 }
-                Event::Data(_, piece) => bytes.extend_from_slice(&piece),
-                Event::Restart => bytes.clear(),
+                Event::Data(_, piece) => take(Some(&piece)).map(|()| size += piece.len())?,
+                Event::Restart => take(None).map(|()| size = 0)?,
                 Event::Note(note) => tell(context, note),
-                Event::Done(meta) => return Ok((bytes, *meta)),
+                Event::Done(meta) => return Ok(*meta),
                 Event::Failed(error) => return Err(error),
                 _ => {}
             }

@@ -9,10 +9,10 @@ use yuan_shared::backend::Caller;
 use yuan_shared::call::Account;
 use yuan_shared::{Error, Result, Secret, Subtype, msg};
 
+use super::identity;
 use super::oauth::{self, Ask};
 use super::record::{Method, Pending, Record, Settled};
 use super::vault::Key;
-use super::identity;
 use crate::run::{Run, locked};
 use crate::{Core, Host};
 

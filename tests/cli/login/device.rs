@@ -212,7 +212,8 @@ fn a_server_that_cannot_start_a_login_says_why() {
     });
     machine.add("shop", &server.url, json!({"/items": {"get": {}}}), json!({}));
     machine.run("auth login --no-wait").error(3, "login_unsupported");
-    for (path, code, subtype) in [("none", 3, "login_unsupported"), ("down", 6, "unavailable"), ("odd", 3, "login_failed")]
+    for (path, code, subtype) in
+        [("none", 3, "login_unsupported"), ("down", 6, "unavailable"), ("odd", 3, "login_failed")]
     {
         machine.data(&format!("service update shop --issuer {}/{path} --client-id cli", server.url));
         machine.run("auth login --no-wait").error(code, subtype);

@@ -132,7 +132,8 @@ impl State {
             "client_credentials" => {
                 self.scope = field(request, "scope").unwrap();
                 // `robot` and the secret, each form-encoded as RFC 6749 asks.
-                let is_robot = request.header("authorization") == Some("Basic cm9ib3Q6U0VDUkVUK2FwcCUzQSUyNiUzRCUyQg==");
+                let is_robot =
+                    request.header("authorization") == Some("Basic cm9ib3Q6U0VDUkVUK2FwcCUzQSUyNiUzRCUyQg==");
                 (!is_robot).then_some((401, "invalid_client"))
             }
             _ => self.poll_error.map(|error| (400, error)),

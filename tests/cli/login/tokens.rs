@@ -148,7 +148,8 @@ fn a_token_follows_no_redirect_or_link_to_another_origin() {
         let server = Scripted::start(move |request| match request.path() {
             "/linked" => Reply::ok(json!([{"id": 1}])).header("link", format!("<{target}?page=2>; rel=\"next\"")),
             // As servers do, it keeps the query.
-            _ => Reply::json(307, json!({})).header("location", format!("{target}?{}", request.url.query().unwrap_or(""))),
+            _ => Reply::json(307, json!({}))
+                .header("location", format!("{target}?{}", request.url.query().unwrap_or(""))),
         });
         machine.add("shop", &server.url, items(), security);
         paste(&machine, "", "SECRET");

@@ -15,7 +15,12 @@ fn gitea() -> (Machine, RealServer) {
 }
 
 fn titles(machine: &Machine) -> Vec<String> {
-    machine.run(&format!("{ISSUES} --page-all --page-limit 0 --jq .data[].title")).text().lines().map(str::to_owned).collect()
+    machine
+        .run(&format!("{ISSUES} --page-all --page-limit 0 --jq .data[].title"))
+        .text()
+        .lines()
+        .map(str::to_owned)
+        .collect()
 }
 
 #[test]
@@ -36,7 +41,10 @@ fn every_issue_comes_in_order_although_pages_are_capped() {
     assert_eq!(titles(&machine).len(), 250);
     assert_eq!(machine.data(preview["suggestion"].as_str().unwrap())["number"], 251);
     machine.with("YUAN_TOKEN", "not-the-token").run(ISSUES).error(3, "token_rejected");
-    machine.with("YUAN_TOKEN", server.fact("read_token")).run("repos issues create yuan demo --title x --yes").error(4, "forbidden");
+    machine
+        .with("YUAN_TOKEN", server.fact("read_token"))
+        .run("repos issues create yuan demo --title x --yes")
+        .error(4, "forbidden");
 }
 
 #[test]
@@ -57,7 +65,9 @@ fn five_hundred_issues_through_five_crashes_are_made_at_most_once() {
     let id = machine.data("repos issues create yuan demo --batch issues.csv --async --yes")["job_id"].take();
     let job = |verb: &str| format!("job {verb} {}", id.as_str().unwrap());
     for crash in 1..=5 {
-        eventually("more rows are done", || (machine.data(&job("status"))["progress"]["done"].as_u64()? > crash * 70).then_some(()));
+        eventually("more rows are done", || {
+            (machine.data(&job("status"))["progress"]["done"].as_u64()? > crash * 70).then_some(())
+        });
         machine.kill_daemon();
         machine.data(&job("resume"));
     }
@@ -68,9 +78,15 @@ fn five_hundred_issues_through_five_crashes_are_made_at_most_once() {
     assert_eq!(made.len(), distinct.len(), "a row was sent twice");
 
     let listed = machine.read(error["failed_file"].as_str().unwrap());
-    let unknown: BTreeSet<_> = listed.lines().filter(|line| line.contains("outcome_unknown")).map(|line| line.split(',').next().unwrap().to_owned()).collect();
+    let unknown: BTreeSet<_> = listed
+        .lines()
+        .filter(|line| line.contains("outcome_unknown"))
+        .map(|line| line.split(',').next().unwrap().to_owned())
+        .collect();
     let summary = &error["summary"];
     println!("{summary}; {} issues exist", made.len());
-    assert!(summary["unknown"] == unknown.len() && summary["failed"] == 0 && summary["succeeded"] == 500 - unknown.len());
+    assert!(
+        summary["unknown"] == unknown.len() && summary["failed"] == 0 && summary["succeeded"] == 500 - unknown.len()
+    );
     assert_eq!(distinct.union(&unknown).count(), 500, "a row is neither made nor listed");
 }

@@ -1,0 +1,101 @@
+//! `yuan upgrade`.
+
+mod owner;
+pub mod release;
+mod replace;
+
+use std::path::Path;
+use std::process::{Command as Process, Stdio};
+
+use clap::{ArgMatches, Command};
+use semver::Version;
+use serde_json::json;
+use yuan_shared::{Error, Result, Subtype, msg};
+
+use self::release::Source;
+use super::Page;
+use crate::context::Context;
+use crate::flags::{Flag, Given, YES};
+use crate::output::Outcome;
+use crate::upkeep::Record;
+use crate::words::Words;
+
+pub fn declare(_: &Context, words: Words) -> Command {
+    let hidden = [Flag("automatic", ""), YES].map(|flag| flag.arg(Words::NONE).hide(true));
+    Page::new("upgrade", words, &["upgrade --check", "upgrade", "upgrade --to 0.1.0"])
+        .flags(&[Flag("check", ""), Flag("to", "VERSION")])
+        .with(|command| command.args(hidden).mut_arg("to", |arg| arg.conflicts_with("check")))
+        .command
+}
+
+pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
+    let current = release::version(context.wiring.build.version).map_err(Error::bug)?;
+    let invalid = |text, cause| {
+        Error::new(Subtype::InvalidValue, msg!("usage.invalid", name = "--to", value = text, cause = cause))
+    };
+    let asked =
+        given.text("to").map(|text| release::version(text).map_err(|cause| invalid(text, cause))).transpose()?;
+    let program = replace::program()?;
+    let managed = owner::command(&program);
+    if let Some(command) = managed.as_ref().filter(|_| !given.has("check")) {
+        let error = Error::new(Subtype::UpgradeUnavailable, msg!("upgrade.managed", command = command));
+        return Err(error.detail("command", command));
+    }
+    let source = Source::of(&context.wiring.build)?;
+    let manifest = source.manifest(context)?;
+    let is_newer = manifest.latest.cmp_precedence(&current).is_gt();
+    let mut data = json!({
+        "current": current.to_string(),
+        "latest": manifest.latest.to_string(),
+        "update_available": is_newer,
+    });
+    if given.has("check") {
+        if is_newer {
+            data["command"] = managed.unwrap_or_else(|| "yuan upgrade".into()).into();
+        }
+        if given.has("automatic") {
+            Record::change(&context.home, |record| record.news = is_newer.then(|| manifest.latest.to_string()))?;
+        }
+        return Outcome::record(data);
+    }
+    let wanted = asked.or(is_newer.then(|| manifest.latest.clone())).filter(|wanted| *wanted != current);
+    data["upgraded"] = wanted.is_some().into();
+    if let Some(wanted) = wanted {
+        replace::replace(context, &program, &source.asset(&manifest, &wanted)?, &wanted)?;
+        hand_over(context, &program, &current, &wanted);
+        data["previous"] = current.to_string().into();
+        data["current"] = wanted.to_string().into();
+        data["update_available"] = manifest.latest.cmp_precedence(&wanted).is_gt().into();
+        data["path"] = program.to_string_lossy().into();
+    }
+    Outcome::record(data)
+}
+
+/// Any command of the new binary updates the installed skills, and one that needs the daemon takes it over.
+/// Should this fail, the next command does the same.
+fn hand_over(context: &Context, program: &Path, old: &Version, new: &Version) {
+    let had_daemon = context.with_link(async |link| {
+        let running = link.daemon_status().await["running"] == true;
+        // An older client would leave a newer daemon alone.
+        if running && new < old {
+            link.stop_daemon().await?;
+        }
+        Ok(running)
+    });
+    let words: &[&str] = if matches!(had_daemon, Ok(true)) { &["job", "list"] } else { &["version"] };
+    let _ = Process::new(program).args(words).stdin(Stdio::null()).output();
+}
+
+/// The notice that `latest` is out.
+pub fn news(context: &Context, latest: &str) -> Option<yuan_shared::Message> {
+    let current = context.wiring.build.version;
+    release::version(latest).ok()?.cmp_precedence(&release::version(current).ok()?).is_gt().then(|| {
+        let command = replace::program().ok().and_then(|program| owner::command(&program));
+        msg!(
+            "upgrade.available",
+            latest = latest,
+            current = current,
+            command = command.as_deref().unwrap_or("yuan upgrade")
+        )
+    })
+}
