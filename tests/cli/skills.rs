@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{AssetService, Machine};
+use crate::support::{AssetService, Machine, Ran};
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/skills/yuan");
 
@@ -27,8 +27,8 @@ fn follow(machine: &Machine, text: &str) {
         let ran = machine.run(&line.replace("JOB_ID", &job));
         assert_eq!(ran.code, 0, "{line}: {ran:?}");
         let data = &serde_json::from_str::<Value>(&ran.stdout).unwrap_or_default()["data"];
-        if let Some(link) = data["verification_url"].as_str() {
-            approve(machine, link);
+        if data["verification_url"].is_string() {
+            approve(machine, data);
         }
         if let Some(id) = data["job_id"].as_str() {
             job = id.into();
@@ -39,8 +39,22 @@ fn follow(machine: &Machine, text: &str) {
     assert!(count > 1);
 }
 
-fn approve(machine: &Machine, link: &str) {
-    let _ = (machine, link);
+/// Signs in on the demo's consent page, and allows what was asked for.
+pub fn approve(machine: &Machine, pending: &Value) {
+    let link = pending["verification_url"].as_str().unwrap();
+    let visit = |url: &str, form: &[String]| {
+        let mut curl = machine.program("curl");
+        curl.args(["-fsSL", "-b", "cookies", "-c", "cookies", url]);
+        Ran::from(curl.args(form.iter().flat_map(|pair| ["--data-urlencode", pair])).output().unwrap()).text().to_owned()
+    };
+    let fields = |page: &str, name: &str| -> Vec<String> {
+        let start = format!("name=\"{name}\" value=\"");
+        page.split(&start).skip(1).map(|rest| format!("{name}={}", rest.split('"').next().unwrap())).collect()
+    };
+    let account = ["username", "password"].map(|name| format!("{name}={}", pending["sign_in"][name].as_str().unwrap()));
+    let page = visit(&link.replace("/device", "/sign-in"), &[fields(&visit(link, &[]), "csrf"), account.into()].concat());
+    let page = visit(link, &[fields(&page, "csrf"), fields(&page, "scope"), vec!["decision=approve".into()]].concat());
+    assert!(page.contains("Approved"), "{page}");
 }
 
 #[test]
@@ -63,18 +77,12 @@ fn every_command_in_the_skill_runs() {
 #[test]
 fn every_flag_in_the_prose_exists() {
     let machine = Machine::new();
-    let help = ["--help", "api --help", "auth login --help", "service add --help", "job status --help"];
-    let mut known: String = help.iter().map(|line| machine.run(line).text().to_owned()).collect();
-    known +=
-        &machine.run("demo assets create --batch-map a=b --batch-ignore a --batch-sheet a --batch-encoding a").stderr;
-    assert!(!known.contains("unknown_flag"));
     for page in references().into_iter().chain(["SKILL.md".into()]) {
         let text = source(&page);
         let prose: String = text.split("```").step_by(2).collect();
         for flag in prose.split('`').filter(|code| code.starts_with("--") && !code.starts_with("---")) {
-            let flag = flag.split(' ').next().unwrap();
-            let is_taken = || !machine.run(&format!("demo assets create {flag}=a")).stderr.contains("unknown_flag");
-            assert!(known.contains(&format!("{flag} ")) || is_taken(), "{page}: {flag}");
+            let takes = |command| !machine.run(&format!("{command} {flag}")).stderr.contains("unknown_flag");
+            assert!(["demo assets create", "service add"].into_iter().any(takes), "{page}: {flag}");
         }
     }
 }

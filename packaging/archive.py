@@ -1,0 +1,15 @@
+"""Tarballs that are the same bytes whenever their contents are."""
+
+import gzip
+import io
+import tarfile
+from pathlib import Path
+
+
+def write(path: Path, files: dict[str, bytes]) -> None:
+    """Files under a bin folder are executable."""
+    with gzip.GzipFile(path, "wb", compresslevel=6, mtime=0) as packed, tarfile.open(fileobj=packed, mode="w") as tar:
+        for name, contents in files.items():
+            entry = tarfile.TarInfo(name)
+            entry.size, entry.mode = len(contents), 0o755 if "/bin/" in name else 0o644
+            tar.addfile(entry, io.BytesIO(contents))

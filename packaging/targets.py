@@ -1,0 +1,58 @@
+"""The six platforms, and how each is compiled."""
+
+import json
+import os
+import platform
+import shutil
+import tomllib
+from pathlib import Path
+
+from programs import run
+
+SOURCE = Path(__file__).resolve().parent.parent
+ALL = [f"{system}-{arch}" for system in ("darwin", "linux", "windows") for arch in ("amd64", "arm64")]
+CPUS = {"amd64": "x86_64", "arm64": "aarch64"}
+FLAGS = {
+    "darwin": [],
+    # Not position-independent, so that no time goes on relocations at each start.
+    "linux": ["-Ctarget-feature=+crt-static", "-Crelocation-model=static"],
+    "windows": ["-Ctarget-feature=+crt-static"],
+}
+
+
+def host() -> str:
+    arch = "arm64" if platform.machine().lower() in ("arm64", "aarch64") else "amd64"
+    return f"{platform.system().lower()}-{arch}"
+
+
+def suffix(target: str) -> str:
+    return ".exe" if target.startswith("windows") else ""
+
+
+def file_name(target: str) -> str:
+    return f"yuan-{target}{suffix(target)}"
+
+
+def source_version() -> str | None:
+    manifest = SOURCE / "Cargo.toml"
+    return tomllib.loads(manifest.read_text("utf-8"))["workspace"]["package"]["version"] if manifest.exists() else None
+
+
+def build(target: str, profile: str, out: Path, check: bool = False) -> None:
+    system, arch = target.split("-")
+    is_own_system = host().startswith(system)
+    windows = "pc-windows-msvc" if is_own_system else "pc-windows-gnullvm"
+    triple = f"{CPUS[arch]}-" + {"darwin": "apple-darwin", "linux": "unknown-linux-gnu", "windows": windows}[system]
+    environment = dict(os.environ)
+    environment["RUSTFLAGS"] = " ".join([environment.get("RUSTFLAGS", ""), *FLAGS[system]]).strip()
+    # zig links for other systems. It cannot link glibc statically, so Linux takes gcc.
+    tool = ["cargo", "build"] if is_own_system or system == "linux" else ["cargo-zigbuild", "zigbuild"]
+    if system == "linux" and target != host():
+        linker = f"CARGO_TARGET_{triple.upper().replace('-', '_')}_LINKER"
+        environment.setdefault(linker, f"{CPUS[arch]}-linux-gnu-gcc")
+    words = [tool[0], "check" if check else tool[1], "--locked", "--target", triple, "--profile", profile]
+    run(*words, *os.environ.get("YUAN_CARGO_FLAGS", "").split(), cwd=SOURCE, env=environment)
+    if not check:
+        built = Path(json.loads(run("cargo", "metadata", "--no-deps", "--format-version=1", cwd=SOURCE))["target_directory"])
+        out.mkdir(parents=True, exist_ok=True)
+        shutil.copy(built / triple / {"dev": "debug"}.get(profile, profile) / f"yuan{suffix(target)}", out / file_name(target))

@@ -1,0 +1,23 @@
+# shellcheck shell=bash
+# Installs what the packaging tests use, on Debian with micromamba, and puts it on PATH. Source this file.
+
+TOOLS=${XDG_CACHE_HOME:-$HOME/.cache}/yuan-packaging
+
+debian() {
+  dpkg -s "$@" >/dev/null 2>&1 || apt-get -o DPkg::Lock::Timeout=600 install -qy --no-install-recommends "$@" >/dev/null
+}
+
+# conda FOLDER PACKAGE...
+conda() {
+  local folder=$TOOLS/$1
+  shift
+  [[ -e $folder/.complete ]] || { micromamba create -qy -p "$folder" -c conda-forge "$@" && touch "$folder/.complete"; }
+}
+
+debian minisign ruby groff-base shellcheck
+conda programs rclone powershell actionlint
+if [[ ! -x $TOOLS/zig/bin/cargo-zigbuild ]]; then
+  python3 -m venv "$TOOLS/zig"
+  "$TOOLS/zig/bin/pip" install -q cargo-zigbuild ziglang
+fi
+export PATH=$PATH:$TOOLS/programs/bin:$TOOLS/zig/bin CARGO_ZIGBUILD_PYTHON_PATH=$TOOLS/zig/bin/python
