@@ -22,6 +22,7 @@ const SOURCES: [&str; 12] = [
 /// Set by a release build.
 const SETTINGS: [&str; 5] =
     ["YUAN_BUILD_VERSION", "YUAN_BUILD_COMMIT", "YUAN_BUILD_DATE", "YUAN_BUILD_UPDATE_URL", "YUAN_BUILD_UPDATE_KEY"];
+const STACK_BYTES: usize = 8 << 20;
 
 fn main() {
     let mut hash = DefaultHasher::new();
@@ -38,6 +39,12 @@ fn main() {
     println!("cargo:rustc-env=YUAN_COMMIT={}", setting("YUAN_BUILD_COMMIT", "%h"));
     println!("cargo:rustc-env=YUAN_DATE={}", setting("YUAN_BUILD_DATE", "%cd"));
     println!("cargo:rustc-env=YUAN_ID={:016x}", hash.finish());
+    // Windows gives a main thread an eighth of the stack that the limits on nesting assume.
+    match ["OS", "ENV"].map(|name| std::env::var(format!("CARGO_CFG_TARGET_{name}")).unwrap_or_default()) {
+        [os, _] if os != "windows" => {}
+        [_, env] if env == "msvc" => println!("cargo:rustc-link-arg-bins=/STACK:{STACK_BYTES}"),
+        _ => println!("cargo:rustc-link-arg-bins=-Wl,--stack,{STACK_BYTES}"),
+    }
 }
 
 fn digest(path: &Path, hash: &mut DefaultHasher) {

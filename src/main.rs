@@ -1,6 +1,8 @@
 //! Wires the parts together.
 
 mod stamp;
+#[cfg(all(target_os = "linux", target_env = "gnu", target_feature = "crt-static"))]
+mod static_glibc;
 mod transport;
 
 use std::process::ExitCode;
@@ -32,6 +34,8 @@ fn setup(place: &Place) -> Setup {
 }
 
 fn main() -> ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu", target_feature = "crt-static"))]
+    static_glibc::load_no_modules();
     let (build, preset) = stamp::read(COMPILED);
     yuan_client::main(Wiring {
         build,

@@ -45,14 +45,17 @@ pub fn approve(machine: &Machine, pending: &Value) {
     let visit = |url: &str, form: &[String]| {
         let mut curl = machine.program("curl");
         curl.args(["-fsSL", "-b", "cookies", "-c", "cookies", url]);
-        Ran::from(curl.args(form.iter().flat_map(|pair| ["--data-urlencode", pair])).output().unwrap()).text().to_owned()
+        Ran::from(curl.args(form.iter().flat_map(|pair| ["--data-urlencode", pair])).output().unwrap())
+            .text()
+            .to_owned()
     };
     let fields = |page: &str, name: &str| -> Vec<String> {
         let start = format!("name=\"{name}\" value=\"");
         page.split(&start).skip(1).map(|rest| format!("{name}={}", rest.split('"').next().unwrap())).collect()
     };
     let account = ["username", "password"].map(|name| format!("{name}={}", pending["sign_in"][name].as_str().unwrap()));
-    let page = visit(&link.replace("/device", "/sign-in"), &[fields(&visit(link, &[]), "csrf"), account.into()].concat());
+    let page =
+        visit(&link.replace("/device", "/sign-in"), &[fields(&visit(link, &[]), "csrf"), account.into()].concat());
     let page = visit(link, &[fields(&page, "csrf"), fields(&page, "scope"), vec!["decision=approve".into()]].concat());
     assert!(page.contains("Approved"), "{page}");
 }

@@ -1,5 +1,8 @@
-//! The daemon's door on Windows: a named pipe. Only its owner may write to it, and its random name, new for each
+//! The daemon's door on Windows: a named pipe. Only its owner may open it, and its random name, new for each
 //! daemon and kept in the user's own folder, is trusted only while that daemon holds its lock.
+
+#[path = "windows/owner_only.rs"]
+mod owner_only;
 
 use std::io;
 use std::os::windows::process::CommandExt;
@@ -7,7 +10,7 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
-use tokio::net::windows::named_pipe::{ClientOptions, NamedPipeClient, NamedPipeServer, ServerOptions};
+use tokio::net::windows::named_pipe::{ClientOptions, NamedPipeClient, NamedPipeServer};
 use windows_sys::Win32::Foundation::{ERROR_PIPE_BUSY, HANDLE_FLAG_INHERIT, SetHandleInformation};
 use windows_sys::Win32::System::Console::{GetStdHandle, STD_ERROR_HANDLE, STD_INPUT_HANDLE, STD_OUTPUT_HANDLE};
 use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, DETACHED_PROCESS};
@@ -50,16 +53,13 @@ impl Door {
     /// Only the holder of the life lock may call this.
     pub fn open(home: &Home) -> Result<Self> {
         let (file, name) = (address(home)?, format!(r"\\.\pipe\yuan-{}", uuid::Uuid::new_v4()));
-        let next = ServerOptions::new()
-            .first_pipe_instance(true)
-            .create(&name)
-            .map_err(|cause| files::unavailable(&file, cause))?;
+        let next = owner_only::pipe(&name, true).map_err(|cause| files::unavailable(&file, cause))?;
         files::write(&file, name.as_bytes()).map(|()| Self { next, name, file })
     }
 
     pub async fn accept(&mut self) -> io::Result<Incoming> {
         let connected = self.next.connect().await;
-        let pipe = std::mem::replace(&mut self.next, ServerOptions::new().create(&self.name)?);
+        let pipe = std::mem::replace(&mut self.next, owner_only::pipe(&self.name, false)?);
         connected.map(|()| pipe)
     }
 

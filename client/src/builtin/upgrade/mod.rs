@@ -30,7 +30,7 @@ pub fn declare(_: &Context, words: Words) -> Command {
 
 pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
     let current = release::version(context.wiring.build.version).map_err(Error::bug)?;
-    let invalid = |text, cause| {
+    let invalid = |text: &str, cause: semver::Error| {
         Error::new(Subtype::InvalidValue, msg!("usage.invalid", name = "--to", value = text, cause = cause))
     };
     let asked =
