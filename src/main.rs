@@ -1,5 +1,8 @@
 //! Wires the parts together.
 
+mod stamp;
+#[cfg(all(target_os = "linux", target_env = "gnu", target_feature = "crt-static"))]
+mod static_glibc;
 mod transport;
 
 use std::process::ExitCode;
@@ -8,7 +11,7 @@ use yuan_client::{Place, Wiring};
 use yuan_daemon::{Dispatcher, Setup};
 use yuan_shared::build::Build;
 
-const BUILD: Build = Build {
+const COMPILED: Build = Build {
     version: match option_env!("YUAN_BUILD_VERSION") {
         Some(version) => version,
         None => env!("CARGO_PKG_VERSION"),
@@ -22,7 +25,7 @@ const BUILD: Build = Build {
 
 fn setup(place: &Place) -> Setup {
     Setup {
-        build: BUILD,
+        build: stamp::read(COMPILED).0,
         home: place.home.clone(),
         keychain: place.keychain.clone(),
         idle: place.idle,
@@ -31,8 +34,13 @@ fn setup(place: &Place) -> Setup {
 }
 
 fn main() -> ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu", target_feature = "crt-static"))]
+    static_glibc::load_no_modules();
+    let (build, preset) = stamp::read(COMPILED);
     yuan_client::main(Wiring {
-        build: BUILD,
+        build,
+        preset,
+        prepare_launch: yuan_daemon::prepare_launch,
         link: |place| Box::new(Dispatcher::new(setup(&place), place.use_daemon)),
         serve: |place, detached| yuan_daemon::serve(setup(&place), detached),
         demo_document: yuan_server::document,

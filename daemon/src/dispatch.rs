@@ -137,6 +137,9 @@ impl Inner {
             Err(cause) if is_absence(&cause) => {}
             Err(_) => return None,
         }
+        if platform::reaps_children() {
+            return None;
+        }
         launch(&self.setup).ok().filter(|()| needed)?;
         self.await_launch().await.filter(|connection| fits(&connection.identity))
     }

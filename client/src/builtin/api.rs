@@ -31,6 +31,7 @@ pub fn declare(_: &Context, words: Words) -> Command {
 
 pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
     let opened = services::chosen(context, given.text("service"))?;
+    services::refresh::look_after(context, &opened);
     let (method, typed) =
         (given.text("method").unwrap_or_default().to_uppercase(), given.text("path").unwrap_or_default());
     let base = opened.service.base_url.as_str().trim_end_matches('/');

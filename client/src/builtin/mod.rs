@@ -8,11 +8,13 @@ mod config;
 mod daemon;
 mod doctor;
 mod job;
+mod mcp;
 mod schema;
 mod search;
 mod server;
 mod service;
 pub mod skills;
+pub mod upgrade;
 mod version;
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
@@ -39,8 +41,10 @@ macro_rules! builtins {
 }
 
 /// In the order of the help page.
-pub const ALL: &[Builtin] =
-    builtins![search, schema, api, service, auth, job, skills, audit, config, daemon, doctor, server, completion, version];
+pub const ALL: &[Builtin] = builtins![
+    search, schema, api, service, auth, job, skills, audit, config, daemon, doctor, upgrade, mcp, server, completion,
+    version
+];
 
 /// Nouns may be typed in either number.
 pub fn named(word: &str) -> Option<&'static Builtin> {

@@ -4,7 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
 
-use crate::support::{Machine, Ran, Reply, page_of, shop};
+use crate::support::{Machine, Ran, Reply, eventually, page_of, shop};
 
 const BINARY: &str = env!("CARGO_BIN_EXE_yuan");
 const WRITABLE: &str = "--dev-bind / /";
@@ -65,9 +65,7 @@ fn with_background_processes_reaped_a_job_goes_on_in_later_calls() {
             .take()
     };
     let id = run("items create --batch rows.csv --async --yes")["job_id"].take();
-    while run(&format!("job status {id} --wait 0.25"))["status"] != "succeeded" {
-        assert!(server.seen().len() < 64 || run(&format!("job status {id}"))["status"] != "failed");
-    }
+    eventually("the job ends", || run(&format!("job status {id} --wait 0.25"))["finished_at"].as_str().map(drop));
     assert_eq!((&run(&format!("job result {id}"))["succeeded"], server.seen().len()), (&json!(64), 64));
 }
 
@@ -130,7 +128,7 @@ fn a_second_user_gets_nothing_and_is_not_trusted() {
     assert_eq!(shell(&machine, &format!("{NOBODY} grep -rs top-secret yuan")).stdout, "");
     // Even with every folder opened to them, the daemon hangs up.
     machine.daemon();
-    ["yuan", "yuan/run", "yuan/run/daemon.sock"].map(open_up);
+    ["yuan", "yuan/run", "yuan/run/daemon.sock"].into_iter().for_each(open_up);
     let status =
         |who: &str| -> Value { shell(&machine, &format!("{who} ./copy daemon status")).envelope()["data"].take() };
     assert_eq!((&status(NOBODY)["running"], &status("")["running"]), (&json!(false), &json!(true)));
