@@ -95,7 +95,13 @@ paging.foreign_link:
 paging.limit_reached:
   en: "The list goes on past the default limit of %{pages} pages, and this output could not show that."
   zh: "列表超出默认的 %{pages} 页上限，而此输出形式无法体现这一点。"
+paging.total:
+  en: "%{total} rows in all."
+  zh: "共 %{total} 行。"
 paging.more_rows:
+  en: "More rows exist; --page-all --page-limit 0 reads them."
+  zh: "还有更多数据；用 --page-all --page-limit 0 可全部读取。"
+paging.more_pages:
   en: "More rows exist (page %{page} of %{pages}, %{total} rows in all); --page-all --page-limit 0 reads them."
   zh: "还有更多数据（第 %{page}/%{pages} 页，共 %{total} 行）；用 --page-all --page-limit 0 可全部读取。"
 paging.no_cursor:
@@ -264,5 +270,5 @@ write.result_not_kept:
   en: "The first result was a stream or too large to keep."
   zh: "首次结果是数据流或过大，未被保存。"
 network.no_sockets:
-  en: "This sandbox forbids every kind of socket, even a local pair, and yuan cannot run without one."
-  zh: "此沙箱禁止一切套接字（包括本地套接字对），yuan 无法运行。"
+  en: "yuan cannot make a local socket pair, which a sandbox may forbid: %{cause}."
+  zh: "yuan 无法创建本地套接字对，可能被沙箱禁止：%{cause}。"

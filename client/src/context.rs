@@ -15,6 +15,9 @@ use crate::output::Options;
 use crate::words::Words;
 use crate::{Place, Wiring, surroundings};
 
+/// How long past `--timeout` this process's own write or refresh may take to finish.
+const SETTLING: Duration = Duration::from_secs(1);
+
 static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
 
 pub fn remember_panic(text: String) {
@@ -97,11 +100,10 @@ impl Context {
         let (runtime, link) = match self.link.get() {
             Some(ready) => ready,
             None => {
-                // tokio panics where it cannot make the socket pair that carries signals.
-                let built =
-                    std::panic::catch_unwind(|| tokio::runtime::Builder::new_current_thread().enable_all().build());
-                let forbidden = |_| Error::new(Subtype::Unreachable, msg!("network.no_sockets"));
-                let runtime = built.map_err(forbidden)?.map_err(Error::bug)?;
+                // tokio needs a socket pair, to carry signals.
+                let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+                let runtime = runtime
+                    .map_err(|cause| Error::new(Subtype::Unreachable, msg!("network.no_sockets", cause = cause)))?;
                 self.link.get_or_init(|| (runtime, (self.wiring.link)(self.place())))
             }
         };
@@ -128,7 +130,9 @@ impl Context {
 
     pub fn close(&self) {
         if let Some((runtime, link)) = self.link.get() {
-            runtime.block_on(link.close());
+            // A write that is abandoned here stays in the ledger as unknown.
+            let patience = self.options().timeout.map_or(Duration::MAX, |_| SETTLING);
+            let _ = runtime.block_on(async { tokio::time::timeout(patience, link.close()).await });
         }
     }
 }

@@ -5,9 +5,8 @@ use std::time::Duration;
 use clap::{Arg, ArgAction, ArgMatches};
 use yuan_shared::{Error, Result, Subtype, msg};
 
+use crate::output::Form;
 use crate::words::Words;
-
-pub const FORMS: [&str; 7] = ["json", "jsonl", "table", "csv", "xlsx", "toon", "id-only"];
 
 /// A name, and what its value is called: nothing for a switch, and `…` at the end where it may be repeated.
 #[derive(Clone, Copy)]
@@ -75,9 +74,11 @@ impl Flag {
             // A suggestion adds its flags to those already given.
             ("", _) => arg.action(ArgAction::SetTrue).overrides_with(name),
             (_, Some(value)) => arg.value_name(value).action(ArgAction::Append),
-            _ if name == "output" => {
-                arg.value_name(value).value_parser(FORMS).hide_possible_values(true).overrides_with(name)
-            }
+            _ if name == "output" => arg
+                .value_name(value)
+                .value_parser(Form::names().collect::<Vec<_>>())
+                .hide_possible_values(true)
+                .overrides_with(name),
             _ => arg.value_name(value).overrides_with(name),
         }
     }

@@ -20,6 +20,7 @@ use crate::launch::launch;
 use crate::{Setup, platform};
 
 const LOOK_EVERY: Duration = Duration::from_millis(2);
+const GRACE: Duration = Duration::from_secs(1);
 const STOPPING: Duration = Duration::from_secs(40);
 /// A request that has lost this many daemons in a row, with nothing to show, runs in this process.
 const MOST_LOSSES: usize = 2;
@@ -61,52 +62,30 @@ impl Inner {
     }
 
     async fn relay(&self, mut request: Request, sender: &mpsc::Sender<Event>) {
-        let (started, allowed) = (Instant::now(), request.caller.timeout);
-        let time_left =
-            || allowed.map(|allowed| allowed.saturating_sub(started.elapsed()).max(Duration::from_millis(1)));
+        let deadline = request.caller.timeout.map(|timeout| Instant::now() + timeout);
+        let time_left = || deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
         let mut losses = 0;
-        while losses < MOST_LOSSES
-            && let Some(connection) = self.reach(outlives_caller(&request.action)).await
-        {
-            let (mut job, mut gave_data, mut declined) = (None, false, false);
-            let mut pieces = connection.submit(&request).await;
-            while let Some(event) = async { connection.next(pieces.as_mut()?).await }.await {
-                let is_last = matches!(event, Event::Done(_) | Event::Failed(_));
-                match &event {
-                    Event::Failed(error) if error.subtype == Subtype::OtherKeychain => declined = true,
-                    // The daemon is being replaced, and the job goes on in the next.
-                    Event::Failed(error)
-                        if error.subtype == Subtype::Interrupted && error.retryable && job.is_some() && !gave_data =>
-                    {
-                        break;
-                    }
-                    Event::Job(id) => (job, losses) = (Some(id.clone()), 0),
-                    Event::Data(..) | Event::Batch(_) | Event::BadRow(_) => gave_data = true,
-                    _ => {}
-                }
-                if declined {
-                    break;
-                }
-                if sender.send(event).await.is_err() || is_last {
-                    return;
-                }
-            }
-            if declined {
-                break;
-            }
-            losses += 1;
+        while losses < MOST_LOSSES {
+            // Half of the time is kept for running without a daemon.
+            let patience = time_left().map_or(Duration::MAX, |left| left / 2);
+            let reaching = tokio::time::timeout(patience, self.reach(outlives_caller(&request.action)));
+            let Ok(Some(connection)) = reaching.await else { break };
             request.caller.timeout = time_left();
-            let event = match again(request.action.clone(), job) {
-                Ok(action) => {
-                    request.action = action;
-                    gave_data.then_some(Event::Restart)
-                }
-                Err(error) => return drop(sender.send(Event::Failed(error)).await),
+            let (job, gave_data) = match forward(&connection, &request, sender).await {
+                Ending::Finished => return,
+                Ending::Declined => break,
+                Ending::Lost { job, gave_data } => (job, gave_data),
             };
-            if let Some(event) = event {
-                let _ = sender.send(event).await;
+            losses = if job.is_some() { 0 } else { losses + 1 };
+            match again(request.action.clone(), job) {
+                Ok(action) => request.action = action,
+                Err(error) => return drop(sender.send(Event::Failed(error)).await),
+            }
+            if gave_data {
+                let _ = sender.send(Event::Restart).await;
             }
         }
+        request.caller.timeout = time_left();
         let mut events = self.local().submit(request);
         while let Some(event) = events.next().await {
             let _ = sender.send(event).await;
@@ -171,6 +150,43 @@ impl Inner {
     fn is_alive(&self) -> bool {
         self.setup.home.life_lock().is_ok_and(|lock| files::is_locked(&lock))
     }
+}
+
+enum Ending {
+    Finished,
+    /// The daemon did nothing, since only the caller can reach the keychain that it needs.
+    Declined,
+    Lost {
+        job: Option<String>,
+        gave_data: bool,
+    },
+}
+
+/// Passes on a daemon's events.
+async fn forward(connection: &Connection, request: &Request, sender: &mpsc::Sender<Event>) -> Ending {
+    let (mut job, mut gave_data) = (None, false);
+    // A living daemon ends the request itself when its time is up.
+    let patience = request.caller.timeout.map_or(Duration::MAX, |timeout| timeout + GRACE);
+    let mut pieces = tokio::time::timeout(patience, connection.submit(request)).await.ok().flatten();
+    while let Some(pieces) = &mut pieces
+        && let Ok(Some(event)) = tokio::time::timeout(patience, connection.next(pieces)).await
+    {
+        let is_last = matches!(event, Event::Done(_) | Event::Failed(_));
+        match &event {
+            Event::Failed(error) if error.subtype == Subtype::OtherKeychain && job.is_none() => {
+                return Ending::Declined;
+            }
+            // The daemon is being replaced, and the job goes on in the next.
+            Event::Failed(error) if error.subtype == Subtype::JobUnfinished && job.is_some() => break,
+            Event::Job(id) => job = Some(id.clone()),
+            Event::Data(..) | Event::Batch(_) | Event::BadRow(_) => gave_data = true,
+            _ => {}
+        }
+        if sender.send(event).await.is_err() || is_last {
+            return Ending::Finished;
+        }
+    }
+    Ending::Lost { job, gave_data }
 }
 
 /// Whether connecting failed only because no daemon is there.

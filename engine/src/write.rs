@@ -153,7 +153,7 @@ impl Write {
                     Claim::Mine(ticket) => {
                         let how = Sending { window: window.as_deref(), download };
                         let mut done = deliver(&run, &session, request, ticket, how).await?;
-                        done.meta.created = keyed.then_some(true);
+                        done.meta.created = done.meta.created.filter(|_| keyed);
                         Ok(Ok(done))
                     }
                 }
@@ -233,7 +233,8 @@ async fn deliver(
         request.set_header(name, &ticket.service_key)?;
     }
     let sent = http::send(run, session, &request, how).await.and_then(|response| {
-        let meta = Meta { applied: true, ..meta_of(service, &response) };
+        let created = Some(response.header("idempotent-replayed") != Some("true"));
+        let meta = Meta { applied: true, created, ..meta_of(service, &response) };
         let result = match response.flowing {
             Some(_) => Ok(Applied::Flowing(response.into())),
             // A page where data was due is a gateway's or a sign-in's, and says nothing of the write.

@@ -42,10 +42,14 @@ pub fn open_private(path: &Path) -> Result<File> {
     options.read(true).write(true).create(true).truncate(false).open(path).map_err(|cause| unavailable(path, cause))
 }
 
+fn is_absent(cause: &io::Error) -> bool {
+    matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+}
+
 /// The file's bytes, or `None` where it does not exist.
 pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
     match fs::read(path) {
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(cause) if is_absent(&cause) => Ok(None),
         result => result.map(Some).map_err(|cause| unavailable(path, cause)),
     }
 }
@@ -77,7 +81,7 @@ pub fn remove(path: &Path) -> Result<()> {
 /// The names in a folder, sorted; none where it does not exist.
 pub fn names_in(folder: &Path) -> Result<Vec<String>> {
     let entries = match fs::read_dir(folder) {
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+        Err(cause) if is_absent(&cause) => return Ok(Vec::new()),
         entries => entries.map_err(|cause| unavailable(folder, cause))?,
     };
     let mut names: Vec<_> = entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok()).collect();

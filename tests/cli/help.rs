@@ -41,7 +41,10 @@ fn every_page_has_examples_that_parse_and_the_reference_is_current() {
         );
         examples.extend(own.into_iter().map(|(example, _)| example.to_owned()));
         let chinese = machine.with("YUAN_LANG", "zh").run(&format!("{words} --help")).stdout;
-        assert!(chinese.lines().next().is_some_and(|line| !line.is_ascii()), "{words} is not translated");
+        assert!(
+            chinese.contains("用法") && section(&chinese, "命令:").iter().all(|(_, about)| !about.is_ascii()),
+            "{words} is not translated"
+        );
         for text in [page, &chinese] {
             assert!(
                 !text.split_whitespace().any(|word| ["cli.", "flag.", "help.", "server."]
@@ -118,10 +121,10 @@ fn every_message_is_in_both_languages_and_in_use() {
     for call in source.split("msg!(").skip(1).filter_map(|rest| rest.trim_start().strip_prefix('"')) {
         let (key, arguments) = call.split_once('"').unwrap();
         let text = messages.get(key).unwrap_or_else(|| panic!("{key} is not worded"));
-        assert!(
-            placeholders(&text["en"]).iter().all(|name| arguments.contains(&format!("{name} ="))),
-            "{key} lacks a value"
-        );
+        // The place of a fault in a description is added afterwards.
+        let is_given =
+            |name: &String| ["file", "line"].contains(&name.as_str()) || arguments.contains(&format!("{name} ="));
+        assert!(placeholders(&text["en"]).iter().all(is_given), "{key} lacks a value");
     }
 }
 

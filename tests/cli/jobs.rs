@@ -83,6 +83,8 @@ fn without_a_daemon_the_caller_does_the_work_of_one_job() {
     assert_eq!(status(&machine, &first, "--wait 60")["status"], "succeeded");
     assert_eq!(machine.data(&format!("job resume {second}"))["status"], "succeeded");
     assert_eq!(machine.data(&format!("job cancel {third}"))["status"], "cancelled");
+    let write = start(&machine, "items create --yes");
+    machine.with("YUAN_READ_ONLY", "1").run(&format!("job resume {write}")).error(4, "read_only");
     assert_eq!(server.seen().len(), 2);
 }
 

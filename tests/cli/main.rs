@@ -7,6 +7,7 @@ mod batch;
 mod builtins;
 mod catalog;
 mod daemon;
+mod docs;
 mod faults;
 mod help;
 mod jobs;

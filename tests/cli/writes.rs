@@ -124,6 +124,8 @@ fn a_service_that_honours_keys_is_asked_again_with_the_same_one() {
     machine.data("items create --name a --yes");
     let keys: Vec<_> = server.seen().iter().map(|seen| seen.header("idempotency-key").unwrap().to_owned()).collect();
     assert_eq!((keys.len(), &keys[0]), (2, &keys[1]));
+    machine.data("items create --name b --idempotency-key order-7 --yes");
+    assert_eq!(server.seen()[2].header("idempotency-key"), Some("order-7"));
 }
 
 /// Starts a write whose reply waits for the latch.

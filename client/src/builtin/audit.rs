@@ -18,15 +18,18 @@ const USUAL_LIMIT: u64 = 50;
 pub fn declare(_: &Context, words: Words) -> Command {
     let examples = ["audit list --since 24h", "audit list --service demo --outcome unknown"];
     let flags = [Flag("since", "TIME"), Flag("until", "TIME"), Flag("outcome", "OUTCOME"), Flag("limit", "N")];
-    let list =
-        Page::new("audit list", words, &examples).flags(&flags).common(&[Flag("page-all", ""), crate::flags::YES]);
+    let list = Page::new("audit list", words, &examples).flags(&flags).common(&[
+        Flag("page-all", ""),
+        Flag("page-limit", "N"),
+        crate::flags::YES,
+    ]);
     Page::new("audit", words, &examples)
         .group([list.with(|command| command.mut_arg("outcome", |arg| arg.value_parser(OUTCOMES)))])
 }
 
 pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
     let (_, given) = verb(given);
-    let wants_all = given.has("page-all") || context.options().out.is_some();
+    let wants_all = given.has("page-all") || given.text("page-limit").is_some() || context.options().out.is_some();
     let filter = AuditFilter {
         service: given.text("service").map(str::to_owned),
         outcome: given.text("outcome").map(str::to_owned),

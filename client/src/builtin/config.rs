@@ -8,8 +8,8 @@ use yuan_shared::{Error, Result, Subtype, msg};
 use super::{Page, verb};
 use crate::config::{Config, DAEMON_IDLE_SECONDS};
 use crate::context::Context;
-use crate::flags::{FORMS, Given};
-use crate::output::Outcome;
+use crate::flags::Given;
+use crate::output::{Form, Outcome};
 use crate::words::Words;
 use crate::{services, surroundings};
 
@@ -59,7 +59,7 @@ fn parse(context: &Context, key: &str, text: &str) -> Result<Value> {
         _ if text == "default" => Value::Null,
         "service" if !services::exists(context, text) => return Err(services::unknown(context, text)),
         "service" => text.into(),
-        "output" => among(&FORMS.into_iter().filter(|form| *form != "xlsx").collect::<Vec<_>>())?.into(),
+        "output" => among(&Form::names().filter(|form| *form != "xlsx").collect::<Vec<_>>())?.into(),
         "language" => among(&["en", "zh"])?.into(),
         "update_check" => (among(&["true", "false"])? == "true").into(),
         _ => text

@@ -160,7 +160,7 @@ impl Filter {
             };
             let left = options.timeout.map(|timeout| timeout.saturating_sub(context.started.elapsed()));
             let printed = match self.could_run_away() || left.is_some() {
-                true => task.run_in_child(context, &mut rows.reader(), left)?,
+                true => task.run_in_child(&mut rows.reader(), left)?,
                 false => task.run(&mut rows.reader())?,
             };
             put(out, &printed)
@@ -235,27 +235,26 @@ impl Task {
         write_json_text(out, text.as_bytes(), self.ascii)
     }
 
-    fn run_in_child(&self, context: &Context, rows: &mut dyn BufRead, left: Option<Duration>) -> Result<Vec<u8>> {
+    fn run_in_child(&self, rows: &mut dyn BufRead, left: Option<Duration>) -> Result<Vec<u8>> {
         let allowed = left.unwrap_or(USUAL_TIME + Duration::from_secs(self.input_bytes / BYTES_A_SECOND));
-        let mut input = files::scratch(&context.home)?;
-        let mut start = || {
-            writeln!(input, "{}", json!(self))?;
-            std::io::copy(rows, &mut input)?;
-            std::io::Seek::rewind(&mut input)?;
-            Command::new(std::env::current_exe()?)
-                .arg(CHILD)
-                .stdin(input.try_clone()?)
-                .stdout(Stdio::piped())
-                .stderr(Stdio::null())
-                .spawn()
+        let start = |program| {
+            Command::new(program).arg(CHILD).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()
         };
-        let (mut child, started) = (start().map_err(files::scratch_failed)?, Instant::now());
+        let (mut child, started) = (std::env::current_exe().and_then(start).map_err(Error::bug)?, Instant::now());
         let (sender, receiver) = std::sync::mpsc::channel();
-        let mut stdout = child.stdout.take().ok_or_else(|| Error::bug("the child has no output"))?;
+        let (mut stdin, mut stdout) =
+            child.stdin.take().zip(child.stdout.take()).ok_or_else(|| Error::bug("the child has no pipes"))?;
         std::thread::spawn(move || {
             let mut printed = Vec::new();
             sender.send(stdout.read_to_end(&mut printed).map(|_| printed))
         });
+        // A child that stops reading has failed, and its exit says how.
+        let fed = writeln!(stdin, "{}", json!(self)).and_then(|()| std::io::copy(rows, &mut stdin));
+        if let Some(cause) = fed.err().filter(|cause| cause.kind() != std::io::ErrorKind::BrokenPipe) {
+            let _ = child.kill().and_then(|()| child.wait());
+            return Err(files::scratch_failed(cause));
+        }
+        drop(stdin);
         let printed =
             receiver.recv_timeout(allowed.saturating_sub(started.elapsed())).inspect_err(|_| drop(child.kill()));
         match (printed, child.wait().ok().and_then(|status| status.code())) {

@@ -256,13 +256,17 @@ fn continuation(context: &Context, next: &Pages) -> Option<String> {
 /// Says on standard error what the caller would have learnt from `meta`.
 fn tell_aside(context: &Context, meta: &Value) {
     let tell = |message: Message, details| context.console.tell("notice", &context.words().say(&message), details);
-    let number = |name: &str| meta[name].as_u64().map_or("?".to_owned(), |number| number.to_string());
     if meta["has_more"] == true || meta["truncated"] == true {
         let details = json!({"has_more": true, "total": meta["total"], "next": meta["next"]});
-        tell(
-            msg!("paging.more_rows", page = number("page"), pages = number("total_page"), total = number("total")),
-            details,
-        );
+        let message = match (meta["page"].as_u64(), meta["total_page"].as_u64()) {
+            (Some(page), Some(pages)) if meta["truncated"] == false => {
+                msg!("paging.more_pages", page = page, pages = pages, total = meta["total"])
+            }
+            _ => msg!("paging.more_rows"),
+        };
+        tell(message, details);
+    } else if context.options().form == Form::Table && context.console.err_is_terminal && meta["total"].is_number() {
+        tell(msg!("paging.total", total = meta["total"]), Value::Null);
     }
     if let Some(count) = meta["sanitized"].as_u64() {
         tell(msg!("output.sanitized", count = count), json!({"sanitized": count}));

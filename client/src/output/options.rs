@@ -27,17 +27,23 @@ pub enum Form {
 }
 
 impl Form {
+    pub const ALL: [(&str, Self); 7] = [
+        ("json", Self::Json),
+        ("jsonl", Self::Jsonl),
+        ("table", Self::Table),
+        ("csv", Self::Csv),
+        ("xlsx", Self::Xlsx),
+        ("toon", Self::Toon),
+        ("id-only", Self::IdOnly),
+    ];
+
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        Self::ALL.into_iter().map(|(name, _)| name)
+    }
+
     fn named(name: &str) -> Option<Self> {
-        Some(match name {
-            "json" => Self::Json,
-            "jsonl" | "ndjson" => Self::Jsonl,
-            "table" => Self::Table,
-            "csv" => Self::Csv,
-            "xlsx" => Self::Xlsx,
-            "toon" => Self::Toon,
-            "id-only" => Self::IdOnly,
-            _ => return None,
-        })
+        let name = if name == "ndjson" { "jsonl" } else { name };
+        Self::ALL.into_iter().find(|(own, _)| *own == name).map(|(_, form)| form)
     }
 }
 

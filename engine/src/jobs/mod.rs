@@ -96,12 +96,13 @@ pub(crate) async fn perform(run: &Run, action: JobAction) -> Result<Meta> {
             let row = find(core, &id).await?;
             if !patience.is_zero() && (core.host == Host::Client || !row.needs_token) {
                 // Where the token is missing, the status says so.
-                let _ = take_up(core, &row, &tokens);
+                let _ = permit(run, &row).and_then(|()| take_up(core, &row, &tokens));
             }
             report(run, &id, patience).await
         }
         JobAction::Resume { id, tokens } => {
-            take_up(core, &find(core, &id).await?, &tokens)?;
+            let row = find(core, &id).await?;
+            permit(run, &row).and_then(|()| take_up(core, &row, &tokens))?;
             // With no daemon, the work lasts only as long as this command.
             report(run, &id, if core.host == Host::Client { KEPT_FOR } else { Duration::ZERO }).await
         }
@@ -141,6 +142,15 @@ async fn expire(core: &Core) -> Result<()> {
         core.store.delete_job(row.id).await?;
     }
     Ok(())
+}
+
+/// A caller who may not write may not set another's writes going either.
+fn permit(run: &Run, row: &Row) -> Result<()> {
+    if !run.caller.read_only || row.status.is_final() {
+        return Ok(());
+    }
+    gate::narrow(run, &Folder::of(&run.core.home, &row.id)?.order()?.0.call)
+        .map_err(|error| error.suggest(["job", "status", &row.id]))
 }
 
 fn take_up(core: &Arc<Core>, row: &Row, tokens: &[(String, Secret)]) -> Result<()> {
@@ -231,7 +241,7 @@ async fn follow(run: &Run, id: &str, tokens: &[(String, Secret)]) -> Result<Meta
         take_up(&run.core, &find(&run.core, id).await?, tokens)?;
         match wait(run, id, KEPT_FOR).await? {
             row if row.status.is_final() => return replay(run, &row).await,
-            _ if run.core.closing.is_cancelled() => return Err(goes_on(Subtype::Interrupted).retryable()),
+            _ if run.core.closing.is_cancelled() => return Err(goes_on(Subtype::JobUnfinished).retryable()),
             _ => tokio::time::sleep(LOOK_EVERY).await,
         }
     }

@@ -146,7 +146,9 @@ impl Store {
                 Some(earlier) => return Ok(Claim::Taken(earlier)),
                 None => None,
             };
-            let service_key = resent_key.unwrap_or_else(|| name.clone());
+            // Given the caller's own key, the service can also tell the same write from another machine.
+            let own_key = marks.caller_key.clone().filter(|key| key.bytes().all(|byte| byte.is_ascii_graphic()));
+            let service_key = resent_key.or(own_key).unwrap_or_else(|| name.clone());
             let id = insert(connection, &attempt, Outcome::Pending, None, None)?;
             connection
                 .prepare_cached("UPDATE writes SET asked = ?, fingerprint = ?, occurrence = ?, caller_key = ?, service_key = ?, lock = ? WHERE id = ?")?
