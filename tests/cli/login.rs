@@ -5,5 +5,8 @@ mod device;
 mod issuer;
 pub mod person;
 mod renewal;
+// Elsewhere, `BROWSER` does not choose the browser.
+#[cfg(target_os = "linux")]
+mod terminal;
 mod tokens;
 pub mod witness;

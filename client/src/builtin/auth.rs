@@ -109,9 +109,7 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
 fn secret(context: &Context, given: &ArgMatches, from_stdin: &str) -> Result<Secret> {
     let (name, bytes) = match given.text("secret-file").map(Path::new) {
         Some(path) => (path, input::read(path)?),
-        None if given.has(from_stdin) => {
-            (Path::new("stdin"), input::stdin(context, |name, stdin| input::whole(name, stdin))?)
-        }
+        None if given.has(from_stdin) => (Path::new("stdin"), input::stdin(context, input::whole)?),
         None => {
             return Err(Error::new(
                 Subtype::MissingArgument,
