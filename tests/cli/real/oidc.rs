@@ -120,7 +120,6 @@ fn an_app_logs_in_and_out() {
 
 #[test]
 #[ignore = "needs oidc-provider"]
-#[expect(clippy::print_stdout, reason = "the figures show with --nocapture")]
 fn many_callers_keep_a_grant_whose_tokens_last_two_seconds() {
     let (machine, witness) = (Machine::new(), Witness::default());
     let provider = Provider::start(&machine, &[("OIDC_ACCESS_TTL", "2")]);
