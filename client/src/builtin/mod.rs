@@ -6,6 +6,7 @@ mod auth;
 mod completion;
 mod config;
 mod daemon;
+mod doctor;
 mod job;
 mod schema;
 mod search;
@@ -38,8 +39,9 @@ macro_rules! builtins {
 }
 
 /// In the order of the help page.
-pub const ALL: &[Builtin] =
-    builtins![search, schema, api, service, auth, job, skills, audit, config, daemon, server, completion, version];
+pub const ALL: &[Builtin] = builtins![
+    search, schema, api, service, auth, job, skills, audit, config, daemon, doctor, server, completion, version
+];
 
 /// Nouns may be typed in either number.
 pub fn named(word: &str) -> Option<&'static Builtin> {

@@ -9,6 +9,10 @@ use crate::support::Machine;
 #[ignore = "needs Nautobot, whose first start takes minutes"]
 fn nautobot_is_added_and_its_devices_are_managed() {
     let (server, anonymous) = (RealServer::start("nautobot", &[]), Machine::new());
+    // On a busy machine, Nautobot takes longer to make its description once than yuan waits for a first byte.
+    let header = format!("Authorization: Token {}", server.fact("token"));
+    let warm = ["-fsS", "-o", "/dev/null", "-H", &header, server.fact("spec_url")];
+    assert!(anonymous.program("curl").args(warm).status().unwrap().success());
     let add = format!("service add net --spec {} --token-prefix Token", server.fact("spec_url"));
     anonymous.run(&add).error(3, "not_logged_in");
     let machine = anonymous.with("YUAN_NET_TOKEN", server.fact("token"));

@@ -7,7 +7,6 @@ use yuan_catalog::{Index, Source};
 use yuan_shared::service::{Conventions, token_variable};
 use yuan_shared::{Error, ErrorType, Result, Subtype, msg};
 
-use crate::config::Config;
 use crate::context::Context;
 use crate::flags::Given;
 use crate::output::Outcome;
@@ -137,13 +136,9 @@ pub fn add(context: &Context, name: &str, given: &ArgMatches) -> Result<Outcome>
     compiled.store(context, &folder, Checks::default())?;
     folder.save_settings(&settings)?;
     let is_first = services::added(context)?.len() == 1;
-    Config::change(&context.home, |config| {
-        Ok(config.service = config
-            .service
-            .take()
-            .filter(|chosen| !(is_first && chosen == services::DEMO))
-            .or(is_first.then(|| name.into())))
-    })?;
+    if is_first {
+        super::choose(context, |chosen| chosen.filter(|chosen| chosen != services::DEMO).or(Some(name.into())))?;
+    }
     warn(context, name, &compiled.index)?;
     Outcome::record(super::shown(context, &services::open(context, name)?)?)
 }
