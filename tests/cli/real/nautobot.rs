@@ -23,8 +23,7 @@ fn nautobot_is_added_and_its_devices_are_managed() {
     assert_eq!(names.text(), (1..=300).map(|number| format!("device-{number:03}\n")).collect::<String>());
     assert_eq!(machine.run("dcim devices --status Planned").envelope()["meta"]["total"], 30);
 
-    let create =
-        "dcim devices create --name edge-1 --device-type box-1 --location site-a --role router --status Active --yes";
+    let create = "dcim devices create --name edge-1 --field device_type.model=box-1 --location site-a --role router --status Active --yes";
     let id = machine.data(create)["id"].take();
     assert_eq!(machine.data(&format!("dcim devices update {id} --serial SN-1 --yes"))["serial"], "SN-1");
     let refused = machine.run(&format!("dcim devices update {id} --status Nonsense --yes")).error(1, "refused");
