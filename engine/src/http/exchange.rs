@@ -44,12 +44,22 @@ pub(crate) async fn exchange(
             fault => fault,
         })?;
         match follow(current, &response) {
-            Some(next) => redirected = Some(next),
+            Some(next) => redirected = Some(Prepared { url: without_token(next.url.clone(), token), ..next }),
             None => return Ok(response),
         }
     }
     let message = msg!("reply.redirect_loop", url = request.shown_url());
     Err(Fault::Unanswered(Error::new(Subtype::InvalidReply, message)))
+}
+
+/// A redirect often repeats the query, and with it a key that only the service's own origin may be given.
+fn without_token(mut url: Url, token: Option<&Secret>) -> Url {
+    let is_token = |value: &str| token.is_some_and(|token| token.expose() == value);
+    if url.query_pairs().any(|(_, value)| is_token(&value)) {
+        let kept: Vec<_> = url.query_pairs().into_owned().filter(|(_, value)| !is_token(value)).collect();
+        url.query_pairs_mut().clear().extend_pairs(kept);
+    }
+    url
 }
 
 /// The request that a redirect asks for, where it is safe to send.

@@ -9,7 +9,10 @@ use std::sync::Arc;
 use serde_json::Value;
 use tempfile::TempDir;
 
-const BINARY: &str = env!("CARGO_BIN_EXE_yuan");
+/// `YUAN_TEST_BINARY` runs the tests on another build, such as a release.
+fn binary() -> String {
+    std::env::var("YUAN_TEST_BINARY").unwrap_or_else(|_| env!("CARGO_BIN_EXE_yuan").into())
+}
 
 /// A clone shares the folder, and has its own environment.
 #[derive(Clone)]
@@ -76,7 +79,7 @@ impl Machine {
 
     /// `line` is split as a shell would, and may start with `yuan`.
     pub fn command(&self, line: &str) -> Command {
-        let mut command = self.program(BINARY);
+        let mut command = self.program(binary());
         command.args(shlex::split(line.strip_prefix("yuan ").unwrap_or(line)).unwrap());
         command
     }
@@ -128,7 +131,7 @@ impl Machine {
 
 impl Drop for Folder {
     fn drop(&mut self) {
-        let _ = Command::new(BINARY).args(["daemon", "stop"]).env("YUAN_HOME", self.0.path().join("yuan")).output();
+        let _ = Command::new(binary()).args(["daemon", "stop"]).env("YUAN_HOME", self.0.path().join("yuan")).output();
     }
 }
 
