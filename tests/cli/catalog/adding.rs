@@ -27,7 +27,7 @@ fn a_service_is_added_chosen_updated_and_deleted() {
 
     let mut newer = shop();
     newer["paths"]["/orders"] = json!({"post": {}});
-    newer["paths"]["/items/{id}"].as_object_mut().unwrap().remove("delete");
+    newer["paths"]["/items/{id}"].as_object_mut().unwrap().shift_remove("delete");
     machine.write("shop.json", newer.to_string());
     let preview = machine.data("service update shop --dry-run");
     assert_eq!((&preview["added"], &preview["removed"]), (&json!(["orders create"]), &json!(["items delete"])));

@@ -78,7 +78,7 @@ fn the_daily_check_runs_in_the_background_and_renames_nothing() {
     machine.data("items get 1");
     assert_eq!(site.fetches(SPEC), 1);
     let mut document = shop();
-    let moved = document["paths"].as_object_mut().unwrap().remove("/items").unwrap();
+    let moved = document["paths"].as_object_mut().unwrap().shift_remove("/items").unwrap();
     document["paths"]["/products"] = moved;
     site.publish(SPEC, &document);
     let_days_pass(&machine);

@@ -41,12 +41,14 @@ fn fault(machine: &Machine, row: &Value) -> Option<String> {
     let ran = machine.run(&format!("{example} --dry-run"));
     let request = serde_json::from_str::<Value>(&ran.stdout).unwrap_or_default()["data"]["request"].take();
     let bare = |address: &Value| address.as_str().unwrap_or_default().split(['?', '#']).next().unwrap().to_owned();
-    let is_right =
-        request["method"] == row["method"] && fills(&format!("{BASE}{}", bare(&row["path"])), &bare(&request["url"]));
+    // One document has a path in angle brackets, which a URL must escape.
+    let template = bare(&row["path"]).replace('<', "%3C").replace('>', "%3E");
+    let is_right = request["method"] == row["method"] && fills(&format!("{BASE}{template}"), &bare(&request["url"]));
     (!is_right).then(|| format!("{example} ({}): {request} {}", row["path"], ran.stderr))
 }
 
 /// Of the default service.
+#[allow(clippy::print_stdout, reason = "the figures are shown with --nocapture")]
 fn assert_examples_run(machine: &Machine, name: &str) {
     const THREADS: usize = 2;
     let (about, rows) = (machine.data("service get"), machine.data("schema --all"));

@@ -69,7 +69,7 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
         "get" => Outcome::record(shown(context, &services::chosen(context, name)?)?),
         "use" => {
             let opened = services::chosen(context, name)?;
-            Config::change(&context.home, |config| Ok(config.service = Some(opened.service.name.clone())))?;
+            choose(context, |_| Some(opened.service.name.clone()))?;
             Outcome::record(shown(context, &opened)?)
         }
         "delete" => delete(context, name.unwrap_or_default()),
@@ -82,6 +82,14 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
             Outcome::rows(names.map(row))
         }
     }
+}
+
+/// Changes which service is the default.
+fn choose(context: &Context, change: impl FnOnce(Option<String>) -> Option<String>) -> Result<()> {
+    Config::change(&context.home, |config| {
+        config.service = change(config.service.take());
+        Ok(())
+    })
 }
 
 /// Refuses the one service that is not the user's to change.
@@ -141,7 +149,7 @@ fn delete(context: &Context, name: &str) -> Result<Outcome> {
     }
     files::remove(&context.home.credentials()?.join(name))?;
     Folder::of(&context.home, name)?.remove()?;
-    Config::change(&context.home, |config| Ok(config.service = config.service.take().filter(|chosen| chosen != name)))?;
+    choose(context, |chosen| chosen.filter(|chosen| chosen != name))?;
     context.notices.borrow_mut().extend(notices);
     Outcome::record(json!({"name": name, "deleted": true}))
 }
