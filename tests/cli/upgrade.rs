@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::sync::{Arc, Mutex};
 
-use minisign::KeyPair;
+use minisign::{KeyAlgorithm, KeyPair};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
@@ -25,6 +25,10 @@ struct Installed {
     keys: KeyPair,
 }
 
+fn new_keys() -> KeyPair {
+    KeyPair::generate_unencrypted_keypair(KeyAlgorithm::Ed25519).unwrap()
+}
+
 /// Stands in for a binary where only its version matters.
 fn script(version: &str) -> Vec<u8> {
     format!("#!/bin/sh\necho yuan {version}\n").into()
@@ -41,7 +45,7 @@ impl Installed {
             Some(bytes) => Reply::new(200, "application/octet-stream", bytes.clone()),
             None => Reply::new(404, "text/plain", "none"),
         });
-        let (machine, keys) = (Machine::new(), KeyPair::generate_unencrypted_keypair().unwrap());
+        let (machine, keys) = (Machine::new(), new_keys());
         let installed = Self { machine, program: program.into(), server, files, keys };
         std::fs::create_dir_all(installed.machine.path(program).parent().unwrap()).unwrap();
         installed.stamp(program, "1.9.0");
@@ -133,7 +137,7 @@ fn a_bad_release_leaves_the_old_one_working() {
         assert!(error["message"].as_str().unwrap().contains(cause), "{error}");
         installed.assert_untouched();
     };
-    installed.publish(&[("2.0.0", script("2.0.0"))], &KeyPair::generate_unencrypted_keypair().unwrap());
+    installed.publish(&[("2.0.0", script("2.0.0"))], &new_keys());
     refused(3, "upgrade_rejected", "not signed");
     installed.offer("2.0.0");
     installed.serve("/manifest.json", r#"{"latest": "v3.0.0", "versions": []}"#);

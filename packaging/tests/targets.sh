@@ -1,0 +1,74 @@
+#!/usr/bin/env bash
+# Proves the platforms from a Linux amd64 machine, as root, with the dev profile.
+#
+#   targets.sh chroot    links this checkout's debug build statically, and runs it in an empty root (under a minute)
+#   targets.sh windows | arm64 | macos | cargo    each compiles every dependency again
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+# shellcheck source=packaging/tests/tools.sh
+source packaging/tests/tools.sh
+
+SOURCE=$PWD OUT=$PWD/target/platforms
+SCRATCH=$(mktemp -d)
+trap 'rm -rf "$SCRATCH"' EXIT
+export YUAN_HOME=$SCRATCH/home YUAN_KEYRING=file YUAN_NO_UPDATE_NOTIFIER=1
+mkdir -p "$OUT"
+
+# lists_users COMMAND...: that yuan reads the demo, from outside the checkout.
+lists_users() {
+  (cd "$SCRATCH" && "$@" demo org users --page-size 3) | jq -e '.data | length == 3' >/dev/null
+}
+
+require_static() {
+  local headers
+  headers=$(readelf -hl "$1")
+  [[ $headers =~ Type:\ +EXEC && ! $headers =~ INTERP|DYNAMIC ]] || { echo "$1 is not static and non-PIE" >&2; exit 1; }
+}
+
+# The newest Rust for which conda-forge has the other platforms' standard libraries.
+compile_with_conda() {
+  conda rust {rust,rust-src,rust-std-{aarch64-unknown-linux-gnu,{aarch64,x86_64}-apple-darwin}}=1.94.0
+  PATH=$TOOLS/rust/bin:$PATH CARGO_TARGET_DIR=$OUT/build YUAN_CARGO_FLAGS="--ignore-rust-version ${YUAN_CARGO_FLAGS:-}" \
+    CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER=gcc CARGO_INCREMENTAL=0 \
+    python3 -B packaging/release.py compile --profile dev --out "$OUT" "$@"
+}
+
+# With YUAN_BINARY, it is that binary that is tried.
+prove_chroot() {
+  if [[ -z ${YUAN_BINARY:-} ]]; then
+    cargo rustc --locked --bin yuan -- -Ctarget-feature=+crt-static -Crelocation-model=static
+  fi
+  cp "${YUAN_BINARY:-target/debug/yuan}" "$SCRATCH/yuan"
+  require_static "$SCRATCH/yuan"
+  lists_users env -i "$(command -v chroot)" "$SCRATCH" /yuan
+}
+
+prove_arm64() {
+  debian gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user-static
+  compile_with_conda --targets linux-arm64
+  require_static "$OUT/yuan-linux-arm64"
+  YUAN_NO_DAEMON=1 lists_users qemu-aarch64-static "$OUT/yuan-linux-arm64"
+}
+
+# conda-forge has no standard library that zig can link for Windows, so it is built from source.
+prove_windows() {
+  RUSTC_BOOTSTRAP=1 YUAN_CARGO_FLAGS=-Zbuild-std compile_with_conda --targets "${1:-windows-amd64}"
+}
+
+# Linking needs Apple's SDK.
+prove_macos() {
+  compile_with_conda --check --targets "${@:-darwin-arm64}"
+}
+
+# It installs the last commit, not the working tree.
+prove_cargo() {
+  cargo install --debug --locked --git "file://$SOURCE" --rev "$(git rev-parse HEAD)" --root "$SCRATCH/root" yuan
+  YUAN_NO_DAEMON=1 lists_users "$SCRATCH/root/bin/yuan"
+  ("$SCRATCH/root/bin/yuan" upgrade 2>&1 || true) | jq -e '.error.command | startswith("cargo install")' >/dev/null
+}
+
+case ${1:-} in
+  chroot | windows | arm64 | macos | cargo) "prove_$1" "${@:2}" ;;
+  *) echo 'usage: targets.sh chroot|windows|arm64|macos|cargo' >&2; exit 2 ;;
+esac
+echo "$1: ok"
