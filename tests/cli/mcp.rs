@@ -121,7 +121,7 @@ fn a_task_goes_from_search_through_login_to_a_write() {
     write["confirm"] = true.into();
     host.data("write", write);
     assert_eq!(host.data("read", json!({"command": "demo assets get tag:LT-0042"}))["holder_name"], "张三");
-    assert_eq!(machine.data("audit list").as_array().unwrap().len(), 1);
+    assert_eq!(machine.data("audit list").as_array().unwrap().len(), 2, "the preview and the write");
 
     let id = host.data("read", json!({"command": "demo org users", "page_size": 2, "async": true}))["job_id"].take();
     assert_eq!(host.data("job", json!({"action": "status", "job_id": id, "wait": 45}))["status"], "succeeded");
