@@ -3,7 +3,7 @@
 mod asset_service;
 mod device;
 mod issuer;
-mod person;
+pub mod person;
 mod renewal;
 mod tokens;
 pub mod witness;

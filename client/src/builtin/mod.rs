@@ -3,8 +3,10 @@
 mod api;
 mod audit;
 mod auth;
+mod completion;
 mod config;
 mod daemon;
+mod doctor;
 mod job;
 mod mcp;
 mod schema;
@@ -39,8 +41,10 @@ macro_rules! builtins {
 }
 
 /// In the order of the help page.
-pub const ALL: &[Builtin] =
-    builtins![search, schema, api, service, auth, job, skills, audit, config, daemon, server, mcp, upgrade, version];
+pub const ALL: &[Builtin] = builtins![
+    search, schema, api, service, auth, job, skills, audit, config, daemon, doctor, upgrade, mcp, server, completion,
+    version
+];
 
 /// Nouns may be typed in either number.
 pub fn named(word: &str) -> Option<&'static Builtin> {

@@ -58,7 +58,8 @@ pub fn invoke(context: &Context, line: &Line) -> Result<Outcome> {
     };
     let is_unknown = matches!(error.subtype, Subtype::UnknownCommand | Subtype::UnknownFlag)
         || (error.subtype == Subtype::InvalidValue && error.details.contains_key("choices"));
-    if (is_unknown || error.subtype == Subtype::Refused) && refresh::after_mistake(context, &opened, is_unknown) {
+    let may_be_stale = matches!(error.subtype, Subtype::Refused | Subtype::NotFound | Subtype::MissingArgument);
+    if (is_unknown || may_be_stale) && refresh::after_mistake(context, &opened, is_unknown) {
         return attempt(context, line, &services::open(context, &opened.service.name)?, used);
     }
     Err(error)

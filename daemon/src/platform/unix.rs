@@ -105,6 +105,11 @@ pub fn is_confined() -> bool {
     return false;
 }
 
+/// Whether every process here ends with the command, so that a daemon would be killed in the middle of its work.
+pub fn reaps_children() -> bool {
+    std::process::id() == 1 || std::fs::read("/proc/1/comm").is_ok_and(|name| name == b"bwrap\n")
+}
+
 /// Differs between two processes that see different networks or files.
 pub fn surroundings() -> String {
     let spaces = ["net", "mnt"].map(|name| std::fs::read_link(format!("/proc/self/ns/{name}")).unwrap_or_default());

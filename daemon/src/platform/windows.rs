@@ -94,6 +94,10 @@ pub fn is_confined() -> bool {
     false
 }
 
+pub fn reaps_children() -> bool {
+    false
+}
+
 pub fn surroundings() -> String {
     String::new()
 }
