@@ -9,6 +9,7 @@ from programs import run
 
 NAME = "manifest.json"
 SIGNATURE = "manifest.json.minisig"
+ED25519 = "RW"
 NUMBER = r"(0|[1-9][0-9]*)"
 LABEL = r"(?:0|[1-9][0-9]*|[0-9]*[A-Za-z-][0-9A-Za-z-]*)"
 VERSION = re.compile(rf"v?{NUMBER}\.{NUMBER}\.{NUMBER}(?:-({LABEL}(?:\.{LABEL})*))?")
@@ -24,7 +25,10 @@ def precedence(version: str) -> tuple:
 def public_key(secret_key: Path) -> str:
     with tempfile.TemporaryDirectory() as folder:
         run("minisign", "-R", "-s", secret_key, "-p", f"{folder}/key.pub")
-        return Path(folder, "key.pub").read_text().split()[-1]
+        key = Path(folder, "key.pub").read_text().split()[-1]
+    if not key.startswith(ED25519):
+        raise SystemExit(f"{secret_key} is not an Ed25519 key, and yuan verifies no other kind")
+    return key
 
 
 def write(folder: Path, releases: list[dict], secret_key: Path) -> str:

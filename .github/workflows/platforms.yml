@@ -56,7 +56,7 @@ jobs:
       - name: Publish two versions to a folder
         if: runner.os == 'Windows'
         run: |
-          choco install minisign --no-progress
+          choco install minisign --version 0.11 --no-progress
           minisign -G -W -s test.key -p test.pub
           for version in 1.0.0 1.1.0; do
             python packaging/release.py build --binaries binaries --version "$version" --url http://127.0.0.1:8765 --key test.key

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import shutil
-import struct
 import tarfile
 
 from support import A, B, BINARY, URL, WORK, Case, binaries, dist, eventually, free_port, key, listens, release, run
@@ -54,26 +53,18 @@ class Contents(Case):
         ordered = ["0.9.0", "1.0.0-2", "1.0.0-a", "1.0.0-a.2", "1.0.0-a.10", "1.0.0-a.b", "1.0.0", "v1.9.0", "1.10.0"]
         self.assertEqual(sorted(reversed(ordered), key=manifest.precedence), ordered)
 
-    def test_a_mach_o_file_is_signed_as_the_linker_would_have(self):
-        def link(name: str, block: bytes):
-            text = ",".join(map(str, block.rstrip(b"\0")))
-            source = f"const char block[{len(block)}] = {{{text}}}; int main(int n, char **_) {{ return block[n]; }}"
-            (self.home / "main.c").write_text(source)
-            run("python-zig", "cc", "-s", "-target", "aarch64-macos", "main.c", "-o", "main", cwd=self.home)
-            return (self.home / "main").rename(self.home / name)
-
-        def hashes(binary: bytes) -> bytes:
-            (directory,) = stamp.code_directories(binary)
-            start, pages = struct.unpack_from(">16xI8xI", binary, directory)
-            # The first page holds an id that the linker derives from the contents.
-            return binary[directory + start + 32 : directory + start + 32 * (pages - 1)]
-
-        plain = link("plain", stamp.MARKER.ljust(stamp.BLOCK_BYTES, b"\0"))
-        stamp.stamp(plain, self.home / "stamped", stamp.Settings(A, URL, "key"))
-        stamped = (self.home / "stamped").read_bytes()
-        linked = link("linked", stamped[stamped.index(stamp.MARKER) :][: stamp.BLOCK_BYTES])
-        self.assertEqual(hashes(stamped), hashes(linked.read_bytes()))
-        self.assertNotEqual(hashes(stamped), hashes(plain.read_bytes()))
+    def test_a_mach_o_file_is_signed_as_the_linker_signs(self):
+        block = f"const char block[{stamp.BLOCK_BYTES}] = {{{','.join(map(str, stamp.MARKER))}}};"
+        (self.home / "main.c").write_text(block + "int main(int n, char **_) { return block[n]; }")
+        run("python-zig", "cc", "-target", "aarch64-macos", "main.c", "-o", "plain", cwd=self.home)
+        stamp.stamp(self.home / "plain", self.home / "stamped", stamp.Settings(A, URL, "key"))
+        plain, stamped = (bytearray((self.home / name).read_bytes()) for name in ("plain", "stamped"))
+        (directory,) = stamp.code_directories(stamped)
+        self.assertTrue(stamped[directory:] != plain[directory:])
+        # With the settings taken out again, signing gives back the linker's very bytes.
+        stamped[:directory] = plain[:directory]
+        stamp.hash_pages(stamped, directory, self.home / "stamped")
+        self.assertTrue(stamped == plain)
 
 
 class Publishing(Case):
@@ -109,10 +100,10 @@ class Publishing(Case):
     def test_s3(self):
         port = free_port()
         self.site.mkdir()
-        self.start("rclone", "serve", "s3", self.folder, "--addr", f"127.0.0.1:{port}", "--auth-key", "id,secret")
+        self.start("rclone", "serve", "s3", self.folder, "--addr", f"127.0.0.1:{port}", "--auth-key", "tester,secret")
         eventually(lambda: listens(port))
         remote = dict(TYPE="s3", PROVIDER="Other", ENDPOINT=f"http://127.0.0.1:{port}")
-        remote.update(ACCESS_KEY_ID="id", SECRET_ACCESS_KEY="secret")
+        remote.update(ACCESS_KEY_ID="tester", SECRET_ACCESS_KEY="secret")
         environment = {**self.environment, **{f"RCLONE_CONFIG_OSS_{name}": value for name, value in remote.items()}}
         self.publish(dist(A), "oss:site", env=environment)
         self.install()

@@ -200,7 +200,8 @@ fn the_daemon_a_pending_login_and_unedited_skills_move_to_the_new_version() {
         machine.program("curl").arg(link).output().unwrap().status.success().then_some(())
     });
     crate::skills::approve(machine, &pending);
-    let wait = format!("auth login --service demo --device-code {} --wait 100", pending["device_code"].as_str().unwrap());
+    let wait =
+        format!("auth login --service demo --device-code {} --wait 100", pending["device_code"].as_str().unwrap());
     assert_eq!(installed.data(&wait)["state"], "authorized");
 }
 

@@ -8,7 +8,6 @@ use std::path::Path;
 use std::process::{Command as Process, Stdio};
 
 use clap::{ArgMatches, Command};
-use semver::Version;
 use serde_json::json;
 use yuan_shared::{Error, Result, Subtype, msg};
 
@@ -62,7 +61,7 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
     data["upgraded"] = wanted.is_some().into();
     if let Some(wanted) = wanted {
         replace::replace(context, &program, &source.asset(&manifest, &wanted)?, &wanted)?;
-        hand_over(context, &program, &current, &wanted);
+        hand_over(context, &program);
         data["previous"] = current.to_string().into();
         data["current"] = wanted.to_string().into();
         data["update_available"] = manifest.latest.cmp_precedence(&wanted).is_gt().into();
@@ -71,18 +70,14 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
     Outcome::record(data)
 }
 
-/// Any command of the new binary updates the installed skills, and one that needs the daemon takes it over.
-/// Should this fail, the next command does the same.
-fn hand_over(context: &Context, program: &Path, old: &Version, new: &Version) {
-    let had_daemon = context.with_link(async |link| {
-        let running = link.daemon_status().await["running"] == true;
-        // An older client would leave a newer daemon alone.
-        if running && new < old {
-            link.stop_daemon().await?;
-        }
-        Ok(running)
+/// Any command of the new binary updates the installed skills, and one that needs a daemon starts one, which takes
+/// up the old one's jobs and logins. Should this fail, the next command does the same.
+fn hand_over(context: &Context, program: &Path) {
+    let stopped = context.with_link(async |link| match link.daemon_status().await["same_sandbox"] == true {
+        true => link.stop_daemon().await.map(|_| true),
+        false => Ok(false),
     });
-    let words: &[&str] = if matches!(had_daemon, Ok(true)) { &["job", "list"] } else { &["version"] };
+    let words: &[&str] = if matches!(stopped, Ok(false)) { &["version"] } else { &["job", "list"] };
     let _ = Process::new(program).args(words).stdin(Stdio::null()).output();
 }
 
