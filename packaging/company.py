@@ -5,6 +5,7 @@ import os
 import tempfile
 import tomllib
 from pathlib import Path
+from typing import Any
 
 from dist import Release
 from programs import run
@@ -17,7 +18,7 @@ FIELDS = {
 }
 
 
-def tables(path: Path) -> list[dict]:
+def tables(path: Path) -> list[dict[str, Any]]:
     try:
         found = tomllib.loads(path.read_text("utf-8-sig"))
     except ValueError as cause:
@@ -55,7 +56,8 @@ def check(release: Release, binary: Path | None) -> None:
     """Does what the first command on a user's machine will do."""
     if not binary:
         raise SystemExit("none of the binaries runs on this machine, so the service cannot be tried; add --unchecked")
+    preset = release.settings.preset or {}
     with tempfile.TemporaryDirectory() as home:
         environment = {**os.environ, "YUAN_HOME": home, "YUAN_NO_DAEMON": "1", "YUAN_KEYRING": "file"}
-        service = json.loads(run(binary, "service", "get", release.settings.preset["name"], env=environment))["data"]
+        service = json.loads(run(binary, "service", "get", preset["name"], env=environment))["data"]
     print(f"{service['name']}: {service['commands']} commands at {service['base_url']}")

@@ -6,7 +6,7 @@ import shutil
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import manifest
 import manual
@@ -29,9 +29,10 @@ class Release(NamedTuple):
     code_sign: str | None
 
     @classmethod
-    def of(cls, version, url, key, npm_name=None, code_sign=None, preset=None) -> "Release":
-        if not manifest.VERSION.fullmatch(version or ""):
-            raise SystemExit(f"{version} is not a version such as 1.2.0 or 1.2.0-rc.1")
+    def of(
+        cls, version: str, url: str, key: Path, npm_name: str | None, code_sign: str | None, preset: dict[str, Any] | None = None
+    ) -> "Release":
+        manifest.precedence(version)
         if not ADDRESS.fullmatch(url):
             raise SystemExit(f"{url} is not a plain http or https address; percent-encode any unusual character")
         if npm_name and not npm.NAME.fullmatch(npm_name):
@@ -45,7 +46,7 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def assemble(release: Release, binaries: Path, out: Path, check: Callable | None = None) -> None:
+def assemble(release: Release, binaries: Path, out: Path, check: Callable[[Release, Path | None], None] | None = None) -> None:
     """`out` is replaced only once the new one is whole. `check` gets the release and this machine's binary."""
     if out.exists() and not (out / SUMS).exists() and any(not path.name.startswith("yuan-") for path in out.iterdir()):
         raise SystemExit(f"{out} holds something other than a release, so it is not replaced")
@@ -80,10 +81,10 @@ def describe(release: Release, made: dict[str, Path], folder: Path) -> None:
     """Writes everything that names the binaries by address and hash."""
     version, url, key, _ = release.settings
 
-    def located(path: Path) -> dict:
+    def located(path: Path) -> dict[str, str]:
         return {"url": f"{url}/v{version}/{path.name}", "sha256": sha256(path)}
 
-    assets = [dict(zip(("os", "arch"), target.split("-")), **located(path)) for target, path in made.items()]
+    assets = [dict(zip(("os", "arch"), target.split("-"), strict=True), **located(path)) for target, path in made.items()]
     pages = folder / manual.ARCHIVE
     values = {
         "VERSION": version,
@@ -99,11 +100,11 @@ def describe(release: Release, made: dict[str, Path], folder: Path) -> None:
     manifest.write(folder, [{"version": f"v{version}", "assets": assets}], release.secret_key)
 
 
-def brew_sources(assets: list[dict], pages: dict | None) -> str:
+def brew_sources(assets: list[dict[str, str]], pages: dict[str, str] | None) -> str:
     def block(name: str, lines: list[str]) -> list[str]:
         return [f"{name} do", *(f"  {line}" for line in lines), "end"] if lines else []
 
-    def source(file: dict) -> list[str]:
+    def source(file: dict[str, str]) -> list[str]:
         return [f'url "{file["url"]}"', f'sha256 "{file["sha256"]}"']
 
     lines = []

@@ -4,6 +4,7 @@ import json
 import re
 import tempfile
 from pathlib import Path
+from typing import TypedDict
 
 from programs import run
 
@@ -15,9 +16,18 @@ LABEL = r"(?:0|[1-9][0-9]*|[0-9]*[A-Za-z-][0-9A-Za-z-]*)"
 VERSION = re.compile(rf"v?{NUMBER}\.{NUMBER}\.{NUMBER}(?:-({LABEL}(?:\.{LABEL})*))?")
 
 
-def precedence(version: str) -> tuple:
+class Entry(TypedDict):
+    """One release. Each asset has os, arch, url and sha256."""
+
+    version: str
+    assets: list[dict[str, str]]
+
+
+def precedence(version: str) -> tuple[list[int], bool, list[tuple[int, int | str]]]:
     """Sorts as SemVer does."""
-    *numbers, pre_release = VERSION.fullmatch(version).groups()
+    if not (parts := VERSION.fullmatch(version)):
+        raise SystemExit(f"{version} is not a version such as 1.2.0 or 1.2.0-rc.1")
+    *numbers, pre_release = parts.groups()
     labels = [(0, int(label)) if label.isdigit() else (1, label) for label in (pre_release or "").split(".")]
     return [int(number) for number in numbers], pre_release is None, labels
 
@@ -31,7 +41,7 @@ def public_key(secret_key: Path) -> str:
     return key
 
 
-def write(folder: Path, releases: list[dict], secret_key: Path) -> str:
+def write(folder: Path, releases: list[Entry], secret_key: Path) -> str:
     """Returns the latest version, which is a pre-release only while there is no other."""
     releases = sorted(releases, key=lambda release: precedence(release["version"]), reverse=True)
     latest = next((release for release in releases if "-" not in release["version"]), releases[0])["version"]
@@ -40,7 +50,8 @@ def write(folder: Path, releases: list[dict], secret_key: Path) -> str:
     return latest
 
 
-def read_release(folder: Path, key: str) -> dict:
+def read_release(folder: Path, key: str) -> Entry:
     """The one release of a dist folder, whose signature must hold."""
     run("minisign", "-V", "-q", "-P", key, "-m", folder / NAME)
-    return json.loads((folder / NAME).read_bytes())["versions"][0]
+    release: Entry = json.loads((folder / NAME).read_bytes())["versions"][0]
+    return release

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 import archive
@@ -12,7 +13,7 @@ LAUNCHER = Path(__file__).resolve().parent / "templates" / "yuan.js"
 
 
 def write(name: str, version: str, binaries: dict[str, Path], folder: Path) -> None:
-    def pack(package: str, fields: dict, file: str, contents: bytes) -> None:
+    def pack(package: str, fields: Mapping[str, object], file: str, contents: bytes) -> None:
         about = {"name": package, "version": version, "description": "The yuan command line", "license": "MIT", **fields}
         files = {"package/package.json": json.dumps(about, indent=2).encode(), f"package/{file}": contents}
         archive.write(folder / f"npm-{package.lstrip('@').replace('/', '-')}-{version}.tgz", files)

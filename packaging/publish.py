@@ -37,7 +37,7 @@ class Remote:
         self.root = root.rstrip("/")
 
     def get_manifests(self, into: Path) -> None:
-        only = ["--include", f"/v*/{manifest.NAME}*", "--retries", 1]
+        only = ["--include", f"/v*/{manifest.NAME}*", "--retries", "1"]
         run("rclone", "copy", self.root, into, *only, allowed=(0, RCLONE_NO_FOLDER))
 
     def put(self, file: Path, name: str) -> None:
@@ -46,7 +46,7 @@ class Remote:
         run("rclone", "copyto", "--ignore-times", *caching, file, f"{self.root}/{name}")
 
 
-def require_unchanged(folder: Path, release: dict) -> None:
+def require_unchanged(folder: Path, release: manifest.Entry) -> None:
     listed = {name: digest for digest, name in map(str.split, (folder / dist.SUMS).read_text().splitlines())}
     signed = {asset["url"].rsplit("/", 1)[1]: asset["sha256"] for asset in release["assets"]}
     for name, digest in {**listed, **signed}.items():

@@ -3,6 +3,7 @@
 
 import argparse
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import company
@@ -17,7 +18,7 @@ def compile_only(given: argparse.Namespace) -> None:
 
 
 def build(given: argparse.Namespace) -> None:
-    release = dist.Release.of(given.version, given.url, given.key, given.npm_name, given.code_sign)
+    release = dist.Release.of(given.version or targets.source_version(), given.url, given.key, given.npm_name, given.code_sign)
     with tempfile.TemporaryDirectory() as compiled:
         for target in [] if given.binaries else given.targets:
             targets.build(target, given.profile, Path(compiled))
@@ -32,14 +33,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def command(name: str, about: str, run) -> argparse.ArgumentParser:
+    def command(name: str, about: str, run: Callable[[argparse.Namespace], None]) -> argparse.ArgumentParser:
         added = commands.add_parser(name, help=about, description=about)
         added.set_defaults(run=run)
         return added
 
     building = command("build", "compile, and make a signed dist folder", build)
     building.add_argument("--url", required=True, help="the address that it will be published at")
-    building.add_argument("--version", default=targets.source_version(), help="default: that of Cargo.toml")
+    building.add_argument("--version", help="default: that of Cargo.toml")
     building.add_argument("--binaries", type=Path, metavar="DIR", help="take these in place of compiling")
     building.add_argument("--npm-name", metavar="NAME", help="also make npm packages, under this name")
     building.add_argument("--code-sign", metavar="PROGRAM", help="run on each finished binary, before it is hashed")

@@ -5,7 +5,7 @@ import hashlib
 import json
 import struct
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 MARKER = b"\0yuan settings block, format 1\0"
 BLOCK_BYTES = 256 << 10
@@ -22,7 +22,7 @@ class Settings(NamedTuple):
     url: str
     public_key: str
     # A company's service, as client/src/preset.rs reads it.
-    preset: dict | None = None
+    preset: dict[str, Any] | None = None
 
 
 def stamp(source: Path, target: Path, settings: Settings) -> None:

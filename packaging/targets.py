@@ -33,9 +33,9 @@ def file_name(target: str) -> str:
     return f"yuan-{target}{suffix(target)}"
 
 
-def source_version() -> str | None:
+def source_version() -> str:
     manifest = SOURCE / "Cargo.toml"
-    return tomllib.loads(manifest.read_text("utf-8"))["workspace"]["package"]["version"] if manifest.exists() else None
+    return str(tomllib.loads(manifest.read_text("utf-8"))["workspace"]["package"]["version"])
 
 
 def build(target: str, profile: str, out: Path, check: bool = False) -> None:

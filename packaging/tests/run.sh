@@ -6,4 +6,4 @@ cd "$(dirname "$0")"
 source ./tools.sh
 
 actionlint ../../.github/workflows/*.yml
-python3 -B -m unittest discover -v "$@"
+PYTHONPATH=.. python3 -B -m unittest discover -v "$@"

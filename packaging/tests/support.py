@@ -15,10 +15,7 @@ import time
 import unittest
 from pathlib import Path
 
-PACKAGING = Path(__file__).resolve().parent.parent
-sys.path.insert(0, str(PACKAGING))
-
-import targets  # noqa: E402
+import targets
 
 A, B = "1.9.0", "1.10.0"
 BINARY = targets.file_name(targets.host())
@@ -36,7 +33,7 @@ def run(*words, fails=False, **options) -> str:
 
 
 def release(*words, **options) -> str:
-    return run(sys.executable, PACKAGING / "release.py", *words, **options)
+    return run(sys.executable, targets.SOURCE / "packaging" / "release.py", *words, **options)
 
 
 def eventually(look):

@@ -3,6 +3,8 @@
 #
 #   targets.sh chroot    links this checkout's debug build statically, and runs it in an empty root (under a minute)
 #   targets.sh windows | arm64 | macos | cargo    each compiles every dependency again
+#
+# Further arguments go to `release.py compile`, as in: targets.sh windows --check
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 # shellcheck source=packaging/tests/tools.sh
@@ -52,12 +54,12 @@ prove_arm64() {
 
 # conda-forge has no standard library that zig can link for Windows, so it is built from source.
 prove_windows() {
-  RUSTC_BOOTSTRAP=1 YUAN_CARGO_FLAGS=-Zbuild-std compile_with_conda --targets "${1:-windows-amd64}"
+  RUSTC_BOOTSTRAP=1 YUAN_CARGO_FLAGS=-Zbuild-std compile_with_conda --targets windows-amd64 "$@"
 }
 
 # Linking needs Apple's SDK.
 prove_macos() {
-  compile_with_conda --check --targets "${@:-darwin-arm64}"
+  compile_with_conda --check --targets darwin-arm64 "$@"
 }
 
 # It installs the last commit, not the working tree.

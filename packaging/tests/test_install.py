@@ -5,7 +5,7 @@ import os
 import shutil
 import threading
 
-from support import A, B, BINARY, SERVER, URL, Case, dist, eventually
+from support import BINARY, SERVER, URL, A, B, Case, dist, eventually
 
 NOBODY = 65534
 
@@ -58,10 +58,12 @@ class Installers(Case):
         self.publish(dist(A))
         self.install()
         self.publish(dist(B))
-        cut = lambda request: request.reply(b"\x7fELF", length=1000)
-        wrong = lambda request: request.reply(b"#!/bin/sh\n")
+        answers = {
+            "not installed": lambda request: request.reply(b"cut", length=1000),
+            "checksum": lambda request: request.reply(b"#!/bin/sh\n"),
+        }
         for install in self.install, self.install_with_powershell:
-            for answer, cause in (cut, "not installed"), (wrong, "checksum"):
+            for cause, answer in answers.items():
                 SERVER.answers[f"/v{B}/{BINARY}"] = answer
                 self.assertIn(cause, install(fails=True))
                 self.assert_only(A)

@@ -5,10 +5,9 @@ import json
 import shutil
 import tarfile
 
-from support import A, B, BINARY, URL, WORK, Case, binaries, dist, eventually, free_port, key, listens, release, run
-
 import manifest
 import stamp
+from support import BINARY, URL, WORK, A, B, Case, binaries, dist, eventually, free_port, key, listens, release, run
 
 
 def versions(folder) -> tuple:
@@ -32,7 +31,10 @@ class Contents(Case):
 
     def test_man_pages_render(self):
         run("tar", "-xf", dist(A) / "yuan-man.tar.gz", "-C", self.home)
-        render = lambda name: run("groff", "-k", "-man", "-Tutf8", "-P-cbou", self.home / "man1" / name)
+
+        def render(name: str) -> str:
+            return run("groff", "-k", "-man", "-Tutf8", "-P-cbou", self.home / "man1" / name)
+
         self.assertIn("yuan-upgrade(1)", render("yuan.1"))
         self.assertRegex(render("yuan-skills.1"), r"(?s)SKILLS INSTALL.*--dir <DIR>\s+Install only")
 
@@ -73,7 +75,7 @@ class Publishing(Case):
             self.publish(dist(version))
         self.assertEqual(versions(self.site), (f"v{B}", [f"v{B}", f"v{A}"]))
         self.assertEqual((self.site / "install.sh").read_text(), (dist(B) / "install.sh").read_text())
-        written = max((path.stat().st_mtime_ns for path in self.site.rglob("*") if path.is_file()))
+        written = max(path.stat().st_mtime_ns for path in self.site.rglob("*") if path.is_file())
         self.assertEqual((self.site / "manifest.json").stat().st_mtime_ns, written)
 
     def test_a_cut_publication_shows_nothing_and_can_be_run_again(self):
