@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -15,6 +16,9 @@ use crate::{background, preset, surroundings};
 /// Commands that programs start, and those that must work whatever else is wrong.
 const LEFT_ALONE: [&str; 5] = ["daemon", "server", "completion", "mcp", "upgrade"];
 const DAILY: SignedDuration = SignedDuration::from_hours(24);
+
+/// Once is enough: an MCP server that outlives an upgrade must not bring things back to its own build.
+static FOLLOWED: AtomicBool = AtomicBool::new(false);
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -66,15 +70,18 @@ pub fn follow_build(context: &Context) -> Record {
     let (record, build) = (Record::load(&context.home), &context.wiring.build);
     let skills_lag = |record: &Record| !record.skills.is_empty() && record.skills_build != build.id;
     let preset_lags = |record: &Record| !context.wiring.preset.is_empty() && record.preset_build != build.id;
-    if skills_lag(&record) || preset_lags(&record) {
-        let _ = Record::change(&context.home, |record| {
-            if skills_lag(record) && skills::copies::follow(build, &record.skills) {
-                record.skills_build = build.id.into();
-            }
-            if preset_lags(record) && preset::apply(context) {
-                record.preset_build = build.id.into();
-            }
-        });
+    let lags = |record: &Record| skills_lag(record) || preset_lags(record);
+    let catch_up = |record: &mut Record| {
+        if skills_lag(record) && skills::copies::follow(build, &record.skills) {
+            record.skills_build = build.id.into();
+        }
+        if preset_lags(record) && preset::apply(context) {
+            record.preset_build = build.id.into();
+        }
+        !lags(record)
+    };
+    if !FOLLOWED.load(Relaxed) {
+        FOLLOWED.store(!lags(&record) || Record::change(&context.home, catch_up).unwrap_or(false), Relaxed);
     }
     record
 }

@@ -1,6 +1,7 @@
 """What the packaging tests share: releases made once from one binary, a file server, and a user's machine."""
 
 import atexit
+import contextlib
 import functools
 import http.server
 import json
@@ -68,7 +69,9 @@ class Files(http.server.SimpleHTTPRequestHandler):
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(length or len(body)))
         self.end_headers()
-        self.wfile.write(body)
+        # A daemon that was replaced has hung up.
+        with contextlib.suppress(ConnectionError):
+            self.wfile.write(body)
 
     def log_message(self, *_):
         pass

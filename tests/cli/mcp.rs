@@ -8,14 +8,18 @@ use serde_json::{Value, json};
 use crate::skills::approve;
 use crate::support::{Machine, Ran, Reply, Scripted};
 
-struct Host {
+pub struct Host {
     server: Child,
     replies: BufReader<ChildStdout>,
 }
 
 impl Host {
     fn start(machine: &Machine) -> Self {
-        let mut server = machine.command("mcp").stdin(Stdio::piped()).spawn().unwrap();
+        Self::attach(&mut machine.command("mcp"))
+    }
+
+    pub fn attach(command: &mut std::process::Command) -> Self {
+        let mut server = command.stdin(Stdio::piped()).spawn().unwrap();
         let mut host = Self { replies: BufReader::new(server.stdout.take().unwrap()), server };
         let client = json!({"name": "test", "version": "1"});
         host.ask("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}));
@@ -46,7 +50,7 @@ impl Host {
     }
 
     #[track_caller]
-    fn data(&mut self, tool: &str, input: Value) -> Value {
+    pub fn data(&mut self, tool: &str, input: Value) -> Value {
         self.envelope(tool, input, false)["data"].take()
     }
 
@@ -115,7 +119,7 @@ fn a_task_goes_from_search_through_login_to_a_write() {
 
     let pending = host.data("login", json!({"service": "demo", "scopes": ["assets:write"]}));
     assert_eq!(host.data("login", json!({"service": "demo", "status": true}))["state"], "pending");
-    approve(&machine, &pending);
+    approve(&pending);
     let mut write = json!({"command": command, "arguments": {"id": "tag:LT-0042", "holder": "name:张三"}});
     assert_eq!(host.refusal("write", write.clone()), "confirmation_required");
     write["confirm"] = true.into();

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{AssetService, Machine, Ran};
+use crate::support::{AssetService, Machine};
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/skills/yuan");
 
@@ -28,7 +28,7 @@ fn follow(machine: &Machine, text: &str) {
         assert_eq!(ran.code, 0, "{line}: {ran:?}");
         let data = &serde_json::from_str::<Value>(&ran.stdout).unwrap_or_default()["data"];
         if data["verification_url"].is_string() {
-            approve(machine, data);
+            approve(data);
         }
         if let Some(id) = data["job_id"].as_str() {
             job = id.into();
@@ -39,25 +39,10 @@ fn follow(machine: &Machine, text: &str) {
     assert!(count > 1);
 }
 
-/// Signs in on the demo's consent page, and allows what was asked for.
-pub fn approve(machine: &Machine, pending: &Value) {
-    let link = pending["verification_url"].as_str().unwrap();
-    let visit = |url: &str, form: &[String]| {
-        let mut curl = machine.program("curl");
-        curl.args(["-fsSL", "-b", "cookies", "-c", "cookies", url]);
-        Ran::from(curl.args(form.iter().flat_map(|pair| ["--data-urlencode", pair])).output().unwrap())
-            .text()
-            .to_owned()
-    };
-    let fields = |page: &str, name: &str| -> Vec<String> {
-        let start = format!("name=\"{name}\" value=\"");
-        page.split(&start).skip(1).map(|rest| format!("{name}={}", rest.split('"').next().unwrap())).collect()
-    };
-    let account = ["username", "password"].map(|name| format!("{name}={}", pending["sign_in"][name].as_str().unwrap()));
-    let page =
-        visit(&link.replace("/device", "/sign-in"), &[fields(&visit(link, &[]), "csrf"), account.into()].concat());
-    let page = visit(link, &[fields(&page, "csrf"), fields(&page, "scope"), vec!["decision=approve".into()]].concat());
-    assert!(page.contains("Approved"), "{page}");
+/// Allows a pending login to the demo.
+pub fn approve(pending: &Value) {
+    let account = |field: &str| pending["sign_in"][field].as_str().unwrap();
+    crate::login::person::approve(pending, account("username"), account("password"));
 }
 
 #[test]

@@ -10,11 +10,11 @@ use minisign::{KeyAlgorithm, KeyPair};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
+use crate::mcp::Host;
 use crate::support::{Machine, Ran, Reply, Scripted, eventually};
 
 const NOBODY: u32 = 65534;
-const STAMP: &str = "import sys, pathlib, stamp
-stamp.stamp(*map(pathlib.Path, sys.argv[1:3]), stamp.Settings(*sys.argv[3:]))";
+const MARKER: &[u8] = b"\0yuan settings block, format 1\0";
 
 /// A release address, and a machine with version 1.9.0 from it.
 struct Installed {
@@ -52,11 +52,19 @@ impl Installed {
         installed
     }
 
-    fn stamp(&self, path: &str, version: &str) {
-        let mut python = std::process::Command::new("python3");
-        python.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/packaging"));
-        python.args(["-B", "-c", STAMP, env!("CARGO_BIN_EXE_yuan")]).arg(self.machine.path(path));
-        Ran::from(python.args([version, &self.server.url, &self.keys.pk.to_base64()]).output().unwrap()).text();
+    /// Copies the binary, with a release's settings in it.
+    fn stamp(&self, name: &str, version: &str) {
+        let mut binary = std::fs::read(env!("CARGO_BIN_EXE_yuan")).unwrap();
+        let settings = format!("{version}\0id-{version}\0{}\0{}\0", self.server.url, self.keys.pk.to_base64());
+        let start = memchr::memmem::find(&binary, MARKER).unwrap() + MARKER.len();
+        binary[start..][..settings.len()].copy_from_slice(settings.as_bytes());
+        // A file that this process wrote may still be open in another test's child, and could then not be run.
+        self.machine.write("stamped", binary);
+        let run = |program, words: &[&str]| Ran::from(self.machine.program(program).args(words).output().unwrap());
+        run("install", &["-m", "755", "stamped", name]).text();
+        if cfg!(target_os = "macos") {
+            run("codesign", &["--force", "--sign", "-", name]).text();
+        }
     }
 
     fn serve(&self, path: &str, bytes: impl Into<Vec<u8>>) {
@@ -189,17 +197,20 @@ fn the_daemon_a_pending_login_and_unedited_skills_move_to_the_new_version() {
     let pending = installed.data("auth login --service demo --no-wait");
     assert_eq!(installed.data("daemon status")["version"], "1.9.0");
 
+    let mut host = Host::attach(machine.program(machine.path("bin/yuan")).arg("mcp"));
+    host.data("login", json!({"service": "demo", "status": true}));
+
     let data = installed.data("upgrade");
+    // The old version still serves this host, and leaves the skills alone.
+    host.data("schema", json!({}));
     assert_eq!([&data["previous"], &data["current"]], ["1.9.0", "2.0.0"]);
     assert!(machine.read("kept/yuan/SKILL.md").contains("version: \"2.0.0\""));
     assert!(machine.read("edited/yuan/SKILL.md").contains("version: \"1.9.0\""));
     assert!(!machine.path("removed/yuan").exists());
     assert_eq!(installed.data("daemon status")["version"], "2.0.0");
-    let link = pending["verification_url"].as_str().unwrap();
-    eventually("the consent page", || {
-        machine.program("curl").arg(link).output().unwrap().status.success().then_some(())
-    });
-    crate::skills::approve(machine, &pending);
+    let link: url::Url = pending["verification_url"].as_str().unwrap().parse().unwrap();
+    eventually("the consent page", || std::net::TcpStream::connect(link.authority()).ok());
+    crate::skills::approve(&pending);
     let wait =
         format!("auth login --service demo --device-code {} --wait 100", pending["device_code"].as_str().unwrap());
     assert_eq!(installed.data(&wait)["state"], "authorized");
