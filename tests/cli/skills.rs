@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{AssetService, Machine};
+use crate::support::{AssetService, Machine, Reply, Scripted};
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/skills/yuan");
 
@@ -47,6 +47,9 @@ pub fn approve(pending: &Value) {
 
 #[test]
 fn every_command_in_the_skill_runs() {
+    let description =
+        json!({"openapi": "3.0.3", "info": {"title": "Shop", "version": "1"}, "paths": {"/items": {"get": {}}}});
+    let shop = Scripted::start(move |_| Reply::ok(description.clone()));
     for page in references().into_iter().chain(["SKILL.md".into()]) {
         let (machine, mut text) = (Machine::new(), source(&page));
         let host = Machine::new();
@@ -56,7 +59,7 @@ fn every_command_in_the_skill_runs() {
             machine.write("secret.txt", secret.as_str().unwrap());
             machine.write("token.txt", "a-token");
             text = text.replace("https://assets.example.com", &service.url);
-            text = text.replace("https://shop.example.com", &service.url);
+            text = text.replace("https://shop.example.com", &shop.url);
         }
         follow(&machine, &text);
     }
