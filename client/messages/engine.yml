@@ -272,3 +272,6 @@ write.result_not_kept:
 network.no_sockets:
   en: "yuan cannot make a local socket pair, which a sandbox may forbid: %{cause}."
   zh: "yuan 无法创建本地套接字对，可能被沙箱禁止：%{cause}。"
+network.silent_hint:
+  en: "The service is stuck or overloaded. Try again later, or ask for less at a time."
+  zh: "服务卡住或过载。请稍后重试，或减少单次请求的数据量。"

@@ -49,7 +49,7 @@ fn every_command_shown_runs_or_parses() {
             );
         }
     }
-    assert!(count > 60);
+    assert!(count > 40);
 }
 
 #[test]

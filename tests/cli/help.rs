@@ -59,7 +59,7 @@ fn every_page_has_examples_that_parse_and_the_reference_is_current() {
     }
     for example in examples {
         // An unknown output version is noticed only once everything else has been parsed, and before anything is done.
-        let command = example.rsplit("yuan ").next().unwrap().split(['>', ')', '|']).next().unwrap();
+        let command = example.split_once("yuan ").unwrap().1.split(['>', ')', '|']).next().unwrap();
         let ran = machine.run(&format!("{command} --api-version 0"));
         assert!(ran.stderr.contains("no envelope version") || command.ends_with("--help"), "{example}: {ran:?}");
     }

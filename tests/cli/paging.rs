@@ -138,6 +138,15 @@ fn a_cut_list_is_never_silent_where_meta_is_dropped() {
 }
 
 #[test]
+fn an_export_reads_every_page_even_where_they_are_mislabelled() {
+    let (machine, _) = shop(|seen| {
+        let Reply::Whole { body, .. } = page_of(seen, 250) else { unreachable!() };
+        Reply::new(200, "text/plain", body)
+    });
+    assert_eq!(machine.data("items --out all.csv")["rows"], 250);
+}
+
+#[test]
 fn sixteen_pages_are_in_flight_at_once_and_keep_their_order() {
     let all_there = Barrier::new(16);
     let (machine, server) = shop(move |seen| {

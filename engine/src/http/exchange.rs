@@ -183,6 +183,7 @@ fn build(run: &Run, service: &Service, token: Option<&Secret>, request: &Prepare
 
 fn silent(url: &Url) -> Error {
     Error::new(Subtype::Timeout, msg!("network.silent", host = url.authority(), seconds = SILENCE.as_secs()))
+        .hint(msg!("network.silent_hint"))
         .retryable()
 }
 

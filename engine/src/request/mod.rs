@@ -149,7 +149,11 @@ impl Prepared {
             Shape::File => is_attachment || !response.is_json() || self.operation.errors.is_empty(),
             Shape::List => false,
             Shape::Record => !response.is_json() && (is_attachment || !response.is_html()),
-            Shape::Unknown => !response.is_json(),
+            // A mislabelled page, saved as it came, would pass for the whole list.
+            Shape::Unknown => {
+                !response.is_json()
+                    && (is_attachment || !(self.operation.paging.is_some() || response.header("link").is_some()))
+            }
         }
     }
 
