@@ -27,11 +27,12 @@ require_static() {
   [[ $headers =~ Type:\ +EXEC && ! $headers =~ INTERP|DYNAMIC ]] || { echo "$1 is not static and non-PIE" >&2; exit 1; }
 }
 
-# The newest Rust for which conda-forge has the other platforms' standard libraries.
+# The newest Rust for which conda-forge has the other platforms' standard libraries. Only Windows needs
+# RUSTC_BOOTSTRAP, but with it on all, they share their compiled macros.
 compile_with_conda() {
   conda rust {rust,rust-src,rust-std-{aarch64-unknown-linux-gnu,{aarch64,x86_64}-apple-darwin}}=1.94.0
   PATH=$TOOLS/rust/bin:$PATH CARGO_TARGET_DIR=$OUT/build YUAN_CARGO_FLAGS="--ignore-rust-version ${YUAN_CARGO_FLAGS:-}" \
-    CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER=gcc CARGO_INCREMENTAL=0 \
+    CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER=gcc CARGO_INCREMENTAL=0 RUSTC_BOOTSTRAP=1 \
     python3 -B packaging/release.py compile --profile dev --out "$OUT" "$@"
 }
 
@@ -54,7 +55,7 @@ prove_arm64() {
 
 # conda-forge has no standard library that zig can link for Windows, so it is built from source.
 prove_windows() {
-  RUSTC_BOOTSTRAP=1 YUAN_CARGO_FLAGS=-Zbuild-std compile_with_conda --targets windows-amd64 "$@"
+  YUAN_CARGO_FLAGS=-Zbuild-std compile_with_conda --targets windows-amd64 "$@"
 }
 
 # Linking needs Apple's SDK.
