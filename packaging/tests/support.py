@@ -64,10 +64,10 @@ class Files(http.server.SimpleHTTPRequestHandler):
     def do_GET(self):
         self.server.answers.get(self.path.split("?")[0], http.server.SimpleHTTPRequestHandler.do_GET)(self)
 
-    def reply(self, body: bytes, length: int | None = None):
+    def reply(self, body: bytes, headers: dict | None = None):
         self.send_response(200)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(length or len(body)))
+        for name, value in {"Content-Type": "application/json", "Content-Length": len(body), **(headers or {})}.items():
+            self.send_header(name, value)
         self.end_headers()
         # A daemon that was replaced has hung up.
         with contextlib.suppress(ConnectionError):

@@ -59,7 +59,7 @@ class Installers(Case):
         self.install()
         self.publish(dist(B))
         answers = {
-            "not installed": lambda request: request.reply(b"cut", length=1000),
+            "not installed": lambda request: request.reply(b"cut", headers={"Content-Length": "1000"}),
             "checksum": lambda request: request.reply(b"#!/bin/sh\n"),
         }
         for install in self.install, self.install_with_powershell:
@@ -78,15 +78,14 @@ class Upgrading(Case):
     def test_binary_daemon_and_skill_move_on_and_a_running_job_finishes(self):
         self.publish(dist(A))
         self.install()
-        asked, let_go = threading.Event(), threading.Event()
-        self.addCleanup(let_go.set)
+        pages, may_end = [], threading.Event()
 
-        def slowly(request):
-            asked.set()
-            let_go.wait()
-            request.reply(b'[{"id": 7}]')
+        def one_row_a_page(request):
+            pages.append(int(request.path.partition("?after=")[2] or 0) + 1)
+            link = {} if may_end.wait(0.1) else {"Link": f'<{URL}/items?after={pages[-1]}>; rel="next"'}
+            request.reply(json.dumps([{"id": pages[-1]}]).encode(), headers=link)
 
-        SERVER.answers["/items"] = slowly
+        SERVER.answers["/items"] = one_row_a_page
         description = {"openapi": "3.0.3", "info": {"title": "Shop", "version": "1"}, "paths": {"/items": {"get": {}}}}
         (self.home / "shop.json").write_text(json.dumps(description))
         self.data("service", "add", "shop", "--spec", "shop.json", "--base-url", URL)
@@ -95,17 +94,17 @@ class Upgrading(Case):
         expected = {"current": A, "latest": B, "update_available": True, "command": "yuan upgrade"}
         self.assertEqual(self.data("upgrade", "--check"), expected)
 
-        job = self.data("items", "list", "--async")["job_id"]
-        eventually(asked.is_set)
+        job = self.data("items", "list", "--page-limit", "0", "--async")["job_id"]
+        eventually(lambda: len(pages) > 2)
         self.assertEqual(self.data("daemon", "status")["version"], A)
         self.assertTrue(self.data("upgrade")["upgraded"])
         self.assertIn(f'version: "{B}"', (self.home / ".agents/skills/yuan/SKILL.md").read_text())
         self.assertEqual(self.data("daemon", "status")["version"], B)
         self.assertEqual(self.data("version")["version"], B)
         self.assertIn(self.data("job", "status", job)["status"], ("queued", "running"))
-        let_go.set()
+        may_end.set()
         self.assertEqual(self.data("job", "status", job, "--wait", "100")["status"], "succeeded")
-        self.assertEqual(self.data("job", "result", job), [{"id": 7}])
+        self.assertEqual(self.data("job", "result", job), [{"id": page} for page in range(1, pages[-1] + 1)])
 
         self.data("upgrade", "--to", A)
         self.assertEqual(self.data("daemon", "status")["version"], A)

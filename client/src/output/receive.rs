@@ -46,9 +46,12 @@ pub fn receive(context: &Context, request: Request) -> Result<Outcome> {
 /// Runs a request whose result the client itself needs.
 pub fn gather(context: &Context, request: Request, most_bytes: u64) -> Result<(Vec<u8>, Meta)> {
     let mut bytes = Vec::new();
-    let meta = pour(context, request, most_bytes, &mut |piece| match piece {
-        Some(piece) => Ok(bytes.extend_from_slice(piece)),
-        None => Ok(bytes.clear()),
+    let meta = pour(context, request, most_bytes, &mut |piece| {
+        match piece {
+            Some(piece) => bytes.extend_from_slice(piece),
+            None => bytes.clear(),
+        }
+        Ok(())
     })?;
     Ok((bytes, meta))
 }
