@@ -78,7 +78,7 @@ class Files(http.server.SimpleHTTPRequestHandler):
 
 
 SERVER = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Files)
-URL = f"http://127.0.0.1:{SERVER.server_port}"
+URL = f"http://localhost:{SERVER.server_port}"
 threading.Thread(target=SERVER.serve_forever, daemon=True).start()
 
 

@@ -7,6 +7,7 @@ import tarfile
 
 import manifest
 import stamp
+import targets
 from support import BINARY, URL, WORK, A, B, Case, binaries, dist, eventually, free_port, key, listens, release, run
 
 
@@ -28,6 +29,21 @@ class Contents(Case):
         self.assertIn(digest, (dist(A) / "yuan.rb").read_text())
         run("ruby", "-c", dist(A) / "yuan.rb")
         run("shellcheck", dist(A) / "install.sh")
+
+    def test_every_platform_reaches_each_channel(self):
+        for target in targets.ALL:
+            (self.home / targets.file_name(target)).write_bytes(target.encode() + stamp.MARKER.ljust(stamp.BLOCK_BYTES, b"\0"))
+        shutil.copy(binaries() / BINARY, self.home)
+        out = self.folder / "out"
+        release("build", "--binaries", self.home, "--version", A, "--url", URL, "--key", key(), "--out", out, "--npm-name", "x")
+        assets = json.loads((out / "manifest.json").read_text())["versions"][0]["assets"]
+        self.assertEqual([f"{asset['os']}-{asset['arch']}" for asset in assets], targets.ALL)
+        for asset in assets:
+            self.assertIn(asset["sha256"], (out / ("install.ps1" if asset["os"] == "windows" else "yuan.rb")).read_text())
+        run("ruby", "-c", out / "yuan.rb")
+        self.assertIn("package/bin/yuan.exe", run("tar", "-tf", out / f"npm-x-win32-x64-{A}.tgz"))
+        about = json.loads(run("tar", "-xOf", out / f"npm-x-{A}.tgz", "package/package.json"))
+        self.assertEqual(len(about["optionalDependencies"]), 6)
 
     def test_man_pages_render(self):
         run("tar", "-xf", dist(A) / "yuan-man.tar.gz", "-C", self.home)
