@@ -84,8 +84,8 @@ progress.so_far:
   en: "%{done} so far"
   zh: "已完成 %{done}"
 search.nothing:
-  en: "Nothing matches. Try other words, or: yuan %{service} --help"
-  zh: "没有匹配项。请换个说法，或运行：yuan %{service} --help"
+  en: "Nothing matches. Try other words, another --service (demo is searched only when named or chosen), or: yuan %{service} --help"
+  zh: "没有匹配项。请换个说法、指定其他 --service（demo 仅在被指定或选用时才会搜索），或运行：yuan %{service} --help"
 service.bad_name:
   en: "\"%{name}\" is not a valid name: use up to 40 lower-case letters, digits and hyphens, starting with a letter."
   zh: "“%{name}”不是有效名称：请以字母开头，使用至多 40 个小写字母、数字和连字符。"
@@ -195,8 +195,8 @@ usage.not_a_pair:
   en: "--%{name} takes NAME=VALUE, not \"%{value}\"."
   zh: "--%{name} 的格式是 NAME=VALUE，而不是“%{value}”。"
 usage.not_a_time:
-  en: "\"%{value}\" is not a time such as 2026-01-31, 2026-01-31T09:00 or 24h."
-  zh: "“%{value}”不是时间；示例：2026-01-31、2026-01-31T09:00 或 24h。"
+  en: "\"%{value}\" is not a time such as today, 2026-01-31, 2026-01-31T09:00 or 24h."
+  zh: "“%{value}”不是时间；示例：today、2026-01-31、2026-01-31T09:00 或 24h。"
 usage.not_seconds:
   en: "--%{name} must be a number of seconds, not \"%{value}\"."
   zh: "--%{name} 必须是秒数，而不是“%{value}”。"
@@ -224,3 +224,9 @@ usage.unknown_flag_near:
 usage.xlsx_needs_out:
   en: "A workbook cannot be printed; give --out FILE."
   zh: "工作簿无法直接输出；请提供 --out FILE。"
+output.misnamed:
+  en: "yuan does not write the format that %{path} names. It writes .xlsx, .csv, .json, .jsonl and .toon."
+  zh: "yuan 不能生成 %{path} 的扩展名所指的格式；支持 .xlsx、.csv、.json、.jsonl 和 .toon。"
+output.no_file_in_dry_run:
+  en: "A dry run writes no file."
+  zh: "演练不会写入文件。"

@@ -275,3 +275,6 @@ network.no_sockets:
 network.silent_hint:
   en: "The service is stuck or overloaded. Try again later, or ask for less at a time."
   zh: "服务卡住或过载。请稍后重试，或减少单次请求的数据量。"
+value.not_date:
+  en: "%{name} must be a date such as 2026-01-31, not \"%{value}\"."
+  zh: "%{name} 必须是形如 2026-01-31 的日期，而不是“%{value}”。"

@@ -6,8 +6,8 @@ hint.not_found:
   en: "Take the ID from a list; never guess one."
   zh: "请从列表中获取 ID，不要猜测。"
 hint.conflict:
-  en: "Read the record again: its state does not allow this."
-  zh: "请重新读取该记录：其当前状态不允许此操作。"
+  en: "This clashes with the record's state or with another record; read them before trying again."
+  zh: "此操作与该记录的状态或其他记录冲突；请先读取再重试。"
 hint.server_error:
   en: "The fault is the service's. After a write, read the record before trying again."
   zh: "这是服务端的故障。若是写操作，请先读取记录再重试。"

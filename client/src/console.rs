@@ -77,7 +77,10 @@ impl Console {
         let mut out = Watched::new(BufWriter::with_capacity(64 * 1024, &mut *out));
         let written = write(&mut out).and_then(|()| out.flush().map_err(files::scratch_failed));
         match out.failure {
-            Some(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(self.closed.set(true)),
+            Some(cause) if cause.kind() == io::ErrorKind::BrokenPipe => {
+                self.closed.set(true);
+                Ok(())
+            }
             Some(cause) => Err(crate::input::unwritable("stdout".as_ref(), cause)),
             None => written,
         }

@@ -31,6 +31,11 @@ use crate::output::Outcome;
 
 rust_i18n::i18n!("messages", fallback = "en");
 
+/// Turns a message's key into its text.
+type Wording<'a> = &'a dyn Fn(&str) -> String;
+/// Prints an envelope while a command goes on.
+type Announce<'a> = &'a dyn Fn(Value);
+
 /// The parts of the binary that the client starts but does not know.
 #[derive(Clone, Copy)]
 pub struct Wiring {
@@ -43,8 +48,8 @@ pub struct Wiring {
     /// Runs the daemon in this process; `true` where a client launched it.
     pub serve: fn(Place, bool) -> Result<()>,
     pub demo_document: fn() -> Vec<u8>,
-    pub server_command: fn(&dyn Fn(&str) -> String) -> Command,
-    pub server_run: fn(&ArgMatches, &dyn Fn(Value)) -> Result<Option<Value>>,
+    pub server_command: fn(Wording) -> Command,
+    pub server_run: fn(&ArgMatches, Announce) -> Result<Option<Value>>,
 }
 
 /// Where an engine works.

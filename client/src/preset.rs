@@ -38,7 +38,8 @@ pub fn apply(context: &Context) -> bool {
 fn add_or_update(context: &Context, preset: &Preset, exists: bool) -> Result<()> {
     let Preset { name, base_url, .. } = preset;
     if exists && services::open(context, name)?.service.base_url != *base_url {
-        return Ok(context.notice(msg!("preset.other_address", name = name, url = base_url)));
+        context.notice(msg!("preset.other_address", name = name, url = base_url));
+        return Ok(());
     }
     let mut flags = [preset.flags.clone(), vec![format!("--base-url={base_url}"), "--timeout=5".into()]].concat();
     flags.retain(|flag| !exists || !ONLY_WHEN_ADDING.iter().any(|name| flag.starts_with(name)));

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use yuan_shared::call::{Arguments, Call};
 use yuan_shared::event::Meta;
+use yuan_shared::field_path::plain_text;
 use yuan_shared::operation::Operation;
 use yuan_shared::{Error, Result, Subtype, msg, shell};
 
@@ -57,14 +58,15 @@ impl Write {
     ) -> Result<Self> {
         let service = &session.account.service;
         // A name may hold what no ID in a path can.
-        let mut typed = arguments.clone();
+        let (mut typed, mut names) = (arguments.clone(), Vec::new());
         for (flag, value) in &mut typed.values {
             if operation
                 .inputs
                 .iter()
                 .any(|input| input.flag == *flag && crate::request::is_name(operation, input, value))
             {
-                *value = hex::encode(Sha256::digest(value.to_string())).into();
+                let stand_in = hex::encode(Sha256::digest(value.to_string()));
+                names.push((stand_in.clone(), plain_text(&std::mem::replace(value, stand_in.into()))));
             }
         }
         let request = Prepared::new(run, service, operation, &typed)?;
@@ -75,7 +77,7 @@ impl Write {
             agent: run.caller.agent.clone(),
             command: format!("yuan {}", shell::join(call.command())),
             method: operation.method.clone(),
-            url: if typed.values == arguments.values { request.shown_url() } else { operation.path.clone() },
+            url: names.iter().fold(request.shown_url(), |url, (stand_in, name)| url.replace(stand_in, name)),
             job: run.job.clone(),
         };
         let marks = Marks {
@@ -249,12 +251,13 @@ async fn deliver(
     let settled = match &sent {
         Ok(done) => {
             let kept = match &done.result {
-                Applied::Answer(answer) => Some(request.masked(answer.value()).to_string()),
+                Applied::Answer(answer) => Some(request.masked(answer.value())),
                 _ => None,
             };
             let receipt = Receipt {
                 request_id: done.meta.request_id.clone(),
-                result: kept.filter(|kept| kept.len() <= LARGEST_KEPT_RESULT),
+                record: kept.as_ref().and_then(|kept| kept.get("id")).map(plain_text),
+                result: kept.map(|kept| kept.to_string()).filter(|kept| kept.len() <= LARGEST_KEPT_RESULT),
                 status_url: done.meta.status_url.clone(),
             };
             store.settle(ticket, Outcome::Succeeded, None, receipt).await

@@ -83,6 +83,8 @@ fn a_name_must_match_one_record_exactly() {
         machine.run("assets checkout LT-0042 --holder 李四 --yes").error(2, "ambiguous_match")["candidates"].take();
     assert_eq!([&candidates[0]["employee_no"], &candidates[1]["employee_no"]], ["E2", "E9"]);
     assert_eq!(machine.run("assets get LT-042").error(2, "no_match")["candidates"][0]["tag"], "LT-0042");
+    machine.run("assets delete tag:LT-9 --yes").error(2, "no_match");
+    assert!(machine.data("audit list --since 1h")[0]["url"].as_str().unwrap().ends_with("/assets/tag:LT-9"));
     assert_eq!(machine.data("assets get LT-\u{200B}0042")["name"], "笔记本");
 }
 

@@ -64,6 +64,7 @@ fn a_usage_error_suggests_what_runs() {
         ("service lst", "unknown_command", "yuan service list"),
         ("demo assets get", "missing_argument", "yuan demo assets get --help"),
         ("demo assets --page 0", "invalid_value", "yuan demo assets list --help"),
+        ("demo assets lend 1 --holder 1 --due-date 2027-02-30", "invalid_value", "yuan demo assets lend --help"),
         ("demo org", "missing_argument", "yuan demo org --help"),
     ] {
         assert_eq!(machine.run(line).error(2, subtype)["suggestion"], suggestion);
@@ -143,6 +144,10 @@ fn a_file_is_replaced_only_when_confirmed() {
     let (machine, server) = shop(|seen| page_of(seen, 3));
     machine.write("rows.csv", "mine");
     machine.run("items --out rows.csv").error(10, "file_exists");
+    assert_eq!(
+        shop(|seen| page_of(seen, 3)).0.run("items --out a.xls").error(2, "invalid_value")["suggestion"],
+        "yuan items --out a.xlsx"
+    );
     machine.run("items --out nowhere/rows.csv").error(2, "invalid_file");
     assert_eq!((machine.read("rows.csv").as_str(), server.seen().len()), ("mine", 0));
     assert_eq!(machine.data("items --out rows.csv --yes")["rows"], 3);

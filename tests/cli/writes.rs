@@ -198,8 +198,9 @@ fn the_audit_log_says_who_did_what_and_holds_no_secret() {
     let agent = machine.with("CLAUDECODE", "1").with("YUAN_TOKEN", "top-secret");
     agent.data("items create --password hunter22 --param api_key=key-secret --yes");
     agent.run("items delete 1").error(10, "confirmation_required");
-    let entries = machine.data("audit list --outcome succeeded --service shop --since 1h");
+    let entries = machine.data("audit list --outcome succeeded --service shop --since yesterday --until today");
     let entry = &entries[0];
+    assert_eq!(entry["record"], "1");
     assert_eq!(
         (&entry["command"], &entry["agent"], &entry["request_id"]),
         (&json!("yuan shop items create"), &json!("claude-code"), &json!("req-9"))

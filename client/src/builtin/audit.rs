@@ -38,12 +38,15 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
         limit: given.number("limit", 0)?.or((!wants_all).then_some(USUAL_LIMIT)).filter(|limit| *limit > 0),
     };
     Ok(output::receive(context, context.request(Action::Audit(filter))?)?
-        .with_columns(&["time", "command", "outcome", "identity", "agent"]))
+        .with_columns(&["time", "command", "record", "outcome", "identity", "agent"]))
 }
 
 /// An instant, a local date and time, a local day at `time_of_day`, or a span ago.
 fn time(text: &str, time_of_day: civil::Time) -> Result<Timestamp> {
+    let today = ZonedDateTime::now().date();
     let local = match text.len() {
+        _ if text == "today" => Ok(today.to_datetime(time_of_day)),
+        _ if text == "yesterday" => today.yesterday().map(|day| day.to_datetime(time_of_day)),
         ..=10 => text.parse::<civil::Date>().map(|day| day.to_datetime(time_of_day)),
         _ => text.parse::<civil::DateTime>(),
     };

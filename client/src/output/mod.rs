@@ -163,13 +163,19 @@ fn print(context: &Context, mut outcome: Outcome) -> Result<()> {
     };
     let (target, rows) = match (outcome.payload, &options.out) {
         (Payload::File(target), _) => (target, None),
-        (Payload::Printed, _) => return Ok(tell_aside(context, &meta)),
-        (payload, None) => {
-            console.print(|out| write(out, &payload))?;
-            return Ok(if options.shows_meta() {
-            } else {
-                tell_aside(context, &meta)
-            });
+        (payload @ Payload::Printed, _) | (payload, None) => {
+            let is_printed = matches!(payload, Payload::Printed);
+            if !is_printed {
+                console.print(|out| write(out, &payload))?;
+            }
+            if is_printed || !options.shows_meta() {
+                tell_aside(context, &meta);
+            }
+            return Ok(());
+        }
+        (_, Some(path)) if options.is_misnamed => {
+            let error = Error::new(Subtype::InvalidValue, msg!("output.misnamed", path = path.display()));
+            return Err(error.suggest_replacing(path.to_string_lossy(), path.with_extension("xlsx").to_string_lossy()));
         }
         (payload, Some(path)) => {
             let mut target = Target::new(path, options.overwrite)?;

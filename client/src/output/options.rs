@@ -14,6 +14,7 @@ use crate::flags::Given;
 use crate::{input, line, surroundings};
 
 pub const API_VERSION: u32 = 1;
+const OTHER_FORMATS: [&str; 11] = ["xls", "xlsm", "ods", "et", "tsv", "yaml", "yml", "xml", "html", "pdf", "docx"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -52,6 +53,8 @@ pub struct Options {
     pub filter: Option<Filter>,
     pub fields: Vec<String>,
     pub out: Option<PathBuf>,
+    /// The file's name promises a format that only a download could have.
+    pub is_misnamed: bool,
     pub overwrite: bool,
     pub indent: bool,
     pub ascii: bool,
@@ -70,6 +73,7 @@ impl Options {
             filter: None,
             fields: Vec::new(),
             out: None,
+            is_misnamed: false,
             overwrite: false,
             indent: console.out_is_terminal,
             ascii: !console.out_is_terminal && surroundings::console_is_legacy(),
@@ -101,10 +105,9 @@ impl Options {
             (_, Some(path)) => Some(input::text(path, &input::read(path)?)?),
             (code, None) => code.map(str::to_owned),
         };
-        let by_extension = out
-            .as_ref()
-            .and_then(|path| Form::named(&path.extension()?.to_str()?.to_lowercase()))
-            .filter(|_| filter.is_none());
+        let (extension, can_be_named) =
+            (out.as_ref().and_then(|path| Some(path.extension()?.to_str()?.to_lowercase())), filter.is_none());
+        let by_extension = extension.as_deref().and_then(Form::named).filter(|_| can_be_named);
         let usual = || {
             context
                 .config()
@@ -123,6 +126,9 @@ impl Options {
         if filter.is_some() && !matches!(form, Form::Json | Form::Jsonl) {
             return Err(line::conflict("--jq", &format!("--output {}", chosen.unwrap_or_default())));
         }
+        if out.is_none() && given.text("out").is_some() {
+            context.notice(msg!("output.no_file_in_dry_run"));
+        }
         let plain = Self::plain(console);
         let can_stream = out.is_none() && filter.is_none();
         let options = Self {
@@ -131,6 +137,9 @@ impl Options {
                 && (given.has("stream") || (console.out_is_terminal && chosen.is_none())),
             filter: filter.map(|code| Filter::new(code, given.pairs("arg")?)).transpose()?,
             fields: given.list("fields"),
+            is_misnamed: chosen.is_none()
+                && can_be_named
+                && extension.is_some_and(|it| OTHER_FORMATS.contains(&it.as_str())),
             overwrite: given.has("yes"),
             indent: plain.indent && out.is_none() && form == Form::Json,
             ascii: given.has("ascii") || (plain.ascii && out.is_none()),

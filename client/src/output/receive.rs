@@ -11,7 +11,7 @@ use yuan_shared::{Error, Result, Subtype, files, msg, unsafe_text};
 
 use super::bad_rows::BadRows;
 use super::progress::{Meter, SILENT_FOR};
-use super::render::write_json_text;
+use super::render::{put, write_json_text};
 use super::shape::Shaper;
 use super::target::Target;
 use super::{Outcome, Payload};
@@ -46,9 +46,12 @@ pub fn receive(context: &Context, request: Request) -> Result<Outcome> {
 /// Runs a request whose result the client itself needs.
 pub fn gather(context: &Context, request: Request, most_bytes: u64) -> Result<(Vec<u8>, Meta)> {
     let mut bytes = Vec::new();
-    let meta = pour(context, request, most_bytes, &mut |piece| match piece {
-        Some(piece) => Ok(bytes.extend_from_slice(piece)),
-        None => Ok(bytes.clear()),
+    let meta = pour(context, request, most_bytes, &mut |piece| {
+        match piece {
+            Some(piece) => bytes.extend_from_slice(piece),
+            None => bytes.clear(),
+        }
+        Ok(())
     })?;
     Ok((bytes, meta))
 }
@@ -176,7 +179,7 @@ impl Receiver<'_> {
                 *count += memchr::memchr_iter(b'\n', bytes).count() as u64;
                 spool.push(&context.home, &self.shaper.rows(bytes)?)
             }
-            (Data::Record, Payload::Record(json)) => Ok(json.extend_from_slice(bytes)),
+            (Data::Record, Payload::Record(json)) => put(json, bytes),
             (Data::File, Payload::File(target)) => {
                 target.file.write_all(bytes).map_err(|cause| input::unwritable(&target.path, cause))
             }

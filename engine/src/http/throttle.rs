@@ -21,7 +21,10 @@ const LONGEST_WAIT: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// One throttle for each service, shared by every call and job.
 #[derive(Default)]
-pub(crate) struct Throttles(Mutex<HashMap<(String, Option<usize>), Arc<Throttle>>>);
+pub(crate) struct Throttles(Mutex<HashMap<ServiceKey, Arc<Throttle>>>);
+
+/// A service's address, and its cap on requests in flight.
+type ServiceKey = (String, Option<usize>);
 
 pub(crate) struct Throttle {
     paused_until: Mutex<Instant>,

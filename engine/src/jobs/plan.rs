@@ -34,8 +34,8 @@ pub struct Planned {
 #[derive(Serialize, Deserialize)]
 pub enum Step {
     Send {
-        typed: Arguments,
-        resolved: Option<Arguments>,
+        typed: Box<Arguments>,
+        resolved: Option<Box<Arguments>>,
     },
     /// An earlier command did it, at this time.
     Skip(i64),
@@ -121,7 +121,7 @@ impl Planner<'_> {
                 Some(write) => write.resolve(&resolved)?,
                 None => drop(Prepared::new(self.run, &self.session.account.service, self.operation, &resolved)?),
             }
-            Ok::<_, Error>(Step::Send { typed, resolved: (!names.is_empty()).then_some(resolved) })
+            Ok::<_, Error>(Step::Send { typed: typed.into(), resolved: (!names.is_empty()).then(|| resolved.into()) })
         };
         let step = match step.await {
             Err(error) if error.subtype.error_type() == ErrorType::Validation => Step::Invalid(error),

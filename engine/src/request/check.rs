@@ -183,6 +183,7 @@ fn convert_one(operation: &Operation, input: &Input, value: &Value) -> Result<Va
         let message = match input.kind {
             Kind::Integer => msg!("value.not_integer", name = name, value = value),
             Kind::Number | Kind::Decimal => msg!("value.not_number", name = name, value = value),
+            Kind::Date => msg!("value.not_date", name = name, value = value),
             Kind::Boolean => msg!("value.not_boolean", name = name, value = value),
             Kind::Object => msg!("value.not_object", name = name, field = input.name),
             _ => msg!("value.not_text", name = name, value = value),
@@ -214,6 +215,8 @@ fn parse_as(kind: Kind, text: &str) -> Option<Value> {
             "false" | "no" | "n" | "0" | "否" => Some(false.into()),
             _ => None,
         },
+        // Many services take a whole time where their schema says a date.
+        Kind::Date => text.get(..10)?.parse::<jiff::civil::Date>().ok().map(|_| text.into()),
         Kind::Object => parse_json(text).filter(Value::is_object),
         _ => Some(text.into()),
     }

@@ -58,9 +58,20 @@ fn query<T>(
 
 fn entry(row: &rusqlite::Row) -> rusqlite::Result<Value> {
     let mut entry = json!({"id": row.get::<_, i64>("id")?, "time": shown_time(row.get("at")?)});
-    for name in
-        ["service", "identity", "os_user", "agent", "command", "method", "url", "outcome", "error", "request_id", "job"]
-    {
+    for name in [
+        "service",
+        "identity",
+        "os_user",
+        "agent",
+        "command",
+        "method",
+        "url",
+        "record",
+        "outcome",
+        "error",
+        "request_id",
+        "job",
+    ] {
         entry[name] = row.get::<_, Option<String>>(name)?.into();
     }
     Ok(entry)

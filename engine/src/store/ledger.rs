@@ -72,6 +72,8 @@ pub struct Receipt {
     pub request_id: Option<String>,
     pub result: Option<String>,
     pub status_url: Option<String>,
+    /// The ID in the result, which outlasts it.
+    pub record: Option<String>,
 }
 
 pub enum Claim {
@@ -166,10 +168,10 @@ impl Store {
         error: Option<Subtype>,
         receipt: Receipt,
     ) -> Result<()> {
-        let sql = "UPDATE writes SET outcome = ?, error = ?, request_id = ?, result = ?, status_url = ?, lock = NULL WHERE id = ?";
+        let sql = "UPDATE writes SET outcome = ?, error = ?, request_id = ?, result = ?, status_url = ?, record = ?, lock = NULL WHERE id = ?";
         self.with(move |connection| {
-            let Receipt { request_id, result, status_url } = receipt;
-            let values = params![name_of(outcome), name_of(error), request_id, result, status_url, ticket.id];
+            let Receipt { request_id, result, status_url, record } = receipt;
+            let values = params![name_of(outcome), name_of(error), request_id, result, status_url, record, ticket.id];
             connection.prepare_cached(sql)?.execute(values)?;
             drop(ticket);
             Ok(())
@@ -273,6 +275,7 @@ fn find(connection: &Connection, locks: &Path, attempt: &Attempt, marks: &Marks)
                 request_id: row.get("request_id")?,
                 result: row.get("result")?,
                 status_url: row.get("status_url")?,
+                record: None,
             },
             service_key: row.get("service_key")?,
             outcome,

@@ -12,6 +12,7 @@ CREATE TABLE writes (
     outcome     TEXT NOT NULL,    -- pending, succeeded, failed, unknown, blocked or replayed
     error       TEXT,             -- the error's subtype
     request_id  TEXT,
+    record      TEXT,             -- the ID in its result
     job         TEXT,
     -- The rest is null unless the write was sent.
     asked       TEXT,             -- a hash of the request with names as they were typed
