@@ -11,7 +11,7 @@ use yuan_shared::{Error, Result, Subtype, files, msg, unsafe_text};
 
 use super::bad_rows::BadRows;
 use super::progress::{Meter, SILENT_FOR};
-use super::render::write_json_text;
+use super::render::{put, write_json_text};
 use super::shape::Shaper;
 use super::target::Target;
 use super::{Outcome, Payload};
@@ -179,7 +179,7 @@ impl Receiver<'_> {
                 *count += memchr::memchr_iter(b'\n', bytes).count() as u64;
                 spool.push(&context.home, &self.shaper.rows(bytes)?)
             }
-            (Data::Record, Payload::Record(json)) => Ok(json.extend_from_slice(bytes)),
+            (Data::Record, Payload::Record(json)) => put(json, bytes),
             (Data::File, Payload::File(target)) => {
                 target.file.write_all(bytes).map_err(|cause| input::unwritable(&target.path, cause))
             }
