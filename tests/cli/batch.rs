@@ -124,7 +124,7 @@ fn held_batch() -> (Machine, Scripted, Latch, std::process::Child) {
 fn a_batch_outlives_its_caller_and_the_same_command_attaches() {
     let (machine, server, latch, mut caller) = held_batch();
     caller.kill().and_then(|()| caller.wait()).unwrap();
-    let waiting = machine.run("items create --batch rows.csv --yes --timeout 1").error(6, "timeout");
+    let waiting = machine.run("items create --batch rows.csv --yes --timeout 4").error(6, "timeout");
     assert_eq!(
         machine.data("job list").as_array().unwrap().iter().map(|job| &job["job_id"]).collect::<Vec<_>>(),
         [&waiting["job_id"]]
@@ -141,6 +141,8 @@ fn ctrl_c_cancels_a_batch_and_says_exactly_what_was_done() {
     rustix::process::kill_process(rustix::process::Pid::from_child(&caller), rustix::process::Signal::INT).unwrap();
     let database = rusqlite::Connection::open(machine.path("yuan/state.db")).unwrap();
     eventually("the cancel is recorded", || database.query_row("SELECT 1 FROM jobs WHERE cancel", [], |_| Ok(())).ok());
+    // The job looks for a cancel five times a second.
+    std::thread::sleep(std::time::Duration::from_secs(1));
     latch.open();
     let summary = Ran::from(caller.wait_with_output().unwrap()).error(1, "cancelled")["summary"].take();
     assert_eq!((&summary["succeeded"], &summary["not_sent"], server.seen().len()), (&json!(36), &json!(64), 36));

@@ -60,6 +60,12 @@ fn a_killed_job_carries_on_from_its_checkpoint() {
 }
 
 #[test]
+fn a_job_that_waits_on_a_silent_service_can_be_cancelled() {
+    let (machine, _, _latch) = held_list();
+    assert_eq!(machine.data(&format!("job cancel {}", start_held(&machine)))["status"], "cancelled");
+}
+
+#[test]
 fn a_token_from_the_environment_is_never_stored() {
     let (machine, server, latch) = held_list();
     let with_token = machine.with("YUAN_TOKEN", "top-secret");

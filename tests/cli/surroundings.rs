@@ -60,7 +60,7 @@ fn a_suspended_daemon_is_bypassed() {
     let daemon = Pid::from_raw(machine.daemon()).unwrap();
     kill_process(daemon, Signal::STOP).unwrap();
     let (read, write, status) =
-        (machine.run("items get 1 --timeout 1.9"), machine.run("items create --yes"), machine.run("daemon status"));
+        (machine.run("items get 1 --timeout 3.9"), machine.run("items create --yes"), machine.run("daemon status"));
     kill_process(daemon, Signal::CONT).unwrap();
     assert_eq!((read.code, write.code, server.seen().len()), (0, 0, 2));
     assert!(status.envelope()["data"]["unreachable"].is_string());

@@ -60,7 +60,11 @@ pub(crate) async fn send(run: &Run, session: &Session, request: &Prepared, how: 
         if run.stop.is_cancelled() {
             break crate::run::stopped();
         }
-        let attempt = exchange(run, service, token.as_ref(), request, how.download).await;
+        // A stopped job lets a write settle, but has no use for a read's reply.
+        let attempt = tokio::select! {
+            attempt = exchange(run, service, token.as_ref(), request, how.download) => attempt,
+            () = run.stop.cancelled(), if reads => break crate::run::stopped(),
+        };
         drop((place, slot));
 
         let (mut error, may_be_applied, asked_wait) = match attempt {
