@@ -70,16 +70,8 @@ impl Write {
             }
         }
         let request = Prepared::new(run, service, operation, &typed)?;
-        let attempt = Attempt {
-            service: service.name.clone(),
-            identity: session.identity(),
-            os_user: run.caller.os_user.clone(),
-            agent: run.caller.agent.clone(),
-            command: format!("yuan {}", shell::join(call.command())),
-            method: operation.method.clone(),
-            url: names.iter().fold(request.shown_url(), |url, (stand_in, name)| url.replace(stand_in, name)),
-            job: run.job.clone(),
-        };
+        let url = names.iter().fold(request.shown_url(), |url, (stand_in, name)| url.replace(stand_in, name));
+        let attempt = attempt(run, session, call, url);
         let marks = Marks {
             asked: request.fingerprint()?,
             fingerprint: None,
@@ -218,6 +210,19 @@ impl Write {
             meta,
             earlier: (!is_this_job).then_some(earlier.at),
         }
+    }
+}
+
+pub(crate) fn attempt(run: &Run, session: &Session, call: &Call, url: String) -> Attempt {
+    Attempt {
+        service: session.account.service.name.clone(),
+        identity: session.identity(),
+        os_user: run.caller.os_user.clone(),
+        agent: run.caller.agent.clone(),
+        command: format!("yuan {}", shell::join(call.command())),
+        method: call.operation.method.clone(),
+        job: run.job.clone(),
+        url,
     }
 }
 

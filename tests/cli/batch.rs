@@ -32,6 +32,10 @@ fn every_row_is_checked_before_any_is_sent() {
             ["to_send"],
         2
     );
+    assert_eq!(
+        machine.run("audit list --outcome blocked --jq .data[].error").text(),
+        "confirmation_required\ninvalid_rows\n"
+    );
     machine.write("odd.csv", "name,colour\na,red\n");
     let hint = machine.run("items create --batch odd.csv --yes").error(2, "invalid_file").to_string();
     assert!(hint.contains("--batch-map") && hint.contains("--batch-ignore") && server.seen().is_empty());

@@ -7,20 +7,37 @@ use serde_json::json;
 use yuan_shared::attachment::Attachment;
 use yuan_shared::call::Call;
 use yuan_shared::event::{BadRow, Event, Meta};
+use yuan_shared::operation::Risk;
 use yuan_shared::{Error, Result, Subtype, files, msg};
 
 use super::folder::Folder;
 use super::plan::{Planned, Planner, Step, lines};
 use super::sender::{Counts, Sender};
 use crate::auth::Session;
-use crate::gate;
 use crate::run::Run;
+use crate::store::ledger::Outcome;
+use crate::{gate, write};
 
 /// A job keeps its plan in its `folder`, so that names are looked up once however often it is resumed.
 pub(crate) async fn perform(run: &Run, call: &Call, folder: Option<&Folder>) -> Result<Meta> {
+    let session = Arc::new(Session::open(run, call.account.clone(), &call.operation.access).await?);
+    let result = plan_and_send(run, &session, call, folder).await;
+    // A row that is sent has its own entry in the audit log. A batch that is refused has one for all.
+    if let Err(error) = &result
+        && call.operation.risk != Risk::Read
+        && !gate::is_rehearsal(call)
+        && (error.subtype == Subtype::InvalidRows
+            || !(error.details.contains_key("summary") || run.stop.is_cancelled()))
+    {
+        let attempt = write::attempt(run, &session, call, call.operation.path.clone());
+        run.core.store.note(attempt, Outcome::Blocked, Some(error), None).await;
+    }
+    result
+}
+
+async fn plan_and_send(run: &Run, session: &Arc<Session>, call: &Call, folder: Option<&Folder>) -> Result<Meta> {
     let batch = call.options.batch.as_ref().ok_or_else(|| Error::bug("not a batch"))?;
     let operation = Arc::new(call.operation.clone());
-    let session = Arc::new(Session::open(run, call.account.clone(), &operation.access).await?);
     if !gate::is_rehearsal(call) {
         gate::narrow(run, call)?;
         if !gate::needs_confirmation(call) && !run.stop.is_cancelled() {
@@ -28,7 +45,7 @@ pub(crate) async fn perform(run: &Run, call: &Call, folder: Option<&Folder>) -> 
         }
     }
     run.emit(Event::Batch(batch.source.clone())).await;
-    let planner = Planner { run, session: &session, call, operation: &operation };
+    let planner = Planner { run, session, call, operation: &operation };
     let rows = run.attachments.get(batch.attachment).ok_or_else(|| Error::bug("the rows are missing"))?;
     let (plan, samples) = match folder.map(Folder::plan) {
         None => {
@@ -81,8 +98,8 @@ pub(crate) async fn perform(run: &Run, call: &Call, folder: Option<&Folder>) -> 
     }
     preview["samples"] = samples.into();
     if gate::needs_confirmation(call) {
-        return Err(gate::unconfirmed(&session, call, preview));
+        return Err(gate::unconfirmed(session, call, preview));
     }
-    gate::standing(&session, call).into_iter().for_each(|(name, value)| preview[name] = value);
+    gate::standing(session, call).into_iter().for_each(|(name, value)| preview[name] = value);
     Ok(Meta { dry_run: true, ..run.answer(&preview).await? })
 }
