@@ -183,6 +183,24 @@ fn no_write_is_sent_that_cannot_be_recorded() {
 }
 
 #[test]
+fn a_value_that_can_be_read_only_one_way_is_sent_as_the_schema_spells_it() {
+    let machine = Machine::new();
+    let create = |date: &str| {
+        machine.run(&format!("demo assets create --name a --category 2.0 --purchase-date {date} --dry-run"))
+    };
+    for date in ["2026-01-05", "2026-1-5", "2026/1/5", "2026.01.05", "2026年1月5日"] {
+        assert_eq!(
+            create(date).envelope()["data"]["request"]["body"],
+            json!({"name": "a", "category": 2, "purchase_date": "2026-01-05"}),
+            "{date}"
+        );
+    }
+    for date in ["05/01/2026", "05/01/26", "tomorrow"] {
+        create(date).error(2, "invalid_value");
+    }
+}
+
+#[test]
 fn a_diff_shows_each_field_before_and_after() {
     let (machine, server) = shop(|_| Reply::ok(json!({"id": 7, "name": "old", "size": 2})));
     let changes = machine.data("items update 7 --name new --size 2 --dry-run --diff")["diff"].take();

@@ -32,13 +32,15 @@ impl Meter {
         }
         let bar = self.bar.get_or_insert_with(|| {
             let template = match (progress.unit, progress.total.is_some()) {
-                (Unit::Rows, true) => "{wide_bar} {human_pos}/{human_len}  {per_sec:.0}  {eta}",
-                (Unit::Rows, false) => "{spinner} {human_pos}  {per_sec:.0}",
+                (Unit::Rows, true) => "{wide_bar} {human_pos}/{human_len}  {per_sec:0}  {eta}",
+                (Unit::Rows, false) => "{spinner} {human_pos}  {per_sec:0}",
                 (Unit::Bytes, true) => "{wide_bar} {bytes}/{total_bytes}  {bytes_per_sec}  {eta}",
                 (Unit::Bytes, false) => "{spinner} {bytes}  {bytes_per_sec}",
             };
             let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
             let bar = ProgressBar::no_length().with_style(style).with_position(progress.done);
+            // What was done before the bar appeared must not count as done in an instant.
+            bar.tick();
             bar.reset_eta();
             bar
         });

@@ -1,5 +1,6 @@
 //! What the schema clearly forbids: a wrong type, a missing input, a value that is not on the list.
 
+use jiff::civil::Date;
 use serde_json::{Number, Value};
 use yuan_shared::call::Arguments;
 use yuan_shared::field_path::plain_text;
@@ -8,6 +9,8 @@ use yuan_shared::operation::{Input, Kind, Operation, Place};
 use yuan_shared::{Error, Result, Subtype, msg, unsafe_text};
 
 const MOST_CHOICES_SHOWN: usize = 30;
+/// With the year first, a date can be read only one way.
+const YEAR_FIRST: [&str; 4] = ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y年%m月%d日"];
 
 /// Gives each value its input's type and fills in defaults. A name that awaits a look-up stays text.
 pub fn check(operation: &Operation, mut arguments: Arguments, strip_unsafe: bool) -> Result<Arguments> {
@@ -169,7 +172,7 @@ fn convert_one(operation: &Operation, input: &Input, value: &Value) -> Result<Va
         (Kind::Any, Value::String(text)) if input.place == Place::Body => Some(guess_type(None, text)),
         (Kind::Any | Kind::File, _) => Some(value.clone()),
         (_, Value::String(text)) => parse_as(input.kind, text),
-        (Kind::Integer, Value::Number(number)) => parse_as(Kind::Integer, number.as_str().trim_end_matches(".0")),
+        (Kind::Integer, Value::Number(number)) => parse_as(Kind::Integer, number.as_str()),
         (Kind::Number, Value::Number(_)) | (Kind::Boolean, Value::Bool(_)) | (Kind::Object, Value::Object(_)) => {
             Some(value.clone())
         }
@@ -194,6 +197,11 @@ fn convert_one(operation: &Operation, input: &Input, value: &Value) -> Result<Va
     Ok(typed)
 }
 
+/// Data tools write a whole number as `7.0`.
+fn whole(text: &str) -> &str {
+    text.strip_suffix(".0").unwrap_or(text)
+}
+
 fn parse_json(text: &str) -> Option<Value> {
     serde_json::from_str(text).ok()
 }
@@ -207,6 +215,7 @@ fn parse_as(kind: Kind, text: &str) -> Option<Value> {
         format!("{sign}{}", &digits[zeros..]).parse::<Number>().ok()
     };
     match kind {
+        Kind::Integer if text.ends_with(".0") => parse_as(kind, whole(text)),
         Kind::Integer => number().filter(|number| !number.as_str().contains(['.', 'e', 'E'])).map(Value::Number),
         Kind::Number => number().map(Value::Number),
         Kind::Decimal => number().map(|number| number.as_str().into()),
@@ -216,7 +225,11 @@ fn parse_as(kind: Kind, text: &str) -> Option<Value> {
             _ => None,
         },
         // Many services take a whole time where their schema says a date.
-        Kind::Date => text.get(..10)?.parse::<jiff::civil::Date>().ok().map(|_| text.into()),
+        Kind::Date if text.get(..10).is_some_and(|day| day.parse::<Date>().is_ok()) => Some(text.into()),
+        Kind::Date => {
+            let spelled = |form: &&str| Date::strptime(form, text.trim()).ok().filter(|day| day.year() >= 1000);
+            YEAR_FIRST.iter().find_map(spelled).map(|day| day.to_string().into())
+        }
         Kind::Object => parse_json(text).filter(Value::is_object),
         _ => Some(text.into()),
     }
@@ -264,7 +277,7 @@ pub fn is_name(operation: &Operation, input: &Input, value: &Value) -> bool {
     let prefixed =
         text.split_once([':', '：']).is_some_and(|(prefix, _)| lookup.keys.iter().any(|key| key.prefix == prefix));
     let could_be_id = match input.kind {
-        Kind::Integer | Kind::Number => text.parse::<u64>().is_ok_and(|id| id.to_string() == text),
+        Kind::Integer | Kind::Number => whole(text).parse::<u64>().is_ok_and(|id| id.to_string() == whole(text)),
         _ => text.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)),
     };
     !text.is_empty() && (prefixed || !could_be_id)
