@@ -58,12 +58,11 @@ pub fn attach(context: &Context, path: &Path) -> Result<Attachment> {
     if path.is_file() {
         Attachment::new(file).map_err(|cause| unreadable(path, cause))
     } else {
-        spool(context, path, file)
+        spool(files::scratch(&context.home)?, path, file)
     }
 }
 
-fn spool(context: &Context, name: &Path, mut reader: impl Read) -> Result<Attachment> {
-    let mut file = files::scratch(&context.home)?;
+fn spool(mut file: File, name: &Path, mut reader: impl Read) -> Result<Attachment> {
     io::copy(&mut reader, &mut file).and_then(|_| Attachment::new(file)).map_err(|cause| unreadable(name, cause))
 }
 
@@ -87,9 +86,7 @@ pub fn stdin_attachment(context: &Context) -> Result<Attachment> {
     if let Some(read) = context.stdin.get() {
         return Ok(read.clone());
     }
-    let mut file = files::scratch(&context.home)?;
-    let read = stdin(context, move |name, mut stdin| {
-        io::copy(&mut stdin, &mut file).and_then(|_| Attachment::new(file)).map_err(|cause| unreadable(name, cause))
-    })?;
+    let file = files::scratch(&context.home)?;
+    let read = stdin(context, move |name, stdin| spool(file, name, stdin))?;
     Ok(context.stdin.get_or_init(|| read).clone())
 }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::login::Login;
+use crate::{Error, Result};
 
 /// A service as it was added on this machine.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -74,4 +75,10 @@ pub struct RateLimit {
 /// The environment variable that holds a token for this service.
 pub fn token_variable(service: &str) -> String {
     format!("YUAN_{}_TOKEN", service.to_uppercase().replace('-', "_"))
+}
+
+/// `address` itself if it is absolute, else appended to `base`. `Url::join` would drop the base's own path.
+pub fn under(base: &Url, address: &str) -> Result<Url> {
+    let joined = || format!("{}/{}", base.as_str().trim_end_matches('/'), address.trim_start_matches('/')).parse();
+    address.parse().or_else(|_| joined()).map_err(Error::bug)
 }

@@ -7,6 +7,7 @@ use url::Url;
 use yuan_catalog::{Builtin, Index, Source, Sources};
 use yuan_shared::backend::{Action, Fetch};
 use yuan_shared::call::Account;
+use yuan_shared::service::under;
 use yuan_shared::{Error, ErrorType, Result, Subtype, files, limits, msg};
 
 use super::stored::{Checks, Folder, Settings};
@@ -57,11 +58,6 @@ pub struct Compiled {
 
 pub fn builtin_named(name: &str) -> Option<Builtin> {
     yuan_catalog::builtins().into_iter().find(|builtin| builtin.name == name)
-}
-
-pub fn under(base: &Url, path: &str) -> Result<Url> {
-    let joined = || format!("{}/{}", base.as_str().trim_end_matches('/'), path.trim_start_matches('/')).parse();
-    path.parse().or_else(|_| joined()).map_err(Error::bug)
 }
 
 fn embedded(name: &str, part: &str, bytes: &[u8]) -> Result<Source> {

@@ -4,7 +4,7 @@ use base64::Engine as _;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
-use yuan_shared::service::Service;
+use yuan_shared::service::{Service, under};
 use yuan_shared::{Error, Result, Secret, Subtype, msg};
 
 use super::record::Grant;
@@ -18,9 +18,7 @@ const NAME_FIELDS: [&str; 7] = ["username", "user_name", "login", "preferred_use
 /// The request that asks the service, where the description names one.
 pub fn request(service: &Service) -> Option<Result<Prepared>> {
     let path = service.conventions.login.whoami.as_deref()?;
-    let relative =
-        || format!("{}/{}", service.base_url.as_str().trim_end_matches('/'), path.trim_start_matches('/')).parse();
-    Some(path.parse().or_else(|_| relative()).map_err(Error::bug).and_then(|url| Prepared::read(service, url)))
+    Some(under(&service.base_url, path).and_then(|url| Prepared::read(service, url)))
 }
 
 pub fn name_in(answer: &Value) -> Option<String> {

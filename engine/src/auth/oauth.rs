@@ -9,7 +9,7 @@ use url::Url;
 use yuan_shared::field_path::plain_text;
 use yuan_shared::login::Step;
 use yuan_shared::operation::Encoding;
-use yuan_shared::service::Service;
+use yuan_shared::service::{Service, under};
 use yuan_shared::{Error, Result, Secret, Subtype, msg};
 
 use super::record::{Client, Grant, Method};
@@ -40,10 +40,7 @@ pub struct Reply {
 /// The description's steps, and for the rest those of its issuer.
 pub async fn discover(run: &Run, service: &Service) -> Result<(Client, Vec<String>)> {
     let login = &service.conventions.login;
-    let absolute = |address: &str| match Url::parse(address) {
-        Ok(url) => url.into(),
-        Err(_) => format!("{}/{}", service.base_url.as_str().trim_end_matches('/'), address.trim_start_matches('/')),
-    };
+    let absolute = |address: &str| under(&service.base_url, address).map_or_else(|_| address.into(), String::from);
     let metadata = match &login.issuer {
         Some(issuer) => metadata(run, service, absolute(issuer).trim_end_matches('/')).await?,
         None => Value::Null,

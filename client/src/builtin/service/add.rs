@@ -4,7 +4,7 @@ use clap::ArgMatches;
 use serde_json::json;
 use url::Url;
 use yuan_catalog::{Index, Source};
-use yuan_shared::service::{Conventions, token_variable};
+use yuan_shared::service::{Conventions, token_variable, under};
 use yuan_shared::{Error, ErrorType, Result, Subtype, msg};
 
 use crate::context::Context;
@@ -91,7 +91,7 @@ pub fn add(context: &Context, name: &str, given: &ArgMatches) -> Result<Outcome>
     settings.insecure_http = given.has("insecure-http");
     settings.builtin = from.as_ref().map(|from| from.name.into());
     if let Some(spec) = from.as_ref().and_then(|from| from.spec.as_ref()).filter(|_| settings.spec.is_none()) {
-        settings.spec = Some(compile::under(&settings.base_url, spec)?);
+        settings.spec = Some(under(&settings.base_url, spec)?);
     }
 
     let account = services::account(context, settings.service(name, Conventions::default()), None)?;
