@@ -24,3 +24,4 @@ pub use document::parse::parse_document;
 pub use draft::draft_overlay;
 pub use index::{Index, Resolution};
 pub use model::{About, Child, CommandId, Found, Hit, InputHelp, Listing, Manual, Recipe, RecipeStep, Skipped, Text};
+pub use prose::clip;

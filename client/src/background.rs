@@ -1,8 +1,17 @@
-//! Commands that nobody waits for.
+//! Commands that nobody waits for, and when they are due.
 
 use std::process::{Command, Stdio};
 
+use jiff::{SignedDuration, Timestamp};
+
 use crate::context::Context;
+
+pub const DAILY: SignedDuration = SignedDuration::from_hours(24);
+
+/// A time far in the future counts too, so that a clock which was set back puts nothing off.
+pub fn is_older(time: Option<Timestamp>, age: SignedDuration) -> bool {
+    time.is_none_or(|time| Timestamp::now().duration_since(time).abs() >= age)
+}
 
 /// Starts `yuan WORDS…`. A process of its own has the caller's tokens and proxy, which a daemon must not keep.
 pub fn run(context: &Context, words: &[&str]) {

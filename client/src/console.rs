@@ -81,7 +81,7 @@ impl Console {
                 self.closed.set(true);
                 Ok(())
             }
-            Some(cause) => Err(crate::input::unwritable("stdout".as_ref(), cause)),
+            Some(cause) => Err(files::unwritable("stdout".as_ref(), cause)),
             None => written,
         }
     }

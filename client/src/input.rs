@@ -6,20 +6,13 @@ use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 
 use yuan_shared::attachment::Attachment;
+use yuan_shared::files::unreadable;
 use yuan_shared::{Error, Result, Subtype, files, limits, msg};
 
 use crate::context::Context;
 
 pub fn not_unicode(word: &OsStr) -> Error {
     Error::new(Subtype::InvalidValue, msg!("usage.not_unicode", value = word.display()))
-}
-
-pub fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {
-    Error::new(Subtype::InvalidFile, msg!("file.unreadable", path = path.display(), cause = cause))
-}
-
-pub fn unwritable(path: &Path, cause: impl std::fmt::Display) -> Error {
-    Error::new(Subtype::InvalidFile, msg!("file.unwritable", path = path.display(), cause = cause))
 }
 
 /// The whole of a document, up to the limit.

@@ -93,8 +93,8 @@ fn invoke(context: &Context) -> u8 {
 
 fn route_line(context: &Context, line: &line::Line) -> Result<Outcome> {
     match line.words().first() {
-        None => builtin::root(context, line),
-        Some(&"help") => builtin::help(context, line),
+        None => builtin::top::root(context, line),
+        Some(&"help") => builtin::top::help(context, line),
         Some(word) => match builtin::named(word) {
             Some(builtin) => builtin.invoke(context, line),
             None => command::invoke(context, line),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use yuan_shared::{Home, Result, files};
 
@@ -15,7 +15,6 @@ use crate::{background, preset, surroundings};
 
 /// Commands that programs start, and those that must work whatever else is wrong.
 const LEFT_ALONE: [&str; 5] = ["daemon", "server", "completion", "mcp", "upgrade"];
-const DAILY: SignedDuration = SignedDuration::from_hours(24);
 
 /// Once is enough: an MCP server that outlives an upgrade must not bring things back to its own build.
 static FOLLOWED: AtomicBool = AtomicBool::new(false);
@@ -52,7 +51,7 @@ impl Record {
     }
 
     fn check_is_due(&self) -> bool {
-        self.checked_at.is_none_or(|time| Timestamp::now().duration_since(time).abs() >= DAILY)
+        background::is_older(self.checked_at, background::DAILY)
     }
 }
 

@@ -10,12 +10,12 @@ use yuan_shared::call::Arguments;
 use yuan_shared::field_path::plain_text;
 use yuan_shared::nearest::nearest;
 use yuan_shared::operation::{Input, Lookup, LookupKey, Operation};
-use yuan_shared::{Error, Result, Subtype, msg, unsafe_text};
+use yuan_shared::{Error, Result, Subtype, locked, msg, unsafe_text};
 
 use crate::auth::Session;
 use crate::call::gather;
 use crate::request::is_name;
-use crate::run::{Run, locked};
+use crate::run::Run;
 
 const MOST_CANDIDATES: usize = 10;
 /// Of a list that is read only to suggest what was meant.

@@ -1,7 +1,7 @@
 //! One request while it runs: who asked, where its events go, and how long it may take.
 
 use std::panic::AssertUnwindSafe;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 use yuan_shared::attachment::Attachment;
 use yuan_shared::backend::Caller;
 use yuan_shared::event::{Data, Event, Meta, Note, Verbosity};
-use yuan_shared::{Error, Message, Result, Subtype, msg};
+use yuan_shared::{Error, Message, Result, Subtype, json_text, locked, msg};
 
 use crate::Core;
 
@@ -116,12 +116,7 @@ impl Run {
     }
 
     pub async fn emit_rows<T: Serialize>(&self, rows: &[T]) -> Result<()> {
-        let mut lines = Vec::new();
-        for row in rows {
-            serde_json::to_writer(&mut lines, row).map_err(Error::bug)?;
-            lines.push(b'\n');
-        }
-        self.emit_data(Data::Rows, lines).await;
+        self.emit_data(Data::Rows, json_text::to_lines(rows)?).await;
         Ok(())
     }
 
@@ -146,11 +141,6 @@ fn panicked() -> Error {
 /// A job was told to stop before this request was sent.
 pub(crate) fn stopped() -> Error {
     Error::new(Subtype::Cancelled, msg!("job.cancelled"))
-}
-
-/// Nothing here leaves its data half-changed, so a lock that a panic poisoned is still good.
-pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Keeps work that waits on a disk off the runtime's threads.

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Mutex;
 use std::time::Instant;
+use yuan_shared::locked;
 
-use crate::database::locked;
 use crate::problem::{Outcome, Problem};
 
 pub struct Rate {

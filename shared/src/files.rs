@@ -21,6 +21,15 @@ pub fn damaged(path: &Path, cause: impl Display) -> Error {
     Error::new(Subtype::StateDamaged, msg!("state.damaged", path = path.display(), cause = cause))
 }
 
+/// For a file that the caller named, which is no part of the state.
+pub fn unreadable(path: &Path, cause: impl Display) -> Error {
+    Error::new(Subtype::InvalidFile, msg!("file.unreadable", path = path.display(), cause = cause))
+}
+
+pub fn unwritable(path: &Path, cause: impl Display) -> Error {
+    Error::new(Subtype::InvalidFile, msg!("file.unwritable", path = path.display(), cause = cause))
+}
+
 pub fn too_new(path: &Path) -> Error {
     Error::new(Subtype::StateTooNew, msg!("state.too_new", path = path.display())).suggest(["upgrade"])
 }

@@ -1,6 +1,10 @@
 //! JSON kept as text, so that a row crosses from the service to the output without being parsed.
 
-use crate::{Error, Result, Subtype, limits, msg};
+use std::io::Write;
+
+use serde::Serialize;
+
+use crate::{Error, Result, Subtype, files, limits, msg};
 
 /// Appends valid JSON without its white space, so that it is one line. Half a surrogate pair, which no parser
 /// downstream would accept, becomes U+FFFD.
@@ -53,6 +57,17 @@ fn surrogate(bytes: &[u8], at: usize) -> Option<u8> {
 pub fn lines(rows: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut start = 0;
     memchr::memchr_iter(b'\n', rows).map(move |end| &rows[std::mem::replace(&mut start, end + 1)..end])
+}
+
+/// Adds a row to a scratch file, or to memory.
+pub fn write_line(out: &mut impl Write, row: &impl Serialize) -> Result<()> {
+    let written = serde_json::to_writer(&mut *out, row).map_err(std::io::Error::from);
+    written.and_then(|()| out.write_all(b"\n")).map_err(files::scratch_failed)
+}
+
+pub fn to_lines<T: Serialize>(rows: &[T]) -> Result<Vec<u8>> {
+    let mut lines = Vec::new();
+    rows.iter().try_for_each(|row| write_line(&mut lines, row)).map(|()| lines)
 }
 
 #[cfg(test)]

@@ -22,6 +22,8 @@ pub mod service;
 pub mod shell;
 pub mod unsafe_text;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 pub use error::{Error, ErrorType, Result, Subtype, Suggestion};
 pub use field_path::FieldPath;
 pub use home::Home;
@@ -31,6 +33,16 @@ pub use secret::Secret;
 /// Lets serde leave out a field that holds its default.
 pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
+}
+
+/// Nothing of ours leaves its data half-changed, so a lock that a panic poisoned is still good.
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The present instant in milliseconds since 1970, as both databases keep instants.
+pub fn now() -> i64 {
+    jiff::Timestamp::now().as_millisecond()
 }
 
 /// The origin under which the embedded asset service answers, in memory.

@@ -47,6 +47,13 @@ pub enum Risk {
     Destructive,
 }
 
+impl Input {
+    /// How help and errors name it as a positional argument.
+    pub fn argument_name(&self) -> String {
+        self.flag.to_uppercase().replace('-', "_")
+    }
+}
+
 impl Risk {
     /// The risk of an operation of which only the method is known.
     pub fn of_method(method: &str) -> Self {

@@ -1,12 +1,12 @@
 //! The whole command tree and every message, held to the same rules.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::Value;
 use yuan_shared::Subtype;
 
-use crate::support::Machine;
+use crate::support::{Machine, files_under};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -73,16 +73,8 @@ fn every_page_has_examples_that_parse_and_the_reference_is_current() {
     );
 }
 
-fn files_under(folder: &Path, found: &mut Vec<PathBuf>) {
-    for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
-        if path.is_dir() { files_under(&path, found) } else { found.push(path) }
-    }
-}
-
 fn texts(folder: &str) -> Vec<String> {
-    let mut paths = Vec::new();
-    files_under(&Path::new(ROOT).join(folder), &mut paths);
-    paths.iter().filter_map(|path| std::fs::read_to_string(path).ok()).collect()
+    files_under(&Path::new(ROOT).join(folder)).iter().filter_map(|path| std::fs::read_to_string(path).ok()).collect()
 }
 
 fn messages() -> BTreeMap<String, Value> {

@@ -102,6 +102,10 @@ fn jq_has_the_filters_that_people_bring() {
         (".data[] | select(.k == $k) | .id", "2"),
         (r#""\(.data | length) rows, \(.data[0].k | ascii_upcase)""#, "3 rows, A"),
         ("reduce .data[] as $row (0; . + $row.id * 2)", "12"),
+        (
+            "{half: (.data[1].id / 2), odd: [1 / 2, nan, -infinite]}",
+            r#"{"half":1,"odd":[0.5,null,-1.7976931348623157e308]}"#,
+        ),
         ("[.. | numbers] | length > 3", "true"),
         (".data[0] | with_entries(select(.key == \"id\"))", r#"{"id":1}"#),
     ] {
@@ -120,6 +124,8 @@ fn a_filter_that_runs_away_ends_in_an_error() {
     for filter in ["def f: 1 + f; f", "def f: f; f", "\"x\" * 1000000 | repeat(.)"] {
         machine.run(&format!("items --jq '{filter}'")).error(2, "jq_limit");
     }
+    // No word in it loops, yet each step has nine times as much.
+    machine.run(&format!("items --jq '{}.'", "[.,.,.,.,.,.,.,.,.]|".repeat(15))).error(2, "jq_limit");
     machine.run(&format!("items --jq '{}1{}'", "[".repeat(5000), "]".repeat(5000))).error(2, "jq_limit");
 }
 

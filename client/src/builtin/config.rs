@@ -11,7 +11,7 @@ use crate::context::Context;
 use crate::flags::Given;
 use crate::output::{Form, Outcome};
 use crate::words::Words;
-use crate::{services, surroundings};
+use crate::{line, services, surroundings};
 
 const KEYS: [&str; 5] = ["service", "output", "language", "daemon_idle_seconds", "update_check"];
 
@@ -50,10 +50,7 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
 fn parse(context: &Context, key: &str, text: &str) -> Result<Value> {
     let among = |choices: &[&str]| match choices.contains(&text) {
         true => Ok(text),
-        false => Err(Error::new(
-            Subtype::InvalidValue,
-            msg!("value.not_a_choice", name = key, value = text, choices = choices.join(", ")),
-        )),
+        false => Err(line::not_a_choice(key, text, choices)),
     };
     Ok(match key {
         _ if text == "default" => Value::Null,

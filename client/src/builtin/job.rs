@@ -29,7 +29,7 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
     let (verb, given) = verb(given);
     let id = given.text("id").unwrap_or_default().to_owned();
     let tokens = || -> Result<_> {
-        let names = services::added(context)?.into_iter().chain([services::DEMO.to_owned()]);
+        let names = services::all(context)?.into_iter();
         Ok(names.filter_map(|name| services::environment_token(context, &name).map(|token| (name, token))).collect())
     };
     let action = match verb {

@@ -9,6 +9,7 @@ use super::Page;
 use crate::command::{self, help};
 use crate::context::Context;
 use crate::flags::{Flag, Given, YES};
+use crate::line::{command_words, descend};
 use crate::output::Outcome;
 use crate::services::{self, Opened};
 use crate::words::Words;
@@ -32,16 +33,6 @@ pub fn row(service: &str, listing: &Listing, language: Language) -> Value {
     });
     listing.deprecated.then(|| row["deprecated"] = true.into());
     row
-}
-
-/// A row's `command` can be passed as it stands.
-pub fn command_words<'a>(given: &[&'a str]) -> Vec<&'a str> {
-    given.iter().flat_map(|text| text.split_whitespace()).skip_while(|word| *word == "yuan").collect()
-}
-
-/// The deepest subcommand that `words` name.
-pub fn descend<'a>(command: &'a Command, words: &[&str]) -> &'a Command {
-    words.iter().fold(command, |command, word| command.find_subcommand(word).unwrap_or(command))
 }
 
 pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
@@ -82,7 +73,7 @@ fn in_full(opened: &Opened, id: CommandId, language: Language) -> Result<Value> 
         operation.inputs.iter().zip(&manual.inputs).filter(|(input, _)| !input.constant).map(|(input, about)| {
             without_blanks(json!({
                 "flag": (!input.positional).then(|| format!("--{}", input.flag)),
-                "argument": input.positional.then(|| input.flag.to_uppercase().replace('-', "_")),
+                "argument": input.positional.then(|| input.argument_name()),
                 "name": input.name,
                 "in": input.place,
                 "type": input.kind,

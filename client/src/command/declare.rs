@@ -49,9 +49,8 @@ pub fn command(operation: &Operation, manual: Option<&Manual>, words: Words) -> 
         // An argument may be given as a flag too, since that is an easy guess to make.
         command = match input.positional {
             true => {
-                let argument = Arg::new(argument_id(input))
-                    .value_name(input.flag.to_uppercase().replace('-', "_"))
-                    .allow_negative_numbers(true);
+                let argument =
+                    Arg::new(argument_id(input)).value_name(input.argument_name()).allow_negative_numbers(true);
                 command.arg(argument.help(about.unwrap_or_default())).arg(flag.hide(true))
             }
             false => command.arg(flag.help(about.unwrap_or_default())),
@@ -95,7 +94,7 @@ pub fn arguments(context: &Context, operation: &Operation, matches: &ArgMatches)
             [] => continue,
             several if input.list => Value::from(several),
             [one] => Value::from(*one),
-            _ => return Err(line::conflict(&input.flag.to_uppercase(), &flag_id(input))),
+            _ => return Err(line::conflict(&input.argument_name(), &flag_id(input))),
         };
         if input.secret || (matches!(input.kind, Kind::String | Kind::Any) && names_a_secret(&input.name)) {
             context.holds_secret.set(true);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use clap::Command;
-use yuan_catalog::{InputHelp, Listing, Manual, Resolution};
+use yuan_catalog::{InputHelp, Listing, Manual, Resolution, clip};
 use yuan_shared::field_path::plain_text;
 use yuan_shared::operation::{Input, Kind, Operation, Risk};
 use yuan_shared::{Result, msg, shell};
@@ -25,11 +25,6 @@ const LONGEST_DESCRIPTION: usize = 600;
 
 pub fn example(service: &str, listing: &Listing) -> String {
     format!("yuan {service} {}", shell::join(listing.command.iter().chain(&listing.example)))
-}
-
-fn clip(text: &str, longest: usize) -> String {
-    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    if text.chars().count() <= longest { text } else { text.chars().take(longest - 1).chain(['…']).collect() }
 }
 
 pub fn value_name(input: &Input) -> &'static str {
@@ -96,7 +91,7 @@ pub fn describe(
         .inputs
         .iter()
         .filter(|input| input.positional && !input.constant)
-        .map(|input| format!(" {}", input.flag.to_uppercase().replace('-', "_")));
+        .map(|input| format!(" {}", input.argument_name()));
     let mut after = Vec::new();
     let optional: Vec<_> =
         operation.inputs.iter().filter(|input| !input.required && !input.positional && !input.constant).collect();

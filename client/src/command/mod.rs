@@ -2,6 +2,7 @@
 
 pub mod bind;
 pub mod declare;
+mod files;
 pub mod help;
 
 use yuan_catalog::{CommandId, Resolution};
@@ -33,13 +34,9 @@ pub fn service_of(context: &Context, words: &[&str], named: Option<&str>) -> Res
 
 /// The error for a first word that is close to a built-in command or a service.
 fn misspelled(context: &Context, word: &str) -> Option<Error> {
-    let added = services::added(context).unwrap_or_default();
-    let names: Vec<_> = builtin::ALL
-        .iter()
-        .map(|builtin| builtin.name)
-        .chain(added.iter().map(String::as_str))
-        .chain([services::DEMO])
-        .collect();
+    let services = services::all(context).unwrap_or_default();
+    let names: Vec<_> =
+        builtin::ALL.iter().map(|builtin| builtin.name).chain(services.iter().map(String::as_str)).collect();
     let meant = nearest(word, names.iter().copied())
         .into_iter()
         .find(|name| strsim::damerau_levenshtein(word, name) <= 1 + word.len() / 6);

@@ -25,7 +25,7 @@ pub fn fail(context: &Context, error: Error) -> u8 {
         "request_id": error.request_id,
     });
     error.details.iter().for_each(|(name, value)| fields[name] = value.clone());
-    if let Some(notice) = super::notice_text(context, &[]) {
+    if let Some(notice) = super::meta::notice_text(context, &[]) {
         fields["notice"] = notice.into();
     }
     unsafe_text::strip_value(&mut fields, &mut 0);

@@ -181,7 +181,7 @@ impl Receiver<'_> {
             }
             (Data::Record, Payload::Record(json)) => put(json, bytes),
             (Data::File, Payload::File(target)) => {
-                target.file.write_all(bytes).map_err(|cause| input::unwritable(&target.path, cause))
+                target.file.write_all(bytes).map_err(|cause| files::unwritable(&target.path, cause))
             }
             (Data::Text, _) if options.stream => {
                 self.streamed += bytes.len();

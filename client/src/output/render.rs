@@ -89,7 +89,7 @@ pub fn write_form(
         (Form::Toon, _) => {
             let mut json = Vec::new();
             write_data(&mut json, payload, 0, options)?;
-            put(out, format!("{}\n", yuan_sheets::toon(&parse(&json)?)?).as_bytes())
+            put(out, format!("{}\n", yuan_sheets::toon(parse(&json)?)?).as_bytes())
         }
         (form, payload) => with_rows(payload, |rows| match form {
             Form::Table => yuan_sheets::write_table(&|| rows.reader(), columns, width, out),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 use yuan_shared::{Error, Result, Subtype, msg};
 
-use crate::input::unwritable;
+use yuan_shared::files::unwritable;
 
 pub struct Target {
     pub path: PathBuf,

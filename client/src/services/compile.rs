@@ -71,7 +71,7 @@ impl Reader<'_> {
         if location.scheme() == "file" {
             let path = location
                 .to_file_path()
-                .map_err(|()| input::unreadable(location.as_str().as_ref(), "not a local file"))?;
+                .map_err(|()| files::unreadable(location.as_str().as_ref(), "not a local file"))?;
             return Ok(Some(Document { source: source(input::read(&path)?), etag: None }));
         }
         let revalidates = etag.is_some();

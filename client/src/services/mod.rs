@@ -35,6 +35,11 @@ pub fn added(context: &Context) -> Result<Vec<String>> {
     Ok(names.into_iter().filter(|name| name != DEMO && exists(context, name)).collect())
 }
 
+/// Those that the user added, and then `demo`.
+pub fn all(context: &Context) -> Result<Vec<String>> {
+    Ok([added(context)?, vec![DEMO.to_owned()]].concat())
+}
+
 pub fn exists(context: &Context, name: &str) -> bool {
     name == DEMO || (is_valid_name(name) && Folder::of(&context.home, name).is_ok_and(|folder| folder.exists()))
 }
@@ -60,7 +65,7 @@ pub fn none_chosen(context: &Context) -> Error {
 }
 
 pub fn unknown(context: &Context, name: &str) -> Error {
-    let known = [added(context).unwrap_or_default(), vec![DEMO.to_owned()]].concat();
+    let known = all(context).unwrap_or_default();
     let error = Error::new(Subtype::UnknownService, msg!("service.unknown", name = name)).detail("choices", &known);
     match nearest(name, known.iter().map(String::as_str)).first().filter(|meant| **meant != DEMO) {
         Some(meant) => error.suggest_replacing(name, *meant),

@@ -1,6 +1,5 @@
 //! Keeping up with a service whose description changes.
 
-use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
@@ -9,17 +8,13 @@ use yuan_shared::{Result, Subtype, files, msg};
 use super::compile::{Reader, stored_overlays};
 use super::stored::{Checks, Folder};
 use super::{DEMO, Opened};
+use crate::background::{self, DAILY, is_older};
 use crate::context::Context;
 use crate::line::Line;
 
-const DAILY: SignedDuration = SignedDuration::from_hours(24);
 const AFTER_A_MISTAKE: SignedDuration = SignedDuration::from_mins(1);
 /// How long a mistake may wait for the description before it is reported.
 const PATIENCE: Duration = Duration::from_secs(5);
-
-fn is_older(time: Option<Timestamp>, age: SignedDuration) -> bool {
-    time.is_none_or(|time| Timestamp::now().duration_since(time).abs() >= age)
-}
 
 /// Passes on what earlier checks found, and starts the daily one if it is due.
 pub fn look_after(context: &Context, opened: &Opened) {
@@ -37,22 +32,12 @@ pub fn look_after(context: &Context, opened: &Opened) {
     }
     checks.checked_at = if is_due { Some(Timestamp::now()) } else { checks.checked_at };
     if folder.save_checks(&checks).is_ok() && is_due {
-        in_background(name);
+        in_background(context, name);
     }
 }
 
-/// A process of its own has the caller's tokens and proxy, which a daemon must not keep.
-fn in_background(name: &str) {
-    let Ok(program) = std::env::current_exe() else { return };
-    let mut command = Command::new(program);
-    command
-        .args(["service", "update", name, "--automatic"])
-        .stdin(Stdio::null())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null());
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    let _ = command.spawn().map(|mut child| std::thread::spawn(move || child.wait()));
+fn in_background(context: &Context, name: &str) {
+    background::run(context, &["service", "update", name, "--automatic"]);
 }
 
 /// After a command that the description or the service did not accept: whether it is worth another try.
@@ -77,7 +62,7 @@ pub fn after_mistake(context: &Context, opened: &Opened, wait: bool) -> bool {
             return true;
         }
         Some(Err(error)) if error.subtype != Subtype::Timeout => {}
-        _ => in_background(name),
+        _ => in_background(context, name),
     }
     false
 }

@@ -7,13 +7,13 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::Map;
 use yuan_shared::backend::Caller;
 use yuan_shared::call::Account;
-use yuan_shared::{Error, Result, Secret, Subtype, msg};
+use yuan_shared::{Error, Result, Secret, Subtype, locked, msg};
 
 use super::identity;
 use super::oauth::{self, Ask};
 use super::record::{Method, Pending, Record, Settled};
 use super::vault::Key;
-use crate::run::{Run, locked};
+use crate::run::Run;
 use crate::{Core, Host};
 
 const USUAL_INTERVAL_SECONDS: u64 = 5;

@@ -5,13 +5,13 @@ use std::sync::Mutex;
 use jiff::Timestamp;
 use yuan_shared::call::Account;
 use yuan_shared::operation::Access;
-use yuan_shared::{Error, Result, Secret, Subtype, msg};
+use yuan_shared::{Error, Result, Secret, Subtype, locked, msg};
 
 use super::oauth::Ask;
 use super::record::{Grant, Method, Record};
 use super::vault::Key;
 use super::{device, identity, scopes};
-use crate::run::{Run, locked};
+use crate::run::Run;
 
 /// Tokens that live for seconds may be replaced by others several times while one request is tried.
 const MOST_RENEWALS: u32 = 4;

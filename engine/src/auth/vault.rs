@@ -9,11 +9,11 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 use yuan_shared::backend::{Caller, Keychain};
 use yuan_shared::call::Account;
-use yuan_shared::{Error, Home, Result, Subtype, files, msg};
+use yuan_shared::{Error, Home, Result, Subtype, files, locked, msg};
 
 use super::keychain;
 use super::record::Record;
-use crate::run::{blocking, locked};
+use crate::run::blocking;
 
 /// Longer than a request may stay silent, since that is what a holder waits for.
 const LOCK_PATIENCE: Duration = Duration::from_secs(45);

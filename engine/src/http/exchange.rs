@@ -13,12 +13,12 @@ use tokio::time::Instant;
 use url::Url;
 use yuan_shared::secret::MASK;
 use yuan_shared::service::{Scheme, Service};
-use yuan_shared::{Error, Result, Secret, Subtype, limits, msg};
+use yuan_shared::{Error, Result, Secret, Subtype, limits, locked, msg};
 
 use super::transport::{Content, Fault, Pieces};
 use super::{Response, cache, require_private};
 use crate::request::{Prepared, shown_headers};
-use crate::run::{Run, locked};
+use crate::run::Run;
 
 const SILENCE: Duration = Duration::from_secs(30);
 const MOST_REDIRECTS: usize = 10;

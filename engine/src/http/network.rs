@@ -9,10 +9,9 @@ use futures_util::TryStreamExt;
 use futures_util::future::BoxFuture;
 use reqwest::{Certificate, Client, NoProxy, Proxy};
 use yuan_shared::backend::Network;
-use yuan_shared::{Error, Result, Subtype, msg};
+use yuan_shared::{Error, Result, Subtype, locked, msg};
 
 use super::transport::{Content, Fault, Pieces, Transport, pieces};
-use crate::run::locked;
 
 const MOST_POOLS: usize = 16;
 const LOOPBACK: &str = "localhost,127.0.0.0/8,::1";

@@ -7,10 +7,10 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::Instant;
+use yuan_shared::locked;
 use yuan_shared::service::{RateLimit, Service};
 
 use super::Response;
-use crate::run::locked;
 
 const MOST_IN_FLIGHT: usize = 16;
 /// A window grows by one after this many replies without a refusal.

@@ -16,13 +16,13 @@ use tokio::time::Instant;
 use yuan_shared::backend::JobAction;
 use yuan_shared::call::Call;
 use yuan_shared::event::{Event, Meta};
-use yuan_shared::{Error, Result, Secret, Subtype, files, msg, shell};
+use yuan_shared::{Error, Result, Secret, Subtype, files, msg, now, shell};
 
 use self::folder::Folder;
 use self::table::{Row, Status};
 use crate::auth::Session;
 use crate::run::{Run, blocking};
-use crate::store::{now, shown_time};
+use crate::store::shown_time;
 use crate::{Core, Host, gate};
 
 pub(crate) const MOST_AT_ONCE: usize = 4;

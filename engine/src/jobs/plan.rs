@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use yuan_shared::attachment::Attachment;
 use yuan_shared::call::{Arguments, BatchRow, Call};
 use yuan_shared::operation::{Operation, Risk};
-use yuan_shared::{Error, ErrorType, Result, files};
+use yuan_shared::{Error, ErrorType, Result, files, json_text};
 
 use crate::auth::Session;
 use crate::http::throttle::Window;
@@ -94,11 +94,7 @@ impl Planner<'_> {
                     None => {}
                 }
             }
-            let planned = Planned { row: row.row, cells: row.cells, occurrence, step };
-            serde_json::to_writer(&mut file, &planned)
-                .map_err(std::io::Error::from)
-                .and_then(|()| file.write_all(b"\n"))
-                .map_err(files::scratch_failed)?;
+            json_text::write_line(&mut file, &Planned { row: row.row, cells: row.cells, occurrence, step })?;
         }
         file.flush().map_err(files::scratch_failed).map(|()| samples)
     }

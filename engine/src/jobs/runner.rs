@@ -7,13 +7,12 @@ use tokio::sync::mpsc;
 use yuan_shared::backend::Caller;
 use yuan_shared::call::Call;
 use yuan_shared::event::{Event, Meta, Progress, Verbosity};
-use yuan_shared::{Result, Secret, Subtype};
+use yuan_shared::{Result, Secret, Subtype, now};
 
 use super::folder::{Folder, Output};
 use super::table::{Checkpoint, Status};
 use crate::Core;
 use crate::run::{Run, stopped};
-use crate::store::now;
 
 const REPORT_EVERY: Duration = Duration::from_millis(200);
 

@@ -12,14 +12,14 @@ use yuan_shared::attachment::Attachment;
 use yuan_shared::call::Arguments;
 use yuan_shared::event::{BadRow, Event, Meta, Progress};
 use yuan_shared::operation::Risk;
-use yuan_shared::{Error, ErrorType, Result, Subtype, msg};
+use yuan_shared::{Error, ErrorType, Result, Subtype, locked, msg};
 
 use super::plan::{Planned, Planner, Step, lines};
 use crate::call::gather_from;
 use crate::http::throttle::Window;
 use crate::poll;
 use crate::request::Prepared;
-use crate::run::{locked, stopped};
+use crate::run::stopped;
 use crate::store::shown_time;
 use crate::write::{Applied, Write};
 

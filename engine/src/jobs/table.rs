@@ -3,11 +3,11 @@
 use rusqlite::{Connection, params};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use yuan_shared::Result;
 use yuan_shared::call::Pages;
 use yuan_shared::event::Progress;
+use yuan_shared::{Result, now};
 
-use crate::store::{Store, durably, now};
+use crate::store::{Store, durably};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

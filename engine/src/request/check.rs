@@ -79,7 +79,7 @@ fn is_given_unchecked(input: &Input, arguments: &Arguments) -> bool {
 }
 
 fn spelled(input: &Input) -> String {
-    if input.positional { input.flag.to_uppercase().replace('-', "_") } else { format!("--{}", input.flag) }
+    if input.positional { input.argument_name() } else { format!("--{}", input.flag) }
 }
 
 /// Refuses unsafe characters, or removes them.

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use rusqlite::{Connection, OptionalExtension, named_params, params};
 use serde::Serialize;
 use serde_json::{Value, json};
-use yuan_shared::{Error, Result, Subtype, files};
+use yuan_shared::{Error, Result, Subtype, files, now};
 
-use super::{Store, durably, now, shown_time};
+use super::{Store, durably, shown_time};
 
 const MINUTE: i64 = 60 * 1000;
 const DUPLICATE_WINDOW: i64 = 10 * MINUTE;

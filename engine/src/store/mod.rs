@@ -9,10 +9,10 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
-use yuan_shared::{Error, Home, Result, files};
+use yuan_shared::{Error, Home, Result, files, locked};
 
 use crate::Host;
-use crate::run::{blocking, locked};
+use crate::run::blocking;
 
 /// Each release's changes, in order. The database's `user_version` counts those applied.
 const MIGRATIONS: [&str; 1] = [include_str!("schema.sql")];
@@ -114,10 +114,6 @@ fn failure(path: &Path, cause: &rusqlite::Error) -> Error {
         Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown) => files::damaged(path, cause),
         _ => files::unavailable(path, cause),
     }
-}
-
-pub(crate) fn now() -> i64 {
-    Timestamp::now().as_millisecond()
 }
 
 /// A stored time, in RFC 3339.

@@ -2,12 +2,13 @@
 
 use axum::http::StatusCode;
 use rusqlite::{Connection, OptionalExtension, params};
+use yuan_shared::now;
 
 use super::operation::Answer;
 use crate::app::Incoming;
 use crate::auth::secret::digest;
 use crate::database::row::Row;
-use crate::database::{now, seconds_from_now};
+use crate::database::seconds_from_now;
 use crate::problem::{Outcome, Problem};
 
 const KEPT_SECONDS: u32 = 30 * 24 * 3600;

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
 use rusqlite::{Connection, Result};
+use yuan_shared::locked;
 
-use crate::database::locked;
 use crate::database::row::Row;
 
 const RESULTS_KEPT: usize = 32;

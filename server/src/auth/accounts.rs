@@ -1,10 +1,10 @@
 //! Those who can get a token: people with a password, and apps with a secret.
 
 use rusqlite::{Connection, OptionalExtension, Result, params};
+use yuan_shared::now;
 
 use super::scope::Role;
 use super::secret;
-use crate::database::now;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {

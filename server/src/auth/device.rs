@@ -2,13 +2,14 @@
 
 use rusqlite::{Connection, OptionalExtension, Result, params};
 use serde_json::Value;
+use yuan_shared::now;
 
 use super::accounts::Account;
 use super::grants::{self, Device};
 use super::scope::Scopes;
 use super::secret;
 use crate::app::Settings;
-use crate::database::{now, seconds_from_now};
+use crate::database::seconds_from_now;
 use crate::problem::{Outcome, Problem};
 
 /// How long an expired code is still told apart from an unknown one.

@@ -2,12 +2,13 @@
 
 use rusqlite::{Connection, OptionalExtension, Result, params};
 use serde_json::{Value, json};
+use yuan_shared::now;
 
 use super::accounts::{Account, Kind};
 use super::scope::Scopes;
 use super::secret;
 use crate::app::Settings;
-use crate::database::{now, seconds_from_now};
+use crate::database::seconds_from_now;
 
 pub const ACCESS: &str = "access";
 pub const REFRESH: &str = "refresh";

@@ -1,9 +1,10 @@
 //! Slows the guessing of passwords and codes. A try is counted before it is judged, so parallel tries gain nothing.
 
 use rusqlite::{Connection, Result, params};
+use yuan_shared::now;
 
 use super::secret::digest;
-use crate::database::{now, seconds_from_now};
+use crate::database::seconds_from_now;
 use crate::problem::{Outcome, Problem};
 
 const WINDOW_SECONDS: u32 = 15 * 60;

@@ -3,12 +3,12 @@
 pub mod row;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex};
 use std::time::Duration;
 
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 use rusqlite_migration::{M, Migrations};
-use yuan_shared::{Error, Subtype, files, msg};
+use yuan_shared::{Error, Subtype, files, locked, msg, now};
 
 const STEPS: &[M] = &[M::up(include_str!("001-first.sql"))];
 /// "yuan" in ASCII, so that another program's database is never migrated.
@@ -153,16 +153,6 @@ fn connect(path: &Path) -> rusqlite::Result<Connection> {
     connection.set_prepared_statement_cache_capacity(64);
     connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA mmap_size = 2147418112")?;
     Ok(connection)
-}
-
-/// A panic rolls its transaction back, so what the lock guards is still sound.
-pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// The present instant, as the database keeps instants.
-pub fn now() -> i64 {
-    jiff::Timestamp::now().as_millisecond()
 }
 
 pub fn seconds_from_now(seconds: u32) -> i64 {

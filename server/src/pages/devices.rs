@@ -4,11 +4,11 @@ use askama::Template;
 use axum::http::StatusCode;
 use axum::response::Response;
 use rusqlite::params;
+use yuan_shared::now;
 
 use super::page::{Page, render};
 use super::session;
 use crate::auth::scope::Scopes;
-use crate::database::now;
 use crate::problem::Outcome;
 
 #[derive(Template)]

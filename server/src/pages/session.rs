@@ -4,12 +4,13 @@ use askama::Template;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::Response;
 use rusqlite::{OptionalExtension, params};
+use yuan_shared::now;
 
 use super::page::{Page, render};
 use crate::app::Incoming;
 use crate::auth::accounts::{Account, Kind};
 use crate::auth::{guesses, secret};
-use crate::database::{now, seconds_from_now};
+use crate::database::seconds_from_now;
 use crate::problem::{Outcome, Problem};
 
 const SESSION_SECONDS: u32 = 3600;

@@ -1,4 +1,5 @@
 //! What happened to each asset. The database refuses to change or remove an entry.
+use yuan_shared::now;
 
 use super::assets::{DUE_DATE, TAG};
 use super::lifecycle::STATUS;
@@ -6,7 +7,6 @@ use crate::api::field::{ACTOR, COUNT, DATE, FROM, Field, ID, Kind, NOTE, TEXT, T
 use crate::api::listing::{Listing, Shape};
 use crate::api::operation::{Call, Operation};
 use crate::auth::scope::Area;
-use crate::database::now;
 use crate::database::row::Row;
 use crate::problem::{Outcome, Problem};
 

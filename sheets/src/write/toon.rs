@@ -4,8 +4,7 @@ use serde_json::{Number, Value};
 use yuan_shared::{Error, Result};
 
 /// The value as TOON, without a final newline. A number that TOON would round or respell becomes a string.
-pub fn toon(value: &Value) -> Result<String> {
-    let mut value = value.clone();
+pub fn toon(mut value: Value) -> Result<String> {
     keep_digits(&mut value);
     toon_format::encode_default(&value).map_err(Error::bug)
 }

@@ -101,5 +101,5 @@ fn a_record_wraps_and_loses_nothing() {
 fn toon_keeps_every_digit() {
     let value = parsed(r#"{"data":[{"id":9007199254740993,"n":1.5},{"id":123456789012345678901234567890,"n":1.10}]}"#);
     let expected = "data[2]{id,n}:\n  9007199254740993,1.5\n  \"123456789012345678901234567890\",\"1.10\"";
-    assert_eq!(yuan_sheets::toon(&value).unwrap(), expected);
+    assert_eq!(yuan_sheets::toon(value).unwrap(), expected);
 }

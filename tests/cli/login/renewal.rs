@@ -6,8 +6,8 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::issuer::{APP_SECRET, Issuer, field};
-use super::witness::{Witness, files_under, stored};
-use crate::support::{Machine, at_once};
+use super::witness::{Witness, stored};
+use crate::support::{Machine, at_once, files_under};
 
 const LOGIN_FILE: &str = "yuan/credentials/shop/default.json";
 

@@ -6,17 +6,12 @@ use std::sync::Mutex;
 
 use serde_json::Value;
 
-use crate::support::{Machine, Ran};
+use crate::support::{Machine, Ran, files_under};
 
 #[derive(Default)]
 pub struct Witness {
     printed: Mutex<String>,
     secrets: Mutex<BTreeSet<String>>,
-}
-
-pub fn files_under(folder: &Path) -> Vec<PathBuf> {
-    let paths = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
 }
 
 fn contents(path: &Path) -> String {

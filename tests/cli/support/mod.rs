@@ -5,6 +5,7 @@ mod items;
 mod machine;
 mod scripted;
 
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 pub use assets::AssetService;
@@ -23,6 +24,11 @@ pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
         assert!(started.elapsed() < Duration::from_secs(120), "never happened: {what}");
         std::thread::sleep(Duration::from_millis(20));
     }
+}
+
+pub fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let paths = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
 }
 
 /// Runs `work` on `count` threads at once.

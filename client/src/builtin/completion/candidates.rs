@@ -50,7 +50,7 @@ fn takes_next_word(flag: &Arg) -> bool {
 }
 
 fn service_names(context: &Context) -> Vec<String> {
-    [services::added(context).unwrap_or_default(), vec![services::DEMO.into()]].concat()
+    services::all(context).unwrap_or_default()
 }
 
 fn possible_values(arg: &Arg) -> Vec<String> {

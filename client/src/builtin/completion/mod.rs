@@ -35,6 +35,6 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
     }
     match SCRIPTS.iter().find(|(shell, _)| given.text("shell") == Some(shell)) {
         Some((_, script)) => Outcome::text((*script).into()),
-        None => Outcome::record(tree::under(context, &super::schema::command_words(&words), given.text("service"))?),
+        None => Outcome::record(tree::under(context, &crate::line::command_words(&words), given.text("service"))?),
     }
 }

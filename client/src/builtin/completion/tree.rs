@@ -22,7 +22,7 @@ pub fn under(context: &Context, words: &[&str], service: Option<&str>) -> Result
     }
     if let Some(builtin) = words.first().and_then(|word| builtin::named(word)) {
         let command = (builtin.declare)(context, context.words());
-        return Ok(of_builtin(builtin::schema::descend(&command, &words[1..])));
+        return Ok(of_builtin(crate::line::descend(&command, &words[1..])));
     }
     let (opened, before) = command::service_of(context, words, service)?;
     let (tree, words) = (Tree { context, opened: &opened }, &words[before..]);
@@ -42,7 +42,7 @@ fn root(context: &Context) -> Result<Value> {
     let mut commands: Vec<_> =
         builtin::ALL.iter().map(|builtin| of_builtin(&(builtin.declare)(context, context.words()))).collect();
     let default = services::default(context)?.unwrap_or(services::DEMO.into());
-    for name in services::added(context)?.into_iter().chain([services::DEMO.into()]) {
+    for name in services::all(context)? {
         commands.push(match name == default {
             true => Tree { context, opened: &services::open(context, &name)? }.group(&[])?,
             false => json!({"name": name, "next": next(&name, &[])}),
@@ -107,7 +107,7 @@ impl Tree<'_> {
             "name": operation.command.last(),
             "summary": listing.summary.get(self.context.words().language().unwrap_or_default()),
             "risk": operation.risk,
-            "arguments": arguments.iter().map(|input| input.flag.to_uppercase().replace('-', "_")).collect::<Vec<_>>(),
+            "arguments": arguments.iter().map(|input| input.argument_name()).collect::<Vec<_>>(),
             "flags": fits.then(|| flags.iter().map(|input| format!("--{}", input.flag)).collect::<Vec<_>>()),
             "deprecated": operation.deprecated,
             "next": (!fits).then(|| next(&self.opened.service.name, &operation.command)),

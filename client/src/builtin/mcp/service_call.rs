@@ -9,24 +9,50 @@ use yuan_shared::field_path::plain_text;
 use yuan_shared::operation::{Kind, Operation, Risk};
 use yuan_shared::{Error, Result, Subtype, msg};
 
-use super::tools::{Argv, Input, words_of};
+use super::tools::{Argv, Input};
 use crate::command;
 use crate::context::Context;
+use crate::line::command_words;
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Read {
-    /// As search gives it, such as "demo assets list". No flags.
-    command: String,
-    /// The command's inputs, by the names that schema gives
-    #[serde(default)]
-    arguments: JsonObject,
-    /// Query parameters that schema does not list
-    #[serde(default)]
-    params: JsonObject,
-    /// A JSON body, where arguments cannot express it
-    #[schemars(with = "Option<JsonObject>")]
-    body: Option<Value>,
+/// Declares a tool's input: what every call of a command takes, and then its own fields.
+/// serde cannot both flatten a shared struct and refuse unknown fields.
+macro_rules! call_input {
+    ($name:ident { $($own:tt)* }) => {
+        #[derive(Deserialize, JsonSchema)]
+        #[serde(deny_unknown_fields)]
+        pub struct $name {
+            /// As search gives it, such as "demo assets list". No flags.
+            command: String,
+            /// The command's inputs, by the names that schema gives
+            #[serde(default)]
+            arguments: JsonObject,
+            /// Query parameters that schema does not list
+            #[serde(default)]
+            params: JsonObject,
+            /// A JSON body, where arguments cannot express it
+            #[schemars(with = "Option<JsonObject>")]
+            body: Option<Value>,
+            /// Run as a job
+            #[serde(default)]
+            r#async: bool,
+            /// One of several logins to the service
+            profile: Option<String>,
+            $($own)*
+        }
+
+        impl $name {
+            fn call(&self, line: Argv, operation: &Operation) -> Result<Argv> {
+                Ok(with_arguments(line, operation, &self.arguments)?
+                    .pairs("param", &self.params)
+                    .flag("data", &self.body)
+                    .switch("async", self.r#async)
+                    .flag("as", &self.profile))
+            }
+        }
+    };
+}
+
+call_input!(Read {
     /// Keep only these fields
     #[serde(default)]
     fields: Vec<String>,
@@ -40,27 +66,9 @@ pub struct Read {
     page_all: bool,
     /// The most pages to merge: 20 unless given, 0 for all
     page_limit: Option<u32>,
-    /// Run as a job
-    #[serde(default)]
-    r#async: bool,
-    /// One of several logins to the service
-    profile: Option<String>,
-}
+});
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Write {
-    /// As search gives it, such as "demo assets checkout". No flags.
-    command: String,
-    /// The command's inputs, by the names that schema gives
-    #[serde(default)]
-    arguments: JsonObject,
-    /// Query parameters that schema does not list
-    #[serde(default)]
-    params: JsonObject,
-    /// A JSON body, where arguments cannot express it
-    #[schemars(with = "Option<JsonObject>")]
-    body: Option<Value>,
+call_input!(Write {
     /// Send it. Set this only after the person has seen the preview and agreed.
     #[serde(default)]
     confirm: bool,
@@ -72,12 +80,7 @@ pub struct Write {
     /// Send it although an identical write was just sent. Needs the person's consent.
     #[serde(default)]
     repeat: bool,
-    /// Run as a job
-    #[serde(default)]
-    r#async: bool,
-    /// One of several logins to the service
-    profile: Option<String>,
-}
+});
 
 impl Input for Read {
     fn line(self, context: &Context) -> Result<Argv> {
@@ -87,39 +90,33 @@ impl Input for Read {
             let error = Error::new(Subtype::ReadOnly, msg!("mcp.not_a_read", command = self.command));
             return Err(error.hint(msg!("mcp.use_write")));
         }
-        Ok(with_arguments(line, &operation, self.arguments)?
-            .pairs("param", &self.params)
-            .flag("data", self.body)
+        Ok(self
+            .call(line, &operation)?
             .flag("fields", self.fields)
             .flag("jq", self.jq)
             .flag("page", self.page)
             .flag("page-size", self.page_size)
             .flag("page-cursor", self.page_cursor)
             .switch("page-all", self.page_all)
-            .flag("page-limit", self.page_limit)
-            .switch("async", self.r#async)
-            .flag("as", self.profile))
+            .flag("page-limit", self.page_limit))
     }
 }
 
 impl Input for Write {
     fn line(self, context: &Context) -> Result<Argv> {
         let (line, operation) = resolve(context, &self.command)?;
-        Ok(with_arguments(line, &operation, self.arguments)?
-            .pairs("param", &self.params)
-            .flag("data", self.body)
+        Ok(self
+            .call(line, &operation)?
             .switch("yes", self.confirm)
             .switch("dry-run", self.dry_run)
             .flag("idempotency-key", self.idempotency_key)
-            .switch("repeat", self.repeat)
-            .switch("async", self.r#async)
-            .flag("as", self.profile))
+            .switch("repeat", self.repeat))
     }
 }
 
 /// Words after the command's own are its arguments, as on a command line.
 fn resolve(context: &Context, typed: &str) -> Result<(Argv, Operation)> {
-    let words = words_of(typed);
+    let words = command_words(&[typed]);
     let not_a_command =
         || Error::new(Subtype::UnknownCommand, msg!("mcp.not_a_command", command = typed)).hint(msg!("mcp.use_search"));
     let is_builtin = words.first().is_some_and(|word| crate::builtin::named(word).is_some());
@@ -140,21 +137,21 @@ fn resolve(context: &Context, typed: &str) -> Result<(Argv, Operation)> {
 }
 
 /// Only the operation's own inputs can be named, so none of yuan's flags can.
-fn with_arguments(mut line: Argv, operation: &Operation, arguments: JsonObject) -> Result<Argv> {
+fn with_arguments(mut line: Argv, operation: &Operation, arguments: &JsonObject) -> Result<Argv> {
     let inputs = || operation.inputs.iter().filter(|input| !input.constant);
     let names_a_file = |name: &str| Error::new(Subtype::InvalidValue, msg!("mcp.no_files", name = name));
     for (name, value) in arguments {
         let flag = name.trim_start_matches('-').to_lowercase().replace('_', "-");
-        let input = inputs().find(|input| input.name == name).or_else(|| inputs().find(|input| input.flag == flag));
+        let input = inputs().find(|input| input.name == *name).or_else(|| inputs().find(|input| input.flag == flag));
         let input = input.ok_or_else(|| {
             Error::new(Subtype::UnknownFlag, msg!("mcp.unknown_argument", name = name))
                 .detail("choices", inputs().map(|input| &input.flag).collect::<Vec<_>>())
         })?;
         line = match value {
-            _ if input.kind == Kind::File => return Err(names_a_file(&name)),
+            _ if input.kind == Kind::File => return Err(names_a_file(name)),
             Value::Array(items) if input.list => line.flag(&input.flag, items.iter().map(plain_text)),
             Value::Null => return Err(Error::new(Subtype::InvalidValue, msg!("mcp.null_argument", name = name))),
-            value => line.flag(&input.flag, [plain_text(&value)]),
+            value => line.flag(&input.flag, [plain_text(value)]),
         };
     }
     Ok(line)

@@ -13,8 +13,9 @@ use yuan_shared::{Error, Result, Subtype, msg};
 
 use super::service_call::{Read, Write};
 use crate::context::Context;
+use crate::line::command_words;
 
-/// Hosts commonly give up after a minute. A time limit also moves jq into a child, which takes its memory with it.
+/// Hosts commonly give up after a minute.
 const TIMEOUT_SECONDS: u32 = 50;
 const LONGEST_WAIT: u32 = TIMEOUT_SECONDS - 5;
 
@@ -115,11 +116,6 @@ impl Argv {
     }
 }
 
-/// The words of a command as `search` gives it, or without its `yuan`.
-pub fn words_of(command: &str) -> Vec<&str> {
-    command.split_whitespace().skip_while(|word| *word == "yuan").collect()
-}
-
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Search {
@@ -146,7 +142,7 @@ struct Schema {
 
 impl Input for Schema {
     fn line(self, _: &Context) -> Result<Argv> {
-        Ok(match words_of(&self.command).as_slice() {
+        Ok(match command_words(&[&self.command]).as_slice() {
             [] => Argv::new(["service", "list"]),
             ["skills", "read", recipe @ ..] => Argv::new(["skills", "read"]).operands(recipe.iter().copied()),
             words => Argv::new(["schema"]).operands(words.iter().copied()),

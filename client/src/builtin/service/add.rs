@@ -5,7 +5,7 @@ use serde_json::json;
 use url::Url;
 use yuan_catalog::{Index, Source};
 use yuan_shared::service::{Conventions, token_variable, under};
-use yuan_shared::{Error, ErrorType, Result, Subtype, msg};
+use yuan_shared::{Error, ErrorType, Result, Subtype, files, msg};
 
 use crate::context::Context;
 use crate::flags::Given;
@@ -13,7 +13,7 @@ use crate::output::Outcome;
 use crate::services::compile::{self, Reader, builtin_named};
 use crate::services::stored::{Checks, Folder, Settings};
 use crate::services::{self, Opened, refresh};
-use crate::{builtin, input};
+use crate::{builtin, line};
 
 fn address(flag: &str, text: &str) -> Result<Url> {
     let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
@@ -28,8 +28,8 @@ fn location(flag: &str, text: &str) -> Result<Url> {
     if text.starts_with("http://") || text.starts_with("https://") {
         return address(flag, text);
     }
-    let path = std::path::absolute(text).map_err(|cause| input::unreadable(text.as_ref(), cause))?;
-    Url::from_file_path(&path).map_err(|()| input::unreadable(&path, "not a local file"))
+    let path = std::path::absolute(text).map_err(|cause| files::unreadable(text.as_ref(), cause))?;
+    Url::from_file_path(&path).map_err(|()| files::unreadable(&path, "not a local file"))
 }
 
 /// Lays the flags that `add` and `update` share over `settings`.
@@ -72,10 +72,7 @@ pub fn add(context: &Context, name: &str, given: &ArgMatches) -> Result<Outcome>
     let from = match given.text("from") {
         Some(from) => Some(builtin_named(from).ok_or_else(|| {
             let choices: Vec<_> = yuan_catalog::builtins().iter().map(|builtin| builtin.name).collect();
-            Error::new(
-                Subtype::InvalidValue,
-                msg!("value.not_a_choice", name = "--from", value = from, choices = choices.join(", ")),
-            )
+            line::not_a_choice("--from", from, &choices)
         })?),
         None => builtin_named(name).filter(|_| given.text("spec").is_none()),
     };

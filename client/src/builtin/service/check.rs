@@ -10,11 +10,10 @@ use yuan_shared::backend::{Action, AuthAction};
 use yuan_shared::call::{Account, Arguments, Call};
 use yuan_shared::operation::{Operation, Risk};
 use yuan_shared::reply::Shape;
-use yuan_shared::{Error, ErrorType, Result, limits};
+use yuan_shared::{Error, ErrorType, Result, files, limits};
 
 use crate::context::Context;
 use crate::flags::Given;
-use crate::input;
 use crate::output::target::Target;
 use crate::output::{self, Outcome};
 use crate::services::{self, Opened};
@@ -74,7 +73,7 @@ pub fn check(context: &Context, opened: &Opened, given: &ArgMatches) -> Result<O
         target
             .file
             .write_all(yuan_catalog::draft_overlay(&opened.index)?.as_bytes())
-            .map_err(|cause| input::unwritable(path.as_ref(), cause))?;
+            .map_err(|cause| files::unwritable(path.as_ref(), cause))?;
         report["draft_overlay"] = target.keep()?.0.to_string_lossy().into();
     }
     Outcome::record(report)

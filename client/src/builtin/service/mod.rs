@@ -74,7 +74,7 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
         }
         "delete" => delete(context, name.unwrap_or_default()),
         _ => {
-            let names = services::added(context)?.into_iter().chain([DEMO.to_owned()]);
+            let names = services::all(context)?.into_iter();
             let row = |name: String| {
                 let found = services::open(context, &name).and_then(|opened| brief(context, &opened));
                 found.unwrap_or_else(|error| json!({"name": name, "error": context.words().say(&error.message)}))

@@ -11,7 +11,7 @@ use yuan_shared::{Error, Result, Subtype, files, msg};
 
 use super::embedded::{MAIN_FILE, Skill};
 use crate::output::target::Target;
-use crate::{input, surroundings};
+use crate::surroundings;
 
 const RECEIPT: &str = ".installed.json";
 /// Each agent host's folder, and the variable that moves it.
@@ -72,9 +72,9 @@ pub fn standing(skill: &Skill, folder: &Path) -> Result<Standing> {
 pub fn write(skill: &Skill, folder: &Path) -> Result<()> {
     let put = |name: &str, text: &str| {
         let path = folder.join(name);
-        std::fs::create_dir_all(path.parent().unwrap_or(folder)).map_err(|cause| input::unwritable(&path, cause))?;
+        std::fs::create_dir_all(path.parent().unwrap_or(folder)).map_err(|cause| files::unwritable(&path, cause))?;
         let mut target = Target::new(&path, true)?;
-        target.file.write_all(text.as_bytes()).map_err(|cause| input::unwritable(&path, cause))?;
+        target.file.write_all(text.as_bytes()).map_err(|cause| files::unwritable(&path, cause))?;
         target.keep().map(drop)
     };
     skill.files.iter().try_for_each(|(path, text)| put(path, text))?;

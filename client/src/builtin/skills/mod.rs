@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use clap::{ArgMatches, Command};
 use serde_json::json;
 use yuan_catalog::Recipe;
-use yuan_shared::{Error, Result, Subtype, msg};
+use yuan_shared::{Error, Result, Subtype, files, msg};
 
 use self::copies::Standing;
 use self::embedded::{MAIN_FILE, NAME, Skill};
@@ -16,9 +16,9 @@ use super::{Page, verb};
 use crate::context::Context;
 use crate::flags::{Flag, Given};
 use crate::output::Outcome;
+use crate::services;
 use crate::upkeep::Record;
 use crate::words::Words;
-use crate::{input, services};
 
 pub fn declare(_: &Context, words: Words) -> Command {
     let reading = ["skills read yuan", "skills read yuan bulk", "skills read demo onboarding"];
@@ -56,7 +56,7 @@ fn list(context: &Context, skill: &Skill) -> Result<Outcome> {
         "version": context.wiring.build.version,
         "installed": installed.collect::<Vec<_>>(),
     })];
-    for name in services::added(context)?.into_iter().chain([services::DEMO.to_owned()]) {
+    for name in services::all(context)? {
         let index = services::open(context, &name)?.index;
         let parts: Vec<_> = index.recipes()?.into_iter().map(|recipe| recipe.name).collect();
         if !parts.is_empty() {
@@ -102,7 +102,7 @@ fn read_recipes(context: &Context, service: &str, part: Option<&str>) -> Result<
 
 fn install(context: &Context, skill: &Skill, given: &ArgMatches) -> Result<Outcome> {
     let parents = match given.text("dir") {
-        Some(dir) => vec![std::path::absolute(dir).map_err(|cause| input::unwritable(dir.as_ref(), cause))?],
+        Some(dir) => vec![std::path::absolute(dir).map_err(|cause| files::unwritable(dir.as_ref(), cause))?],
         None => copies::usual_parents()?,
     };
     let folders: Vec<PathBuf> = parents.iter().map(|parent| parent.join(NAME)).collect();

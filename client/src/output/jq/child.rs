@@ -24,7 +24,11 @@ impl Task {
         let start = |program| {
             Command::new(program).arg(CHILD).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()
         };
-        let (mut child, started) = (std::env::current_exe().and_then(start).map_err(Error::bug)?, Instant::now());
+        let (mut child, started) = match std::env::current_exe().and_then(start) {
+            Ok(child) => (child, Instant::now()),
+            // A chroot may have no `/proc` to say where this program is.
+            Err(_) => return self.run(rows),
+        };
         let (sender, receiver) = std::sync::mpsc::channel();
         let (mut stdin, mut stdout) =
             child.stdin.take().zip(child.stdout.take()).ok_or_else(|| Error::bug("the child has no pipes"))?;

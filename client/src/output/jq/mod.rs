@@ -24,42 +24,30 @@ use crate::context::Context;
 const PRELUDE: &str = include_str!("prelude.jq");
 /// These reach outside the filter: the environment, standard error, or the process's exit.
 const WITHHELD: [&str; 5] = ["env", "input", "inputs", "halt", "halt_error"];
-/// Without these a filter cannot loop or recurse, and its work is bounded by its input.
-const UNBOUNDED: [&str; 13] = [
-    "def",
-    "repeat",
-    "recurse",
-    "range",
-    "while",
-    "until",
-    "combinations",
-    "reduce",
-    "foreach",
-    "fromjson",
-    "setpath",
-    "walk",
-    "infinite",
-];
+/// A longer filter may need more stack than this thread has.
 const LONGEST_PLAIN_FILTER: usize = 400;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Filter {
     code: String,
     variables: Vec<(String, String)>,
+    /// It only picks from its input, so it needs neither the library nor a child process.
+    is_plain: bool,
 }
 
 impl Filter {
     /// Checks the filter, so that a mistake in it shows before anything is sent.
     pub fn new(code: String, variables: Vec<(String, String)>) -> Result<Self> {
-        let filter = Self { code, variables };
         let mut depth = 0i32;
-        let deepest = filter.code.chars().map(|c| {
+        let deepest = code.chars().map(|c| {
             depth += i32::from("([{".contains(c)) - i32::from(")]}".contains(c));
             depth
         });
-        if deepest.max().unwrap_or(0) as usize > limits::NESTING || filter.code.len() > 64 * 1024 {
+        if deepest.max().unwrap_or(0) as usize > limits::NESTING || code.len() > 64 * 1024 {
             return Err(Error::new(Subtype::JqLimit, msg!("jq.too_long")));
         }
+        let is_plain = code.len() <= LONGEST_PLAIN_FILTER && reach::only_picks(&code);
+        let filter = Self { code, variables, is_plain };
         let check = || filter.compile().map(drop);
         if filter.code.len() > LONGEST_PLAIN_FILTER { on_deep_stack(check) } else { check() }?;
         Ok(filter)
@@ -67,14 +55,8 @@ impl Filter {
 
     fn compile(&self) -> Result<jaq_core::Filter<JustLut<Val>>> {
         let invalid = |message| Error::new(Subtype::JqSyntax, message);
-        // Most filters are paths, and reading the library would take longer than running them.
-        let bytes = self.code.as_bytes();
-        let names_something = (0..bytes.len()).any(|at| {
-            let continues = at > 0 && (bytes[at - 1].is_ascii_alphanumeric() || b"._".contains(&bytes[at - 1]));
-            ((bytes[at].is_ascii_alphabetic() || bytes[at] == b'_') && !continues) || b"@\"".contains(&bytes[at])
-        });
         let mut defs = Vec::new();
-        if names_something || self.code.contains("..") {
+        if !self.is_plain {
             let own =
                 load::parse(PRELUDE, |parser| parser.defs()).ok_or_else(|| Error::bug("the jq prelude is invalid"))?;
             defs.extend(
@@ -118,20 +100,6 @@ impl Filter {
         )
     }
 
-    fn could_run_away(&self) -> bool {
-        let mut names = self.code.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '.');
-        // Text can be multiplied, and each further generator multiplies the results.
-        let multiplies = self.code.contains('*')
-            || self.code.matches("[]").count()
-                + self.code.matches("..").count() * 2
-                + self.code.matches('|').count() / 4
-                > 3;
-        self.code.len() > LONGEST_PLAIN_FILTER
-            || multiplies
-            || self.code.contains('$') && self.code.matches("[]").count() > 1
-            || names.any(|name| UNBOUNDED.contains(&name))
-    }
-
     /// Prints nothing unless the whole filter succeeds.
     pub fn run(&self, context: &Context, meta: &Value, payload: &Payload, out: &mut dyn Write) -> Result<()> {
         let options = context.options();
@@ -146,9 +114,9 @@ impl Filter {
                 exact: options.out.is_some(),
             };
             let left = options.timeout.map(|timeout| timeout.saturating_sub(context.started.elapsed()));
-            let printed = match self.could_run_away() || left.is_some() {
-                true => task.run_in_child(&mut rows.reader(), left)?,
-                false => task.run(&mut rows.reader())?,
+            let printed = match self.is_plain {
+                true => task.run(&mut rows.reader())?,
+                false => task.run_in_child(&mut rows.reader(), left)?,
             };
             put(out, &printed)
         })

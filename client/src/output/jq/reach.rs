@@ -21,6 +21,26 @@ pub fn parse(json: &[u8]) -> Result<Val> {
     jaq_json::read::parse_single(json).map_err(Error::bug)
 }
 
+/// Whether the filter is only paths, pipes, brackets and `length`, so that it cannot give more than it is given.
+pub fn only_picks(code: &str) -> bool {
+    fn picks(term: &Term<&str>) -> bool {
+        let is_number = |term: &Term<&str>| matches!(term, Term::Num(_));
+        let is_fixed = |part: &Part<Term<&str>>| match part {
+            Part::Index(index) => is_number(index) || name(part).is_some(),
+            Part::Range(from, to) => from.iter().chain(to).all(is_number),
+        };
+        match term {
+            Term::Id => true,
+            Term::Call("length", arguments) => arguments.is_empty(),
+            Term::Arr(Some(inner)) => picks(inner),
+            Term::BinOp(first, BinaryOp::Pipe(None), then) => picks(first) && picks(then),
+            Term::Path(start, path) => picks(start) && path.0.iter().all(|(part, _)| is_fixed(part)),
+            _ => false,
+        }
+    }
+    jaq_core::load::parse(code, |parser| parser.term()).is_some_and(|term| picks(&term))
+}
+
 impl<'a> Reach<'a> {
     pub fn of(code: &'a str) -> Self {
         jaq_core::load::parse(code, |parser| parser.term()).and_then(|term| Self::of_term(&term)).unwrap_or_default()
@@ -63,7 +83,17 @@ fn name<'a>(part: &Part<Term<&'a str>>) -> Option<&'a str> {
 
 #[cfg(test)]
 mod tests {
-    use super::Reach;
+    use super::{Reach, only_picks};
+
+    #[test]
+    fn whatever_can_multiply_is_not_plain() {
+        for code in [".", ".data[].id", ".data | length", "[.data[1:3][]?.\"a b\"] | .[0]"] {
+            assert!(only_picks(code), "{code}");
+        }
+        for code in ["[.,.]", ". + .", "..", ".[.[]]", "select(.[])", "\"\\(.)\\(.)\"", ".a as $a | ."] {
+            assert!(!only_picks(code), "{code}");
+        }
+    }
 
     #[test]
     fn only_what_cannot_be_seen_is_left_out() {

@@ -4,7 +4,7 @@ use std::io::BufRead;
 
 use jaq_core::data::JustLut;
 use jaq_core::{Ctx, Vars};
-use jaq_json::Val;
+use jaq_json::{Num, Val};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use yuan_shared::{Error, Result, Subtype, files, limits, msg, unsafe_text};
@@ -32,6 +32,25 @@ fn envelope(meta: &Val, data: Val) -> Val {
     Val::obj(fields.into_iter().map(|(name, value)| (name.to_owned().into(), value)).collect())
 }
 
+/// jaq would print the result of arithmetic as `2.0`, `NaN` or `Infinity`, and the last two are not JSON.
+fn as_jq_prints(value: &Val) -> Val {
+    fn has_float(value: &Val) -> bool {
+        match value {
+            Val::Arr(items) => items.iter().any(has_float),
+            Val::Obj(fields) => fields.values().any(has_float),
+            value => matches!(value, Val::Num(Num::Float(_))),
+        }
+    }
+    match value {
+        _ if !has_float(value) => value.clone(),
+        Val::Arr(items) => items.iter().map(as_jq_prints).collect(),
+        Val::Obj(fields) => Val::obj(fields.iter().map(|(key, value)| (key.clone(), as_jq_prints(value))).collect()),
+        Val::Num(Num::Float(float)) if float.fract() == 0.0 && float.abs() < 1e17 => Val::from(*float as isize),
+        Val::Num(Num::Float(float)) if !float.is_nan() => Val::from(float.clamp(f64::MIN, f64::MAX)),
+        _ => Val::Null,
+    }
+}
+
 impl Task {
     pub fn run(&self, rows: &mut dyn BufRead) -> Result<Vec<u8>> {
         let filter = self.filter.compile()?;
@@ -46,9 +65,13 @@ impl Task {
             }
         }
         let data = if self.is_list { values.into_iter().collect() } else { values.pop().unwrap_or_default() };
-        // Freeing it row by row would only take time.
-        let whole = std::mem::ManuallyDrop::new(envelope(&meta, data));
-        self.print(&filter, Val::clone(&whole), &mut printed).map(|()| printed)
+        let whole = envelope(&meta, data);
+        self.print(&filter, whole.clone(), &mut printed)?;
+        if !self.filter.is_plain {
+            // The child is about to exit, and freeing it row by row would only take time.
+            std::mem::forget(whole);
+        }
+        Ok(printed)
     }
 
     fn print(&self, filter: &jaq_core::Filter<JustLut<Val>>, envelope: Val, printed: &mut Vec<u8>) -> Result<()> {
@@ -66,7 +89,8 @@ impl Task {
                     put(printed, self.clean(&String::from_utf8_lossy(text)).as_bytes())?
                 }
                 value => {
-                    jaq_json::write::write(&mut json, &Default::default(), 0, value).map_err(Error::bug)?;
+                    let value = as_jq_prints(value);
+                    jaq_json::write::write(&mut json, &Default::default(), 0, &value).map_err(Error::bug)?;
                     self.write_json(&json, printed)?;
                 }
             }
