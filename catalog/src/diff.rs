@@ -120,6 +120,11 @@ fn of_command(old: &Operation, new: &Operation) -> Option<Change> {
     let other = differing!(
         old, new, method, path, server, risk, idempotent, deprecated, body, access, reply, paging, errors, poll
     );
+    // A look-up holds its whole list operation, most of which has no say in which record a name finds.
+    let matching = |operation: &Operation| -> Vec<_> {
+        let lookups = operation.lookups.iter().cloned();
+        lookups.map(|lookup| (lookup.name, lookup.list.path, lookup.id, lookup.keys)).collect()
+    };
     let change = Change {
         command: String::new(),
         was: (old.command != new.command).then(|| name(old)),
@@ -127,7 +132,7 @@ fn of_command(old: &Operation, new: &Operation) -> Option<Change> {
         flags_removed: flags(old, &|flag| !after.contains_key(flag)),
         flags_changed: flags(new, &|flag| before.get(flag).is_some_and(|input| *input != after[flag])),
         now_required: flags(new, &|flag| demanded(after.get(flag)) && !demanded(before.get(flag))),
-        other: other.collect(),
+        other: other.chain((matching(old) != matching(new)).then_some("lookups")).collect(),
     };
     (change != Change::default()).then(|| Change { command: name(new), ..change })
 }

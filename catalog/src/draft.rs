@@ -38,7 +38,7 @@ pub fn draft_overlay(index: &Index) -> Result<String> {
         format!("\n  - target: {}\n    description: {why}\n    update: {update}", json!(target))
     };
     let actions: String = actions.map(written).collect();
-    let info = json!({"title": index.about()?.title, "version": "1"});
+    let info = json!({"title": index.about()?.title.en, "version": "1"});
     Ok(format!("{HEADING}info: {info}\nactions:{}\n", if actions.is_empty() { " []" } else { &actions }))
 }
 

@@ -16,11 +16,11 @@ mod search;
 mod words;
 
 pub use builtin::{Builtin, builtins};
-pub use compile::flags::{RESERVED_FLAGS, is_reserved};
+pub use compile::flags::is_reserved;
 pub use compile::{Sources, compile};
 pub use diff::{Change, Changes, diff};
 pub use document::Source;
-pub use document::parse::parse_document;
+pub use document::parse::{parse_body, parse_document};
 pub use draft::draft_overlay;
 pub use index::{Index, Resolution};
 pub use model::{About, Child, CommandId, Found, Hit, InputHelp, Listing, Manual, Recipe, RecipeStep, Skipped, Text};

@@ -77,7 +77,7 @@ pub struct InputHelp {
 /// A description as a whole.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct About {
-    pub title: String,
+    pub title: Text,
     pub version: String,
     pub description: String,
     /// The service's address, where the document or its location gives an absolute one.

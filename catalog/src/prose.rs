@@ -4,8 +4,6 @@
 const LONGEST_MARKUP: usize = 400;
 const BLOCK_TAGS: &str = "p br li div tr td ul ol h1 h2 h3 h4";
 const INLINE_TAGS: &str = "a b i u em strong code span pre tt sup sub img small";
-const ENTITIES: [(&str, char); 6] =
-    [("&amp;", '&'), ("&lt;", '<'), ("&gt;", '>'), ("&quot;", '"'), ("&#39;", '\''), ("&nbsp;", ' ')];
 
 /// The text on one line, without markup, in at most `limit` characters.
 pub fn plain(marked: &str, limit: usize) -> String {
@@ -33,7 +31,11 @@ fn markup(text: &str) -> Option<(Option<char>, usize)> {
         [b'[', ..] => text[through(b']')?..].starts_with('(').then_some((None, 1)),
         [b']', b'(', ..] => Some((None, through(b')')?)),
         [b'\n', b'>' | b'#', ..] => Some((Some(' '), 1 + text[1..].bytes().take_while(|b| b"#>".contains(b)).count())),
-        [b'&', ..] => ENTITIES.iter().find(|(name, _)| text.starts_with(name)).map(|(name, c)| (Some(*c), name.len())),
+        [b'&', ..] => {
+            let entity = &text[..through(b';')?];
+            let mut decoded = html_escape::decode_html_entities(entity).chars().collect::<Vec<_>>();
+            (decoded.len() == 1).then(|| (decoded.pop(), entity.len()))
+        }
         [b'<', ..] => {
             let length = through(b'>')?;
             let tag = text[1..length].trim_start_matches('/').split([' ', '/', '>']).next()?;
@@ -72,8 +74,8 @@ mod tests {
 
     #[test]
     fn markup_goes_and_text_stays() {
-        let marked = "<p>See **the** [guide](https://x.test/a) &amp; `a[0]`.</p><p>Use <name> if a < b.</p>";
-        assert_eq!(plain(marked, 100), "See the guide & a[0]. Use <name> if a < b.");
+        let marked = "<p>See **the** [guide](https://x.test/a) &amp; R&D&#x27;s `a[0]`.</p><p>Use <name> if a < b.</p>";
+        assert_eq!(plain(marked, 100), "See the guide & R&D's a[0]. Use <name> if a < b.");
     }
 
     #[test]

@@ -45,15 +45,13 @@ pub fn is_plural(noun: &str) -> bool {
     (noun.ends_with('s') && !singular_in_s) || among(noun, "people children menus skus media")
 }
 
+/// Singulars with their plurals.
+pub const IRREGULAR: [(&str, &str); 4] =
+    [("person", "people"), ("child", "children"), ("index", "indices"), ("analysis", "analyses")];
+
 /// What a noun's singular and plural have in common. It need not be a word.
 pub fn number_blind(noun: &str) -> String {
-    let singular = match noun {
-        "people" => "person",
-        "children" => "child",
-        "indices" => "index",
-        "analyses" => "analysis",
-        _ => noun,
-    };
+    let singular = IRREGULAR.iter().find(|(_, many)| *many == noun).map_or(noun, |(one, _)| one);
     let stem = singular.trim_end_matches(['s', 'e']);
     match stem.strip_suffix('y') {
         Some(stem) => format!("{stem}i"),

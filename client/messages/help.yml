@@ -11,6 +11,9 @@ help.default:
 help.deprecated:
   en: "deprecated"
   zh: "已弃用"
+help.environment:
+  en: "Environment"
+  zh: "环境变量"
 help.flags:
   en: "Flags"
   zh: "选项"
@@ -20,6 +23,9 @@ help.global_flags:
 help.groups:
   en: "Groups"
   zh: "命令组"
+help.more:
+  en: "Flags and variables are in: yuan --help"
+  zh: "选项和环境变量见：yuan --help"
 help.more_flags:
   en: "%{count} optional flags, described by: yuan schema %{command}"
   zh: "另有 %{count} 个可选选项，说明见：yuan schema %{command}"
@@ -47,12 +53,27 @@ help.services:
 help.usage:
   en: "Usage:"
   zh: "用法："
+help.variable.yuan_home:
+  en: "Keep all state under this folder"
+  zh: "把全部状态放在此目录下"
+help.variable.yuan_lang:
+  en: "zh or en [default: the locale]"
+  zh: "zh 或 en [默认：系统语言]"
+help.variable.yuan_no_daemon:
+  en: "1: run each command in its own process"
+  zh: "1：每条命令在自己的进程中运行"
+help.variable.yuan_read_only:
+  en: "1: refuse every write"
+  zh: "1：拒绝一切写操作"
+help.variable.yuan_service_token:
+  en: "A token for that service, in place of a login"
+  zh: "该服务的令牌，代替登录"
 flag.allow-partial:
   en: "Accept a list that changed while it was read"
   zh: "接受读取期间发生变化的列表"
 flag.api-version:
-  en: "Pin the envelope's version"
-  zh: "固定信封版本"
+  en: "Pin the envelope's version [env: YUAN_API_VERSION]"
+  zh: "固定信封版本 [env: YUAN_API_VERSION]"
 flag.arg:
   en: "A variable for the jq filter"
   zh: "jq 过滤器的变量"
@@ -98,6 +119,9 @@ flag.diff:
 flag.dry-run:
   en: "Print the request and send nothing"
   zh: "只显示请求，不发送"
+flag.examples:
+  en: "List examples of each of yuan's own commands"
+  zh: "列出 yuan 各内置命令的示例"
 flag.field:
   en: "A field of the body, unchecked"
   zh: "请求体字段，不做校验"
@@ -120,11 +144,11 @@ flag.jq:
   en: "Filter the envelope with jq"
   zh: "用 jq 过滤信封"
 flag.jq-file:
-  en: "Read the jq filter from a file"
-  zh: "从文件读取 jq 过滤器"
+  en: "Read the jq filter from a file, or with - from stdin"
+  zh: "从文件读取 jq 过滤器，- 表示标准输入"
 flag.json:
-  en: "Short for --output json"
-  zh: "等同于 --output json"
+  en: "Short for --output json: compact when piped"
+  zh: "等同于 --output json：经管道时为紧凑格式"
 flag.jsonl:
   en: "Short for --output jsonl"
   zh: "等同于 --output jsonl"
@@ -141,8 +165,8 @@ flag.out:
   en: "Write the result to a file; a list, every page"
   zh: "将结果写入文件；列表会读取所有页"
 flag.output:
-  en: "json, jsonl, table, csv, xlsx, toon or id-only"
-  zh: "json、jsonl、table、csv、xlsx、toon 或 id-only"
+  en: "json|jsonl|table|csv|xlsx|toon|id-only [default: json]"
+  zh: "json|jsonl|table|csv|xlsx|toon|id-only [默认：json]"
 flag.overlay:
   en: "An OpenAPI Overlay file"
   zh: "OpenAPI 覆盖文件"
@@ -165,8 +189,8 @@ flag.param:
   en: "A query parameter, unchecked"
   zh: "查询参数，不做校验"
 flag.quiet:
-  en: "Print no progress"
-  zh: "不显示进度"
+  en: "No progress bar, nor its JSON lines off a terminal"
+  zh: "不显示进度条，非终端时也不输出进度行"
 flag.repeat:
   en: "Send it although the same was sent lately"
   zh: "即使刚发送过相同请求也再次发送"
@@ -174,8 +198,8 @@ flag.scope:
   en: "Allow this call only these scopes"
   zh: "将本次调用限制在这些权限内"
 flag.service:
-  en: "The service, in place of the default one"
-  zh: "指定服务，代替默认服务"
+  en: "The service, if not the default one [env: YUAN_SERVICE]"
+  zh: "指定服务，代替默认服务 [env: YUAN_SERVICE]"
 flag.spec:
   en: "The OpenAPI description"
   zh: "OpenAPI 描述"
@@ -369,8 +393,8 @@ cli.search.about:
   en: "Find the command for a task"
   zh: "按任务查找命令"
 cli.search.limit:
-  en: "The most rows: 5 unless given"
-  zh: "最多显示的行数：默认 5"
+  en: "Rows on a page [default: 5]"
+  zh: "每页的行数 [默认：5]"
 cli.search.words:
   en: "The task, in English or Chinese"
   zh: "用中文或英文描述的任务"

@@ -36,7 +36,7 @@ hint.unknown_command:
   en: "Find the command with: yuan search WORDS"
   zh: "请这样查找命令：yuan search 关键词"
 hint.unknown_flag:
-  en: "--help lists the flags; --param and --field pass what the description leaves out."
+  en: "See --help for the flags; --param and --field pass what the description leaves out."
   zh: "--help 会列出全部选项；描述中没有的参数可用 --param 和 --field 传递。"
 hint.missing_argument:
   en: "--help shows what the command needs."

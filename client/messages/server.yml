@@ -113,6 +113,9 @@ server.flag.rate_limit:
 server.flag.login_rate_limit:
   en: "Login requests a second for each address; 0 is no limit"
   zh: "每个地址每秒的登录请求数，0 表示不限"
+server.bad_company:
+  en: "The company's name may not be blank or hold hidden characters."
+  zh: "公司名称不能为空，也不能含有隐藏字符。"
 server.no_database:
   en: "There is no database at %{path}."
   zh: "%{path} 处没有数据库。"

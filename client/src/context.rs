@@ -119,7 +119,7 @@ impl Context {
             keychain: surroundings::keychain(),
             os_user: if is_read { String::new() } else { surroundings::os_user() },
             agent: surroundings::agent(),
-            read_only: surroundings::switch("YUAN_READ_ONLY"),
+            read_only: surroundings::is_read_only(),
             timeout: options
                 .timeout
                 .map(|timeout| timeout.saturating_sub(self.started.elapsed()).max(Duration::from_millis(1))),

@@ -75,6 +75,10 @@ where
         .map_err(|_| Error::new(Subtype::Timeout, msg!("file.stdin_open", seconds = timeout.as_secs_f64())))?
 }
 
+pub fn all_of_stdin(context: &Context) -> Result<Vec<u8>> {
+    whole("stdin".as_ref(), stdin_attachment(context)?.reader())
+}
+
 pub fn stdin_attachment(context: &Context) -> Result<Attachment> {
     if let Some(read) = context.stdin.get() {
         return Ok(read.clone());

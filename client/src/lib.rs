@@ -49,6 +49,7 @@ pub struct Wiring {
     pub serve: fn(Place, bool) -> Result<()>,
     pub demo_document: fn() -> Vec<u8>,
     pub server_command: fn(Wording) -> Command,
+    pub server_writes: fn(&ArgMatches) -> bool,
     pub server_run: fn(&ArgMatches, Announce) -> Result<Option<Value>>,
 }
 

@@ -25,6 +25,10 @@ pub fn switch(name: &str) -> bool {
     variable(name).is_some_and(|value| !["0", "false", "no", "off"].contains(&value.trim().to_lowercase().as_str()))
 }
 
+pub fn is_read_only() -> bool {
+    switch("YUAN_READ_ONLY")
+}
+
 pub fn home() -> Home {
     Home::locate(std::env::var_os("YUAN_HOME").filter(|path| !path.is_empty()).map(PathBuf::from))
 }

@@ -1,5 +1,6 @@
 //! Putting messages into words. The text is in `messages/`, English and Chinese side by side.
 
+use yuan_catalog::Text;
 use yuan_shared::{Error, Language, Message};
 
 #[derive(Clone, Copy)]
@@ -20,6 +21,11 @@ impl Words {
     pub fn get(self, key: &str) -> String {
         let locale = |language| if language == Language::Zh { "zh" } else { "en" };
         self.0.map(|language| rust_i18n::t!(key, locale = locale(language)).into_owned()).unwrap_or_default()
+    }
+
+    /// A description's own words, in this language if it has them.
+    pub fn pick(self, text: &Text) -> &str {
+        text.get(self.0.unwrap_or_default())
     }
 
     /// The error's own hint, else that of its subtype.

@@ -1,28 +1,23 @@
 //! One running service: its settings, its routes, and what every request goes through.
 
-use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
 use axum::Router;
-use axum::body::Bytes;
-use axum::extract::{ConnectInfo, DefaultBodyLimit, FromRequest, Request};
-use axum::http::request::Parts;
-use axum::http::uri::Authority;
+use axum::extract::{DefaultBodyLimit, Request};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::{self, Next};
-use axum::response::{IntoResponse, Response};
-use axum::routing::{MethodFilter, MethodRouter, on};
+use axum::response::Response;
 use jiff::tz::TimeZone;
 use tokio::sync::Semaphore;
 use yuan_shared::{Error, Subtype, msg};
 
 use crate::api::matches::Matches;
 use crate::database::Database;
-use crate::problem::{Outcome, Problem};
+use crate::incoming::{MAX_BODY_BYTES, Routes};
+use crate::problem::Problem;
 use crate::rate::Rate;
 use crate::{api, auth, pages};
 
-const MAX_BODY_BYTES: usize = 1 << 20;
 /// Bounds threads, database connections, and the memory that password hashing takes.
 const REQUESTS_AT_WORK: usize = 16;
 
@@ -75,7 +70,7 @@ pub struct App {
     pub rate: Rate,
     /// By address, for whatever comes before a login.
     pub login_rate: Rate,
-    at_work: Arc<Semaphore>,
+    pub at_work: Arc<Semaphore>,
 }
 
 impl App {
@@ -141,76 +136,4 @@ async fn stamp(request: Request, next: Next) -> Response {
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
     response
-}
-
-pub type Routes = Router<Arc<App>>;
-
-/// A request, read whole.
-pub struct Incoming {
-    pub app: Arc<App>,
-    pub head: Parts,
-    pub body: Bytes,
-}
-
-/// A route whose handler may block: every one of them uses the database.
-pub fn route<R: IntoResponse>(
-    method: MethodFilter,
-    handler: impl Fn(&Incoming) -> R + Clone + Send + Sync + 'static,
-) -> MethodRouter<Arc<App>> {
-    on(method, async move |axum::extract::State(app): axum::extract::State<Arc<App>>, request: Request| {
-        let (head, body) = request.into_parts();
-        let body =
-            Bytes::from_request(Request::from_parts(head.clone(), body), &()).await.map_err(
-                |rejection| match rejection.status() {
-                    status @ StatusCode::PAYLOAD_TOO_LARGE => {
-                        Problem::new(status, "too_large", format!("A body may have at most {MAX_BODY_BYTES} bytes."))
-                    }
-                    _ => Problem::bad_request("malformed", rejection.body_text()),
-                },
-            )?;
-        let turn = app.at_work.clone().acquire_owned().await.map_err(Problem::internal)?;
-        let work = move || {
-            let _turn = turn;
-            handler(&Incoming { app, head, body }).into_response()
-        };
-        tokio::task::spawn_blocking(work).await.map_err(Problem::internal)
-    })
-}
-
-impl Incoming {
-    pub fn header(&self, name: &str) -> Option<&str> {
-        self.head.headers.get(name).map(|value| std::str::from_utf8(value.as_bytes()).unwrap_or("\u{fffd}"))
-    }
-
-    pub fn query(&self) -> form_urlencoded::Parse<'_> {
-        form_urlencoded::parse(self.head.uri.query().unwrap_or_default().as_bytes())
-    }
-
-    /// The values of a field of the form in the body.
-    pub fn form_values(&self, name: &str) -> impl Iterator<Item = String> {
-        form_urlencoded::parse(&self.body).filter(move |(key, _)| key == name).map(|(_, value)| value.into_owned())
-    }
-
-    pub fn form(&self, name: &str) -> Option<String> {
-        self.form_values(name).next().filter(|value| !value.is_empty())
-    }
-
-    /// Where the request came from. A proxy appends the address it saw, so only the last one can be trusted.
-    pub fn address(&self) -> String {
-        let forwarded =
-            self.head.headers.get_all("x-forwarded-for").iter().next_back().filter(|_| self.app.settings.behind_proxy);
-        let forwarded =
-            forwarded.and_then(|list| list.to_str().ok()?.rsplit(',').next()?.trim().parse::<IpAddr>().ok());
-        let peer = self.head.extensions.get::<ConnectInfo<SocketAddr>>().map(|peer| peer.0.ip());
-        forwarded.or(peer).map_or_else(|| "127.0.0.1".into(), |address| address.to_string())
-    }
-
-    pub fn origin(&self) -> Outcome<String> {
-        if let Some(origin) = &self.app.settings.public_origin {
-            return Ok(origin.clone());
-        }
-        let host = self.head.uri.authority().cloned().or_else(|| self.header("host")?.parse::<Authority>().ok());
-        let host = host.ok_or_else(|| Problem::bad_request("invalid_request", "The Host header is missing."))?;
-        Ok(format!("{}://{host}", if self.app.settings.https { "https" } else { "http" }))
-    }
 }

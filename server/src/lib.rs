@@ -6,6 +6,7 @@ mod auth;
 pub mod cli;
 mod database;
 mod demo;
+mod incoming;
 mod pages;
 mod problem;
 mod rate;

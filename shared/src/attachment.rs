@@ -25,7 +25,11 @@ impl Attachment {
     }
 
     pub fn reader(&self) -> impl Read + Send + use<> {
-        Reader { file: self.file.clone(), offset: 0 }.take(self.size)
+        self.reader_from(0)
+    }
+
+    pub fn reader_from(&self, offset: u64) -> impl Read + Send + use<> {
+        Reader { file: self.file.clone(), offset }.take(self.size.saturating_sub(offset))
     }
 
     pub fn chunks(&self) -> impl Iterator<Item = io::Result<Bytes>> + Send + use<> {

@@ -16,10 +16,7 @@ impl FieldPath {
     }
 
     pub fn get<'a>(&self, root: &'a Value) -> Option<&'a Value> {
-        self.segments().try_fold(root, |value, segment| match value {
-            Value::Array(items) => items.get(segment.parse::<usize>().ok()?),
-            _ => value.get(segment),
-        })
+        self.segments().try_fold(root, child)
     }
 }
 
@@ -32,6 +29,14 @@ impl From<&str> for FieldPath {
 impl fmt::Display for FieldPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
+    }
+}
+
+/// An object's field, or an array's item.
+pub fn child<'a>(value: &'a Value, step: &str) -> Option<&'a Value> {
+    match value {
+        Value::Array(items) => items.get(step.parse::<usize>().ok()?),
+        _ => value.get(step),
     }
 }
 

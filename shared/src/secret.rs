@@ -31,11 +31,12 @@ impl fmt::Debug for Secret {
 
 /// Whether a field, parameter or header is named as secrets are.
 pub fn names_a_secret(name: &str) -> bool {
-    const ENDINGS: [&str; 9] =
-        ["password", "passwd", "secret", "token", "apikey", "privatekey", "secretkey", "authorization", "cookie"];
+    const ENDINGS: &str = "password passwd secret token apikey accesskey privatekey secretkey authorization cookie";
+    // Whole names, since `statuspage_token` ends like one of them.
+    const POSITIONS: &str = "pagetoken nexttoken nextpagetoken prevpagetoken continuationtoken paginationtoken";
     let name = name.to_lowercase().replace(['-', '_'], "");
-    let is_position = name.contains("page") || name.starts_with("next") || name.starts_with("continuation");
-    !is_position && (name.contains("password") || ENDINGS.iter().any(|ending| name.ends_with(ending)))
+    let is_position = POSITIONS.split(' ').any(|position| position == name);
+    !is_position && (name.contains("password") || ENDINGS.split(' ').any(|ending| name.ends_with(ending)))
 }
 
 /// Masks the text and numbers of every field, at any depth, that `is_secret` names.
@@ -52,5 +53,20 @@ pub fn mask_fields(value: &mut Value, is_secret: &impl Fn(&str) -> bool) {
             }
         }
         _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::names_a_secret;
+
+    #[test]
+    fn only_a_place_in_a_list_is_a_token_that_is_no_secret() {
+        for name in ["pagerduty_token", "statuspage_token", "nextcloud_password", "X-Api-Key", "aws_access_key"] {
+            assert!(names_a_secret(name), "{name}");
+        }
+        for name in ["pageToken", "next_page_token", "NextToken", "continuation-token", "max_tokens", "key"] {
+            assert!(!names_a_secret(name), "{name}");
+        }
     }
 }

@@ -13,8 +13,12 @@ fn quote(word: &str) -> Cow<'_, str> {
     if !word.is_empty() && word.chars().all(plain) && !word.starts_with(['@', '=']) {
         return word.into();
     }
-    let escaped = if cfg!(windows) { "''" } else { r"'\''" };
-    format!("'{}'", word.replace('\'', escaped)).into()
+    if !cfg!(windows) {
+        return format!("'{}'", word.replace('\'', r"'\''")).into();
+    }
+    // PowerShell also ends a string at a typographic quote, which Chinese text has.
+    let doubled = word.chars().flat_map(|c| std::iter::repeat_n(c, 1 + usize::from("'‘’‚‛".contains(c))));
+    format!("'{}'", doubled.collect::<String>()).into()
 }
 
 #[cfg(all(test, unix))]

@@ -108,3 +108,25 @@ fn fifty_racing_stock_outs_never_go_below_zero() {
     assert_eq!([0, 1].map(|code| codes.iter().filter(|own| **own == code).count()), [20, 30]);
     assert_eq!(machine.data("consumables get A4纸")["quantity"], 0);
 }
+
+#[test]
+fn the_server_commands_obey_read_only_and_lose_no_secret() {
+    let machine = Machine::new();
+    machine.data("server init");
+    let careful = machine.with("YUAN_READ_ONLY", "1");
+    careful.run("server apps create importer").error(4, "read_only");
+    assert_eq!(careful.data("server apps list"), json!([]));
+    let error = machine.run("server apps create importer --jq '.data + 1'").error(2, "jq_failed");
+    assert!(error["write_applied"] == true && error["record"]["app_secret"].is_string(), "{error}");
+}
+
+#[test]
+fn a_noun_may_be_singular_but_not_mistyped() {
+    let machine = Machine::new().without_daemon();
+    for noun in ["asset", "category", "org user"] {
+        machine.data(&format!("demo {noun} list"));
+    }
+    for noun in ["assete", "org usere"] {
+        machine.run(&format!("demo {noun} list")).error(2, "unknown_command");
+    }
+}

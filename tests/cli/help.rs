@@ -57,6 +57,10 @@ fn every_page_has_examples_that_parse_and_the_reference_is_current() {
             reference += &format!("\n## {}\n\n```text\n{page}```\n", format!("yuan {words}").trim());
         }
     }
+    let listed = machine.data("--examples");
+    let listed: Vec<_> = listed.as_array().unwrap().iter().map(|row| row["example"].as_str().unwrap()).collect();
+    assert!(listed.len() > 40 && listed.iter().all(|example| examples.contains(*example)), "{listed:?}");
+    assert!(section(machine.run("-h").text(), "Flags:").is_empty());
     for example in examples {
         // An unknown output version is noticed only once everything else has been parsed, and before anything is done.
         let command = example.split_once("yuan ").unwrap().1.split(['>', ')', '|']).next().unwrap();
@@ -89,6 +93,14 @@ fn messages() -> BTreeMap<String, Value> {
 }
 
 #[test]
+fn a_search_has_further_pages() {
+    let machine = Machine::new().without_daemon();
+    let [all, second] =
+        ["--limit 6", "--limit 3 --page 2"].map(|flags| machine.data(&format!("search assets {flags}")));
+    assert_eq!(all.as_array().unwrap()[3..], second.as_array().unwrap()[..]);
+}
+
+#[test]
 fn every_message_is_in_both_languages_and_in_use() {
     let messages = messages();
     let placeholders = |text: &Value| {
@@ -105,7 +117,7 @@ fn every_message_is_in_both_languages_and_in_use() {
     for (key, text) in &messages {
         assert!(text["en"].is_string() && text["zh"].is_string(), "{key} lacks a language");
         assert_eq!(placeholders(&text["en"]), placeholders(&text["zh"]), "{key}");
-        let is_composed = ["cli.", "flag.", "help.risk.", "hint.", "server.", "setting.about."]
+        let is_composed = ["cli.", "flag.", "help.risk.", "help.variable.", "hint.", "server.", "setting.about."]
             .iter()
             .any(|start| key.starts_with(start));
         assert!(is_composed || source.contains(&format!("\"{key}\"")), "{key} is never used");

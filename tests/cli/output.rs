@@ -112,6 +112,7 @@ fn jq_has_the_filters_that_people_bring() {
         machine.write("filter.jq", format!("\u{FEFF}{filter}"));
         assert_eq!(machine.run("items --jq-file filter.jq --arg k=b").text(), format!("{printed}\n"), "{filter}");
     }
+    assert_eq!(machine.run_with_input("items --jq-file -", ".data[0].k").text(), "a\n");
     for filter in ["env", "$ENV", "input", "halt", "import \"x\" as x; ."] {
         machine.run(&format!("items --jq '{filter}'")).error(2, "jq_syntax");
     }

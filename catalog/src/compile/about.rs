@@ -16,7 +16,7 @@ pub fn about(document: &Document, operations: usize, commands: usize, skipped: V
     let info = &document.root["info"];
     let declared = declared_server(document);
     About {
-        title: plain(text(info, "title"), 100),
+        title: Text { en: plain(text(info, "title"), 100), zh: info["x-yuan-zh"].as_str().map(|zh| plain(zh, 100)) },
         version: info.get("version").map(|version| plain(&plain_text(version), 60)).unwrap_or_default(),
         description: plain(text(info, "description"), 600),
         server: absolute(&declared, &document.source.location),

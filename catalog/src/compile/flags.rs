@@ -10,7 +10,7 @@ use crate::document::Document;
 use crate::words::kebab;
 
 /// The flags that yuan keeps for itself on every service command. A `*` stands for any ending.
-pub const RESERVED_FLAGS: &[&str] = &[
+const RESERVED_FLAGS: &[&str] = &[
     "allow-partial",
     "api-version",
     "arg",

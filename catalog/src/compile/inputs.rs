@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use serde_json::Value;
 use yuan_shared::field_path::plain_text;
 use yuan_shared::operation::{Choice, Input, Kind, Place, Style};
+use yuan_shared::secret::names_a_secret;
 use yuan_shared::{Message, Result, msg};
 
 use super::Site;
@@ -19,8 +20,6 @@ use crate::words::{among, squash};
 const HELP_LENGTH: usize = 120;
 /// Headers that yuan or HTTP itself sets.
 const MANAGED_HEADERS: &str = "accept contenttype authorization contentlength host transferencoding connection cookie";
-const SECRET_ENDINGS: [&str; 7] =
-    ["password", "passwd", "clientsecret", "appsecret", "privatekey", "accesstoken", "refreshtoken"];
 
 /// An input, with the schema that it came from.
 pub struct Slot<'a> {
@@ -137,9 +136,9 @@ impl<'a> Slot<'a> {
         {
             return Err(document.fault(null, msg!("catalog.null_default")));
         }
-        let squashed = squash(name);
-        let looks_secret = schema.text("format") == "password"
-            || (kind == Kind::String && SECRET_ENDINGS.iter().any(|end| squashed.ends_with(end)));
+        // A constant is the description's own text, so it is no secret whatever its name.
+        let is_text = matches!(kind, Kind::String | Kind::Any) && !constant;
+        let looks_secret = schema.text("format") == "password" || (is_text && names_a_secret(name));
         let input = Input {
             name: name.to_owned(),
             place,

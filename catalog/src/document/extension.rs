@@ -14,7 +14,7 @@ use crate::words::among;
 
 const PREFIX: &str = "x-yuan-";
 const OF_SERVICE: &str =
-    "login idempotency-header request-id-header headers token rate-limit errors reply paging lookups recipes zh";
+    "login idempotency-header request-id-header headers token rate-limit errors reply paging lookups recipes";
 const OF_OPERATION: &str = "command risk columns zh paging reply errors poll scopes idempotent hidden";
 const OF_INPUT: &str = "lookup titles enum-titles zh flag positional default constant secret";
 const MOST_WARNINGS: usize = 20;
@@ -103,7 +103,8 @@ fn known_at(owner: &[Cow<str>]) -> &'static str {
     match owner {
         [] => OF_SERVICE,
         [top, _, method] if top == "paths" && among(method, METHODS) => OF_OPERATION,
-        [top, _] if top == "paths" || top == "tags" => "zh",
+        [top, _] if top == "paths" => "",
+        [top, _] if top == "tags" => "zh",
         [top] if top == "info" => "zh",
         _ => OF_INPUT,
     }

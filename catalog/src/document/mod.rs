@@ -1,6 +1,7 @@
 //! A description's files and overlays, read into one JSON value.
 
 mod bundle;
+mod exact;
 pub mod extension;
 mod lines;
 mod overlay;
@@ -13,6 +14,7 @@ use std::cell::Cell;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use url::Url;
+use yuan_shared::field_path::child;
 use yuan_shared::limits::DOCUMENT_BYTES;
 use yuan_shared::{Error, Message, Result, Subtype, msg};
 
@@ -188,13 +190,6 @@ pub fn items(value: &Value) -> &[Value] {
 /// A member that is a string, or else the empty string.
 pub fn text<'a>(value: &'a Value, key: &str) -> &'a str {
     value[key].as_str().unwrap_or_default()
-}
-
-fn child<'a>(value: &'a Value, step: &str) -> Option<&'a Value> {
-    match value {
-        Value::Array(items) => items.get(step.parse::<usize>().ok()?),
-        _ => value.get(step),
-    }
 }
 
 /// Whether a member is sample data, in which `$ref` and `x-yuan-…` mean nothing.

@@ -3,12 +3,14 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, DeserializeSeed};
 use serde_json::Value;
 use serde_saphyr::budget::BudgetBreach;
-use serde_saphyr::{DuplicateKeyPolicy, Error as YamlError};
+use serde_saphyr::{DuplicateKeyPolicy, Error as YamlError, with_deserializer_from_str_with_options};
 use yuan_shared::limits::{DOCUMENT_BYTES, NESTING};
 use yuan_shared::{Error, Result, Subtype, msg};
+
+use super::exact::Exact;
 
 /// What one YAML node counts for against the size limit when an alias repeats it.
 const NODE_BYTES: usize = 64;
@@ -17,6 +19,22 @@ const YAML_STACK_BYTES: usize = 64 << 20;
 
 /// Reads JSON or YAML, in UTF-8 or whatever a byte order mark says. `name` is for errors.
 pub fn parse_document(name: &str, bytes: &[u8]) -> Result<Value> {
+    parse(name, bytes, from_yaml)
+}
+
+/// [`parse_document`] for data that is sent on, in which every digit counts. It reads YAML twice.
+pub fn parse_body(name: &str, bytes: &[u8]) -> Result<Value> {
+    parse(name, bytes, |name, text| {
+        let mut value = from_yaml(name, text)?;
+        let exact = Exact(Some(&mut value));
+        on_deep_stack(name, || {
+            with_deserializer_from_str_with_options(text, yaml_options(), |it| exact.deserialize(it))
+        })?;
+        Ok(value)
+    })
+}
+
+fn parse(name: &str, bytes: &[u8], from_yaml: impl Fn(&str, &str) -> Result<Value>) -> Result<Value> {
     if bytes.len() as u64 > DOCUMENT_BYTES {
         return Err(too_large(name));
     }
@@ -48,7 +66,11 @@ pub(super) fn decode<'a>(name: &str, bytes: &'a [u8]) -> Result<Cow<'a, str>> {
 }
 
 pub(super) fn from_yaml<T: DeserializeOwned + Send>(name: &str, text: &str) -> Result<T> {
-    let read = || serde_saphyr::from_str_with_options(text, yaml_options()).map_err(|error| yaml_error(name, &error));
+    on_deep_stack(name, || serde_saphyr::from_str_with_options(text, yaml_options()))
+}
+
+fn on_deep_stack<T: Send>(name: &str, read: impl FnOnce() -> Result<T, YamlError> + Send) -> Result<T> {
+    let read = || read().map_err(|error| yaml_error(name, &error));
     std::thread::scope(|scope| {
         let reader = std::thread::Builder::new().stack_size(YAML_STACK_BYTES).spawn_scoped(scope, read);
         reader.map_err(Error::bug)?.join().map_err(|_| Error::bug("the YAML reader panicked"))?

@@ -5,11 +5,12 @@
 //! Every number is a little-endian `u32`.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Read};
 use std::path::Path;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use yuan_shared::attachment::Attachment;
 use yuan_shared::limits::DOCUMENT_BYTES;
 use yuan_shared::{Error, Result, Subtype, msg};
 
@@ -74,7 +75,7 @@ fn hash(key: &str) -> u32 {
 }
 
 enum Medium {
-    File(File),
+    File(Attachment),
     Memory(Vec<u8>),
 }
 
@@ -89,7 +90,7 @@ pub struct Store {
 impl Store {
     pub fn open(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
-        match File::open(path).and_then(|file| Ok((file.metadata()?.len(), file))) {
+        match File::open(path).and_then(Attachment::new).map(|file| (file.size(), file)) {
             Ok((length, file)) => Self::new(Medium::File(file), name, length),
             Err(cause) => Err(unreadable(&name, &cause)),
         }
@@ -121,7 +122,7 @@ impl Store {
             Medium::Memory(bytes) => Ok(bytes[start as usize..][..length].to_vec()),
             Medium::File(file) => {
                 let mut bytes = vec![0; length];
-                read_exact_at(file, &mut bytes, start).map_err(|cause| unreadable(&self.name, &cause))?;
+                file.reader_from(start).read_exact(&mut bytes).map_err(|cause| unreadable(&self.name, &cause))?;
                 Ok(bytes)
             }
         }
@@ -160,15 +161,4 @@ fn unreadable(name: &str, cause: &io::Error) -> Error {
     let gone = matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::UnexpectedEof);
     let subtype = if gone { Subtype::StateDamaged } else { Subtype::StateUnavailable };
     Error::new(subtype, msg!("catalog.index_unreadable", file = name, cause = cause))
-}
-
-#[cfg(unix)]
-fn read_exact_at(file: &File, bytes: &mut [u8], start: u64) -> io::Result<()> {
-    std::os::unix::fs::FileExt::read_exact_at(file, bytes, start)
-}
-
-#[cfg(windows)]
-fn read_exact_at(file: &File, bytes: &mut [u8], start: u64) -> io::Result<()> {
-    let read = std::os::windows::fs::FileExt::seek_read(file, bytes, start)?;
-    if read == bytes.len() { Ok(()) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
 }

@@ -13,7 +13,7 @@ use crate::compile::Draft;
 use crate::document::{Document, items, text};
 use crate::model::{Child, CommandId, Text};
 use crate::prose::{clip, headline};
-use crate::words::{among, kebab, number_blind};
+use crate::words::{IRREGULAR, among, kebab, number_blind};
 
 const SUMMARY_LENGTH: usize = 60;
 const MOST_SUGGESTIONS: usize = 5;
@@ -172,8 +172,8 @@ fn is_other_number(word: &str, node: &Node) -> bool {
     match many.strip_prefix(one) {
         Some("s") => !one.ends_with('s'),
         Some("es") => hisses,
-        Some(ending) => ending == "ren",
-        None => !many.ends_with("ies") || one.ends_with('y'),
+        _ if IRREGULAR.contains(&(one, many)) || IRREGULAR.contains(&(many, one)) => true,
+        _ => many.strip_suffix("ies").is_some_and(|stem| one.strip_suffix('y') == Some(stem)),
     }
 }
 

@@ -45,6 +45,20 @@ fn an_overlay_does_not_hold_back_the_removal_of_its_target() {
 }
 
 #[test]
+fn a_name_that_would_find_another_record_is_reported() {
+    let with_id = |id: &str| {
+        format!(
+            "x-yuan-lookups: {{user: {{operation: GET /users, id: {id}, keys: [{{prefix: name, field: name}}]}}}}
+paths:
+  /users: {{get: {{}}}}
+  /users/{{id}}: {{delete: {{parameters: [{{name: id, in: path, x-yuan-lookup: user}}]}}}}"
+        )
+    };
+    let found = changes(&with_id("id"), &with_id("manager.id"));
+    assert_eq!(json!(found.changed), json!([{"command": "users delete", "other": ["lookups"]}]));
+}
+
+#[test]
 fn additions_removals_and_changes_apply_by_themselves() {
     let found = changes(
         "paths: {/gone: {post: {}}, /notes: {get: {parameters: [{name: a, in: query}, {name: b, in: query}]}}}",

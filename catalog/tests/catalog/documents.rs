@@ -11,6 +11,14 @@ use crate::{commands, no_file, operation, source, try_index};
 const SMALL: &str = "openapi: 3.0.3\npaths: {/items: {get: {}}}";
 
 #[test]
+fn a_yaml_body_keeps_every_digit() {
+    let yaml =
+        "base: &b {price: 1.10}\nrows: [{<<: *b, rate: 0.12345678901234567890}, null, 7, .5]\nserial: 12E45\n1: on";
+    let json = r#"{"base":{"price":1.10},"rows":[{"rate":0.12345678901234567890,"price":1.10},null,7,0.5],"serial":"12E45","1":"on"}"#;
+    assert_eq!(yuan_catalog::parse_body("body", yaml.as_bytes()).unwrap().to_string(), json);
+}
+
+#[test]
 fn references_are_relative_to_the_file_that_holds_them() {
     let document =
         source("https://shop.test/spec/root.yaml", "openapi: 3.0.3\npaths: {/items: {get: {$ref: ops/list.yaml}}}");

@@ -18,11 +18,13 @@ pub fn declare(_: &Context, words: Words) -> Command {
     Page::new("search", words, &["search lend a laptop", "search 耗材 入库 --service demo --limit 3"])
         .argument("WORDS…")
         .flags(&[Flag("limit", "N")])
+        .common(&[Flag("page", "N")])
         .command
 }
 
 pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
     let (query, limit) = (given.texts("words").join(" "), given.number("limit", 1)?.unwrap_or(USUAL_ROWS) as usize);
+    let skipped = (given.number("page", 1)?.unwrap_or(1) as usize - 1).saturating_mul(limit);
     let mut names = match given.text("service") {
         Some(name) => vec![name.to_owned()],
         None => services::added(context)?,
@@ -35,14 +37,20 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
     names.sort_by_key(|name| Some(name) != default.as_ref());
     let mut hits = Vec::new();
     for name in &names {
-        hits.extend(services::open(context, name)?.index.search(&query, limit)?.into_iter().map(|hit| (name, hit)));
+        hits.extend(
+            services::open(context, name)?
+                .index
+                .search(&query, skipped.saturating_add(limit))?
+                .into_iter()
+                .map(|hit| (name, hit)),
+        );
     }
     hits.sort_by(|a, b| b.1.score.total_cmp(&a.1.score));
     if hits.is_empty() {
         context.notice(msg!("search.nothing", service = names[0]));
     }
     let language = context.words().language().unwrap_or_default();
-    let rows = hits.iter().take(limit).map(|(service, hit)| match &hit.found {
+    let rows = hits.iter().skip(skipped).take(limit).map(|(service, hit)| match &hit.found {
         Found::Command(listing) => schema::row(service, listing, language),
         Found::Recipe(recipe) => {
             let command = format!("yuan skills read {service} {}", recipe.name);

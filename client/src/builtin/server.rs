@@ -1,10 +1,11 @@
 //! `yuan server`, which the asset service declares and runs itself.
 
 use clap::{ArgMatches, Command};
-use yuan_shared::Result;
+use yuan_shared::{Error, Result, Subtype, msg};
 
 use crate::context::Context;
 use crate::output::{self, Outcome};
+use crate::surroundings;
 use crate::words::Words;
 
 pub fn declare(context: &Context, words: Words) -> Command {
@@ -12,7 +13,14 @@ pub fn declare(context: &Context, words: Words) -> Command {
 }
 
 pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
+    let writes = (context.wiring.server_writes)(given);
+    if writes && surroundings::is_read_only() {
+        return Err(Error::new(Subtype::ReadOnly, msg!("gate.read_only")));
+    }
     // A server whose announcement cannot be printed still serves.
     let announce = |data| drop(Outcome::value(data).and_then(|outcome| output::succeed(context, outcome)));
-    (context.wiring.server_run)(given, &announce)?.map_or_else(Outcome::printed, Outcome::value)
+    let mut outcome = (context.wiring.server_run)(given, &announce)?.map_or_else(Outcome::printed, Outcome::value)?;
+    // A new secret is shown only once, so it must survive output flags that fail.
+    outcome.meta.applied = writes;
+    Ok(outcome)
 }

@@ -1,9 +1,10 @@
-//! `yuan --help`, `yuan --version` and `yuan help`.
+//! `yuan --help`, `yuan --version`, `yuan --examples` and `yuan help`.
 
 use clap::Command;
+use serde_json::{Value, json};
 use yuan_shared::Result;
 
-use super::ALL;
+use super::{ALL, Builtin};
 use crate::command::help::listed;
 use crate::context::Context;
 use crate::flags::{Flag, GLOBAL};
@@ -12,51 +13,70 @@ use crate::output::Outcome;
 use crate::services;
 use crate::words::Words;
 
-/// A command line with no words: the top help page, or the version.
+const VARIABLES: [&str; 5] = ["YUAN_<SERVICE>_TOKEN", "YUAN_READ_ONLY", "YUAN_LANG", "YUAN_HOME", "YUAN_NO_DAEMON"];
+const EXAMPLES: [&str; 4] = [
+    "yuan demo org users --output table",
+    "yuan demo org users --output json --page 1 --page-size 10",
+    "yuan search lend a laptop",
+    "yuan service add shop --base-url https://shop.example.com/api",
+];
+
+/// A command line with no words.
 pub fn root(context: &Context, line: &Line) -> Result<Outcome> {
-    if context.argv.iter().any(|word| word == "--version" || word == "-V") {
+    let has = |flag: &str| context.argv.iter().any(|word| word == flag);
+    if has("--version") || has("-V") {
         return Outcome::text(format!("yuan {}\n", context.wiring.build.version));
     }
-    if !line.wants_help() && !context.argv.is_empty() {
-        line::parse(context, line::complete(Command::new("yuan"), Words::NONE, false), line.rest(0))?;
+    if line.wants_help() || context.argv.is_empty() {
+        return Outcome::text(page(context, has("-h")));
+    }
+    let command = Command::new("yuan").arg(Flag("examples", "").arg(Words::NONE));
+    line::parse(context, line::complete(command, Words::NONE, false), line.rest(0))?;
+    if !has("--examples") {
         return Err(line::missing_command(&ALL.iter().map(|builtin| builtin.name).collect::<Vec<_>>()));
     }
+    Outcome::rows(ALL.iter().flat_map(|builtin| examples(&(builtin.declare)(context, context.words()))))
+}
+
+/// A row for each example of each command under `command`.
+fn examples(command: &Command) -> Vec<Value> {
+    if command.has_subcommands() {
+        return command.get_subcommands().flat_map(examples).collect();
+    }
+    let text = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+    let summary = command.get_about().map(ToString::to_string);
+    text.lines().skip(1).map(|line| json!({"example": line.trim(), "summary": summary})).collect()
+}
+
+fn page(context: &Context, is_short: bool) -> String {
     let words = context.words();
-    let commands: Vec<_> = ALL
-        .iter()
-        .map(|builtin| (builtin.name.to_owned(), words.get(&format!("cli.{}.about", builtin.name))))
-        .collect();
-    let title = |name: &str| {
-        services::open(context, name)
-            .and_then(|opened| opened.index.about())
-            .map(|about| about.title.chars().take(60).collect())
+    let section = |heading: &str, rows: Vec<(String, String)>| format!("{}:\n{}", words.get(heading), listed(&rows));
+    let command = |builtin: &Builtin| (builtin.name.to_owned(), words.get(&format!("cli.{}.about", builtin.name)));
+    let service = |name: String| {
+        let about = services::open(context, &name).and_then(|opened| opened.index.about());
+        (name, about.map(|about| yuan_catalog::clip(words.pick(&about.title), 60)).unwrap_or_default())
     };
-    let added = services::added(context)
-        .unwrap_or_default()
-        .into_iter()
-        .map(|name| (name.clone(), title(&name).unwrap_or_default()));
-    let all: Vec<_> = added.chain([(services::DEMO.to_owned(), words.get("cli.demo"))]).collect();
     let flag = |Flag(name, value): &Flag| {
         (format!("--{name} {}", value.trim_end_matches('…')), words.get(&format!("flag.{name}")))
     };
-    let flags: Vec<_> = GLOBAL.iter().chain(&[Flag("help", ""), Flag("version", "")]).map(flag).collect();
-    let examples = [
-        "demo org users --page 1 --page-size 10",
-        "search lend a laptop",
-        "service add shop --base-url https://shop.example.com/api",
+    let variable = |name: &str| {
+        (name.to_owned(), words.get(&format!("help.variable.{}", name.replace(['<', '>'], "").to_lowercase())))
+    };
+    let added = services::added(context).unwrap_or_default().into_iter().map(service);
+    let mut parts = vec![
+        format!("{}\n", words.get("cli.about")),
+        format!("{} yuan [SERVICE] NOUN… VERB [ARGS] [FLAGS]\n", words.get("help.usage")),
+        section("help.commands", ALL.iter().map(command).collect()),
+        section("help.services", added.chain([(services::DEMO.to_owned(), words.get("cli.demo"))]).collect()),
     ];
-    Outcome::text(format!(
-        "{}\n\n{} yuan [SERVICE] NOUN… VERB [ARGS] [FLAGS]\n\n{}:\n{}\n{}:\n{}\n{}:\n{}\n{}\n",
-        words.get("cli.about"),
-        words.get("help.usage"),
-        words.get("help.commands"),
-        listed(&commands),
-        words.get("help.services"),
-        listed(&all),
-        words.get("help.flags"),
-        listed(&flags),
-        line::examples(examples.map(|example| format!("yuan {example}"))),
-    ))
+    if is_short {
+        parts.push(format!("{}\n", words.get("help.more")));
+    } else {
+        let own = [Flag("examples", ""), Flag("help", ""), Flag("version", "")];
+        parts.push(section("help.flags", GLOBAL.iter().chain(&own).map(flag).collect()));
+        parts.push(section("help.environment", VARIABLES.map(variable).into()));
+    }
+    format!("{}\n{}\n", parts.join("\n"), line::examples(EXAMPLES.map(str::to_owned)))
 }
 
 /// `yuan help WORDS…` is `yuan WORDS… --help`.

@@ -9,7 +9,6 @@ use yuan_shared::Result;
 use yuan_shared::call::Arguments;
 use yuan_shared::operation::{Input, Kind, Operation, Risk};
 use yuan_shared::reply::Shape;
-use yuan_shared::secret::names_a_secret;
 
 use super::help;
 use crate::context::Context;
@@ -96,7 +95,7 @@ pub fn arguments(context: &Context, operation: &Operation, matches: &ArgMatches)
             [one] => Value::from(*one),
             _ => return Err(line::conflict(&input.argument_name(), &flag_id(input))),
         };
-        if input.secret || (matches!(input.kind, Kind::String | Kind::Any) && names_a_secret(&input.name)) {
+        if input.secret {
             context.holds_secret.set(true);
         }
         arguments.values.insert(input.flag.clone(), value);

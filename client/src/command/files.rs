@@ -77,12 +77,7 @@ impl Files<'_> {
                 });
             }
             (Some(path), _) => arguments.body = Some(document(path, &input::read(path)?)?),
-            (_, true) => {
-                arguments.body = Some(document(
-                    "stdin".as_ref(),
-                    &input::whole("stdin".as_ref(), input::stdin_attachment(self.context)?.reader())?,
-                )?)
-            }
+            (_, true) => arguments.body = Some(document("stdin".as_ref(), &input::all_of_stdin(self.context)?)?),
             (None, false) => {}
         }
         let Some(data) = given.text("data") else { return Ok(()) };
@@ -145,7 +140,7 @@ impl Files<'_> {
 
 /// A body in JSON or YAML. YAML reads any stray text as one string, which is never what was meant.
 fn document(name: &Path, bytes: &[u8]) -> Result<Value> {
-    let parsed = yuan_catalog::parse_document(&name.display().to_string(), bytes).map_err(|mut error| {
+    let parsed = yuan_catalog::parse_body(&name.display().to_string(), bytes).map_err(|mut error| {
         error.subtype = if error.subtype == Subtype::TooLarge { error.subtype } else { Subtype::InvalidFile };
         error
     })?;

@@ -60,8 +60,7 @@ pub fn input(operation: &Operation, input: &Input, help: Option<&InputHelp>, wor
         (!prefixes.is_empty()).then(|| prefixes.join(" ")),
         default.map(|default| words.say(&msg!("help.default", value = plain_text(default)))),
     ];
-    let description =
-        help.map(|help| clip(help.description.get(words.language().unwrap_or_default()), LONGEST_FLAG_HELP));
+    let description = help.map(|help| clip(words.pick(&help.description), LONGEST_FLAG_HELP));
     let marks = marks.into_iter().flatten().map(|mark| format!("[{mark}]"));
     description.into_iter().filter(|text| !text.is_empty()).chain(marks).collect::<Vec<_>>().join(" ")
 }
@@ -75,7 +74,7 @@ pub fn describe(
     words: Words,
 ) -> Command {
     let (service, listing) = (&opened.service.name, &manual.listing);
-    let summary = listing.summary.get(words.language().unwrap_or_default());
+    let summary = words.pick(&listing.summary);
     let mut facts = vec![
         format!("{} {}", operation.method, operation.path),
         words.get(&format!("help.risk.{}", plain_text(&serde_json::json!(operation.risk)))),
@@ -168,10 +167,11 @@ pub fn group(context: &Context, opened: &Opened, path: &[String]) -> Result<Outc
     let children = opened.index.children(path)?;
     let row = |child: &yuan_catalog::Child| {
         let mark = if child.deprecated { format!(" [{}]", words.get("help.deprecated")) } else { String::new() };
-        (child.name.clone(), format!("{}{mark}", child.summary.get(words.language().unwrap_or_default())))
+        (child.name.clone(), format!("{}{mark}", words.pick(&child.summary)))
     };
     let name = shell::join([service].into_iter().chain(path));
-    let mut page = if path.is_empty() { format!("{}\n\n", opened.index.about()?.title) } else { String::new() };
+    let mut page =
+        if path.is_empty() { format!("{}\n\n", words.pick(&opened.index.about()?.title)) } else { String::new() };
     page += &format!("{} yuan {name} COMMAND… [FLAGS]\n\n", words.get("help.usage"));
     for (heading, is_group) in [("help.commands", false), ("help.groups", true)] {
         let rows: Vec<_> = children.iter().filter(|child| child.is_group == is_group).map(row).collect();

@@ -102,6 +102,10 @@ impl Options {
         }
         let filter = match (given.text("jq"), given.text("jq-file").map(Path::new)) {
             (Some(_), Some(_)) => return Err(line::conflict("--jq", "--jq-file")),
+            (_, Some(path)) if path == "-" && given.has("stdin") => {
+                return Err(line::conflict("--jq-file -", "--stdin"));
+            }
+            (_, Some(path)) if path == "-" => Some(input::text(path, &input::all_of_stdin(context)?)?),
             (_, Some(path)) => Some(input::text(path, &input::read(path)?)?),
             (code, None) => code.map(str::to_owned),
         };

@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 use url::{Origin, Url};
 use yuan_shared::call::{Account, Arguments, DEFAULT_PROFILE};
 use yuan_shared::field_path::plain_text;
-use yuan_shared::operation::{Encoding, Kind, Operation, Place, Risk};
+use yuan_shared::operation::{Encoding, Operation, Place, Risk};
 use yuan_shared::reply::Shape;
 use yuan_shared::secret::{MASK, mask_fields, names_a_secret};
 use yuan_shared::service::{Scheme, Service};
@@ -157,11 +157,9 @@ impl Prepared {
         }
     }
 
-    /// A constant is the description's own text, so it is no secret whatever its name.
     fn is_secret(&self, name: &str) -> bool {
         let input = self.operation.inputs.iter().find(|input| input.name.eq_ignore_ascii_case(name));
-        let is_text = input.is_none_or(|input| matches!(input.kind, Kind::String | Kind::Any) && !input.constant);
-        input.is_some_and(|input| input.secret) || (is_text && names_a_secret(name))
+        input.map_or_else(|| names_a_secret(name), |input| input.secret)
     }
 
     pub fn masked(&self, mut value: Value) -> Value {
@@ -174,7 +172,7 @@ impl Prepared {
         for (name, _) in self.url.query_pairs().filter(|(name, _)| self.is_secret(name)) {
             set_query(&mut url, &name, MASK);
         }
-        let secret_parts = self.path_inputs().filter(|(input, _)| input.secret || names_a_secret(&input.name));
+        let secret_parts = self.path_inputs().filter(|(input, _)| input.secret);
         secret_parts.fold(url.to_string(), |url, (_, value)| url.replace(&style::encode(&plain_text(value)), MASK))
     }
 

@@ -11,9 +11,10 @@ use super::field::{DEFAULT_PAGE_SIZE, Kind, Presence, field};
 use super::operation::{Method, Operation};
 use super::schema;
 use super::target::{self, Target};
-use crate::app::{Audience, Incoming};
+use crate::app::Audience;
 use crate::auth::scope::{Action, Role, Scope};
 use crate::auth::secret::digest;
+use crate::incoming::Incoming;
 use crate::register::OPERATIONS;
 
 pub struct Published {

@@ -5,10 +5,10 @@ use rusqlite::{Connection, OptionalExtension, params};
 use yuan_shared::now;
 
 use super::operation::Answer;
-use crate::app::Incoming;
 use crate::auth::secret::digest;
 use crate::database::row::Row;
 use crate::database::seconds_from_now;
+use crate::incoming::Incoming;
 use crate::problem::{Outcome, Problem};
 
 const KEPT_SECONDS: u32 = 30 * 24 * 3600;

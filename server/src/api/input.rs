@@ -9,8 +9,8 @@ use yuan_shared::unsafe_text;
 
 use super::field::{Field, Kind, MAX_CUSTOM_FIELDS, MAX_ID, MAX_NOTE_CHARS, MAX_TAG_CHARS, MAX_TAGS, Presence};
 use super::operation::{Method, Operation};
-use crate::app::Incoming;
 use crate::database::row::Row;
+use crate::incoming::Incoming;
 use crate::problem::{Outcome, Problem};
 
 const MOST_FAULTS: usize = 30;
@@ -83,10 +83,10 @@ fn convert(field: &Field, value: &Value) -> Result<Stored, String> {
         return if nullable { Ok(Stored::Null) } else { Err("may not be null".into()) };
     }
     Ok(match field.kind {
-        Kind::Text(most) => match text(value, most)? {
+        Kind::Text(most) => match text(value, most)?.trim() {
             // Stored as null, so that two blanks are not taken for the same employee number.
             "" if nullable => Stored::Null,
-            blank if blank.trim().is_empty() && !nullable => return Err("may not be blank".into()),
+            "" => return Err("may not be blank".into()),
             text => text.to_owned().into(),
         },
         Kind::Integer(least, most) => within(value, least, most).ok_or(format!("must be a whole number from {least} to {most}"))?.into(),
@@ -127,7 +127,7 @@ fn text(value: &Value, most: usize) -> Result<&str, String> {
     if text.chars().count() > most {
         return Err(format!("may have at most {most} characters"));
     }
-    match unsafe_text::find(text).or(text.contains('\0').then_some('\0')) {
+    match unsafe_text::find(text) {
         Some(hidden) => Err(format!("holds the invisible character U+{:04X}", u32::from(hidden))),
         None => Ok(text),
     }

@@ -15,7 +15,7 @@ pub mod target;
 
 use axum::routing::MethodFilter;
 
-use crate::app::{Routes, route};
+use crate::incoming::{Routes, route};
 use crate::register::OPERATIONS;
 
 pub fn routes() -> Routes {

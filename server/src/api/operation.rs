@@ -149,11 +149,16 @@ impl Operation {
 impl Call<'_> {
     /// The `date` input, which is today unless given.
     pub fn effective_date(&self) -> Outcome<&str> {
-        match self.input.text("date") {
+        Ok(self.past_date("date")?.unwrap_or(&self.today))
+    }
+
+    /// An input that says when something happened.
+    pub fn past_date(&self, name: &str) -> Outcome<Option<&str>> {
+        match self.input.text(name) {
             Some(date) if date > self.today.as_str() => {
-                Err(Problem::invalid("date", format!("is in the future; today is {}", self.today)))
+                Err(Problem::invalid(name, format!("is in the future; today is {}", self.today)))
             }
-            date => Ok(date.unwrap_or(&self.today)),
+            date => Ok(date),
         }
     }
 

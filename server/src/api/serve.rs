@@ -8,9 +8,9 @@ use super::field::Kind;
 use super::idempotency::Key;
 use super::input;
 use super::operation::{Answer, Call, Method, Operation};
-use crate::app::Incoming;
 use crate::auth::bearer;
 use crate::database::row::Row;
+use crate::incoming::Incoming;
 use crate::problem::{Outcome, Problem};
 
 pub fn serve(operation: &Operation, request: &Incoming) -> Outcome<Response> {

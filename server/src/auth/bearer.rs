@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 use super::accounts::Account;
 use super::grants::{ACCESS, Token};
 use super::scope::{Action, Scope, Scopes};
-use crate::app::{Audience, Incoming};
+use crate::app::Audience;
 use crate::database::spell_instant;
+use crate::incoming::Incoming;
 use crate::problem::{Outcome, Problem};
 
 pub const DEVICE_HEADER: &str = "x-device-id";

@@ -15,8 +15,9 @@ use super::device::{self, Login};
 use super::grants::{self, Device, REFRESH, Token};
 use super::scope::{Role, Scopes};
 use super::secret;
-use crate::app::{Audience, Incoming, Routes, route};
+use crate::app::Audience;
 use crate::demo;
+use crate::incoming::{Incoming, Routes, route};
 use crate::problem::{Outcome, Problem};
 
 const DEVICE_GRANT: &str = "urn:ietf:params:oauth:grant-type:device_code";

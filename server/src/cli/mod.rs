@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use clap::ArgMatches;
 use rusqlite::Connection;
 use serde_json::{Value, json};
-use yuan_shared::{Error, Result, Subtype, msg};
+use yuan_shared::{Error, Result, Subtype, msg, unsafe_text};
 
 use crate::app::parse_time_zone;
 use crate::auth::accounts::{Account, Kind};
@@ -29,6 +29,14 @@ pub fn run(matches: &ArgMatches, announce: &dyn Fn(Value)) -> Result<Option<Valu
         Some(("apps", matches)) => accounts::run(Kind::App, matches).map(Some),
         _ => Err(Error::bug("no server subcommand was matched")),
     }
+}
+
+/// Whether the subcommand makes or changes a database. `run` leaves that to its callers' own permissions.
+pub fn writes(matches: &ArgMatches) -> bool {
+    matches.subcommand().is_some_and(|(verb, inner)| match inner.subcommand() {
+        Some(_) => writes(inner),
+        None => !["list", "backup", "run"].contains(&verb),
+    })
 }
 
 /// An argument that is required or has a default.
@@ -53,7 +61,10 @@ fn init(matches: &ArgMatches) -> Result<Value> {
         Some(_) => (sample::COMPANY, sample::TIME_ZONE.into()),
         None => ("yuan", system_time_zone()),
     };
-    let company = matches.get_one::<String>("company").map_or(company, String::as_str);
+    let company = matches.get_one::<String>("company").map_or(company, |name| name.trim());
+    if company.is_empty() || unsafe_text::find(company).is_some() {
+        return Err(Error::new(Subtype::InvalidValue, msg!("server.bad_company")));
+    }
     let time_zone = matches.get_one::<String>("time-zone").unwrap_or(&time_zone);
     parse_time_zone(time_zone)?;
     let admin = accounts::checked_name(value(matches, "admin")?)?;

@@ -3,7 +3,7 @@
 pub mod row;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
@@ -125,6 +125,12 @@ fn publish(path: &Path, write: impl FnOnce(&Path) -> AnyResult) -> yuan_shared::
     let whole = std::path::absolute(path).map_err(|cause| files::unavailable(path, cause))?;
     let folder = whole.parent().unwrap_or(&whole);
     files::private_folder(folder)?;
+    // SQLite would replay what a deleted database of this name left behind.
+    for ending in ["-wal", "-shm"] {
+        let mut leftover = whole.clone().into_os_string();
+        leftover.push(ending);
+        files::remove(leftover.as_ref())?;
+    }
     let place = || {
         let draft = tempfile::NamedTempFile::new_in(folder)?;
         write(draft.path())?;

@@ -8,7 +8,7 @@ mod session;
 use axum::response::Redirect;
 use axum::routing::{MethodFilter, get};
 
-use crate::app::Routes;
+use crate::incoming::Routes;
 use page::page;
 
 pub fn routes() -> Routes {

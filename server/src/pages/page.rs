@@ -9,8 +9,9 @@ use axum::routing::{MethodFilter, MethodRouter};
 
 use super::session::Visitor;
 use crate::Words;
-use crate::app::{App, Incoming, route};
+use crate::app::App;
 use crate::auth::scope::Role;
+use crate::incoming::{Incoming, route};
 use crate::problem::{Outcome, Problem};
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'self'; frame-ancestors 'none'; base-uri 'none'";

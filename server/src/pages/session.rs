@@ -7,10 +7,10 @@ use rusqlite::{OptionalExtension, params};
 use yuan_shared::now;
 
 use super::page::{Page, render};
-use crate::app::Incoming;
 use crate::auth::accounts::{Account, Kind};
 use crate::auth::{guesses, secret};
 use crate::database::seconds_from_now;
+use crate::incoming::Incoming;
 use crate::problem::{Outcome, Problem};
 
 const SESSION_SECONDS: u32 = 3600;

@@ -139,7 +139,7 @@ fn create(call: &Call, target: &Target) -> Outcome<i64> {
     }
     asset.set("custom", merged_custom(call, "{}")?);
     asset.set_text("entry_date", &call.today);
-    check(&asset)?;
+    check(call, &asset)?;
     let id = store(call.db, target, &asset, None)?;
     history::append(call, id, Event { action: "create", date: &call.today, before: None, note: None })?;
     Ok(id)
@@ -153,7 +153,7 @@ fn update(call: &Call, target: &Target, before: &Row) -> Outcome<i64> {
         let message = format!("An update cannot change the {field}. {}", Status::of(before).explain(before));
         return Err(Problem::conflict("illegal_transition", message).about(field));
     }
-    check(&asset)?;
+    check(call, &asset)?;
     store(call.db, target, &asset, Some(before))?;
     let changed = changes.names().collect::<Vec<_>>().join(", ");
     if !changed.is_empty() {
@@ -178,7 +178,8 @@ fn release(call: &Call, asset: &Row) -> Outcome<()> {
 }
 
 /// The rules that tie an asset's fields to its status.
-pub fn check(asset: &Row) -> Outcome<()> {
+pub fn check(call: &Call, asset: &Row) -> Outcome<()> {
+    call.past_date("purchase_date").and(call.past_date("scrap_date"))?;
     let status = Status::of(asset);
     let (needed, barred): (&[_], &[_]) = match status {
         Status::Idle => (&[], &["holder", "due_date", "scrap_date"]),

@@ -181,7 +181,7 @@ impl Move {
         if given.text("due_date").is_some_and(|due| due < date) {
             return Err(Problem::invalid("due_date", format!("is before the loan starts, on {date}")));
         }
-        assets::check(&asset)?;
+        assets::check(call, &asset)?;
         asset.update(call.db, "assets", &before)?;
         history::append(call, id, Event { action: self.name, date, before: Some(&before), note: input.text("note") })
     }

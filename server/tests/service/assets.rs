@@ -41,6 +41,16 @@ async fn every_action_from_every_status_goes_where_the_table_says() {
 }
 
 #[tokio::test]
+async fn an_asset_has_no_spaces_around_its_tag_and_no_past_in_the_future() {
+    let admin = Caller::admin().await;
+    assert_eq!(admin.post("/assets", json!({"name": "a", "category": 1, "tag": " A-1 "})).await.ok()["tag"], "A-1");
+    for field in ["purchase_date", "scrap_date"] {
+        let reply = admin.post("/assets", json!({"name": "a", "category": 1, field: "2999-01-01"})).await;
+        assert!(text(&reply.refused(422, "invalid_input")["message"]).contains("future"), "{field}");
+    }
+}
+
+#[tokio::test]
 async fn a_person_is_onboarded_and_leaves_and_history_remembers() {
     let admin = Caller::admin().await;
     let person = admin.add("/org/users", json!({"name": "林晓", "department": 3})).await;

@@ -106,6 +106,20 @@ fn what_would_lose_data_or_expose_secrets_is_refused() {
     assert_eq!(refusal(&["accounts", "list"]), Subtype::StateTooNew);
 }
 
+#[test]
+fn a_new_database_takes_nothing_from_a_deleted_one() {
+    let team = Team::new();
+    let crashed = rusqlite::Connection::open(team.file("assets.db")).unwrap();
+    crashed.execute("UPDATE accounts SET name = 'former'", []).unwrap();
+    let log = std::fs::read(team.file("assets.db-wal")).unwrap();
+    drop(crashed);
+    std::fs::write(team.file("assets.db-wal"), log).unwrap();
+    std::fs::remove_file(team.file("assets.db")).unwrap();
+    assert_eq!(team.run(&["init", "--company", " "]).unwrap_err().subtype, Subtype::InvalidValue);
+    team.run(&["init"]).unwrap();
+    assert_eq!(team.run(&["accounts", "list"]).unwrap()[0]["name"], "admin");
+}
+
 #[tokio::test]
 async fn a_role_caps_what_a_person_grants_and_no_secret_is_stored() {
     let team = Team::new();

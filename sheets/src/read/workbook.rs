@@ -147,6 +147,10 @@ fn number(float: f64, format: &str) -> Value {
     if rounded.abs() >= 1e15 {
         return format!("{rounded:E}").replace('E', "E+").into();
     }
+    // Whether 5% is 5 or 0.05 is the service's choice, so it stays as it is shown, as it would in CSV.
+    if format.contains('%') && !format.contains("\"%\"") && !format.contains("\\%") {
+        return format!("{}%", yuan_shared::field_path::plain_text(&number(float * 100.0, ""))).into();
+    }
     let mut text = rounded.to_string();
     if format == "0.00" && text.split_once('.').is_none_or(|(_, decimals)| decimals.len() < 2) {
         text = format!("{rounded:.2}");

@@ -32,6 +32,18 @@ fn typed_cells_mean_what_they_show() {
 }
 
 #[test]
+fn a_percentage_is_not_taken_for_its_fraction() {
+    let content = book(|sheet| {
+        sheet.write_row(0, 0, ["name", "weight"])?;
+        sheet.write_with_format(1, 0, 0.125, &Format::new().set_num_format("0.0%"))?;
+        sheet.write_with_format(2, 1, 0.05, &Format::new().set_num_format_index(9))
+    });
+    let file = read("a.xlsx", content, &[]).unwrap();
+    assert_eq!(json!(file.rows[0].values), json!({"name": "12.5%"}));
+    assert!(brief(&file.rows[1].error.as_ref().unwrap().message).ends_with("weight 5%"));
+}
+
+#[test]
 fn a_formula_without_a_result_is_not_a_blank() {
     let content = book(|sheet| {
         sheet.write_row(0, 0, ["name", "price"])?;

@@ -106,7 +106,7 @@ fn brief(context: &Context, Opened { service, index, .. }: &Opened) -> Result<Va
     let default = crate::surroundings::variable("YUAN_SERVICE").or(Config::load(&context.home)?.service);
     let is_default = default.as_ref() == Some(&service.name);
     Ok(
-        json!({"name": service.name, "default": is_default, "title": about.title, "base_url": service.base_url, "commands": about.commands}),
+        json!({"name": service.name, "default": is_default, "title": context.words().pick(&about.title), "base_url": service.base_url, "commands": about.commands}),
     )
 }
 

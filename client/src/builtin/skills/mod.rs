@@ -60,7 +60,8 @@ fn list(context: &Context, skill: &Skill) -> Result<Outcome> {
         let index = services::open(context, &name)?.index;
         let parts: Vec<_> = index.recipes()?.into_iter().map(|recipe| recipe.name).collect();
         if !parts.is_empty() {
-            let description = context.words().say(&msg!("skills.recipes_of", title = index.about()?.title));
+            let description =
+                context.words().say(&msg!("skills.recipes_of", title = context.words().pick(&index.about()?.title)));
             let command = format!("yuan skills read {name}");
             rows.push(json!({"name": name, "description": description, "parts": parts, "command": command}));
         }
@@ -89,7 +90,7 @@ fn read_recipes(context: &Context, service: &str, part: Option<&str>) -> Result<
             let run = step.run.as_ref().map(|run| format!("   yuan {service} {run}\n"));
             format!("{number}. {}\n{}", step.say, run.unwrap_or_default())
         });
-        let title = recipe.title.get(words.language().unwrap_or_default());
+        let title = words.pick(&recipe.title);
         format!("\n## {}: {title}\n\n{}", recipe.name, steps.collect::<String>())
     };
     let chosen = recipes.iter().filter(|recipe| part.is_none_or(|part| recipe.name == part));
