@@ -20,6 +20,7 @@ from typing import Any
 from rig import Server, execute, isolate_network, with_peak_rss
 from tools import TOKEN, peak_rss_kib
 
+ASSET_SCOPES = "assets:read assets:write"
 FILTERS = ["status=idle", "category=2", "location=3&status=in_use", "holder=7", "search=LT-004", "page=900"]
 
 
@@ -94,8 +95,8 @@ def calls(yuan: Yuan, server: Server) -> None:
 
 
 @contextmanager
-def asset_service(yuan: Yuan, count: int) -> Iterator[tuple[str, str]]:
-    """Serves `count` assets as the service `a`, and gives its address and a token."""
+def asset_service(yuan: Yuan, count: int, name: str = "a", scope: str = ASSET_SCOPES) -> Iterator[tuple[str, str]]:
+    """Serves `count` assets as the service `name`, and gives its address and a token."""
     database = f"--database {count}.db"
     yuan.data(f"server init {database} --sample-assets {count}")
     secret = yuan.data(f"server apps create bench --role admin {database}")["app_secret"]
@@ -106,12 +107,12 @@ def asset_service(yuan: Yuan, count: int) -> Iterator[tuple[str, str]]:
             url = json.loads(process.stdout.readline())["data"]["url"]
             endpoint = f"{url}/.well-known/oauth-authorization-server"
             endpoint = json.loads(subprocess.check_output(["curl", "-sf", endpoint]))["token_endpoint"]
-            form = ["-d", "grant_type=client_credentials", "-d", "scope=assets:read assets:write"]
+            form = ["-d", "grant_type=client_credentials", "-d", f"scope={scope}"]
             token = json.loads(subprocess.check_output(["curl", "-sf", "-u", f"bench:{secret}", *form, endpoint]))
-            yuan.env["YUAN_A_TOKEN"] = token["access_token"]
-            yuan.data(f"service add a --from assets --base-url {url}")
+            yuan.env[f"YUAN_{name.upper()}_TOKEN"] = token["access_token"]
+            yuan.data(f"service add {name} --from assets --base-url {url}")
             yield url, token["access_token"]
-            yuan.data("service delete a")
+            yuan.data(f"service delete {name}")
         finally:
             process.terminate()
 
