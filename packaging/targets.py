@@ -51,7 +51,13 @@ def build(target: str, profile: str, out: Path, check: bool = False) -> None:
         linker = f"CARGO_TARGET_{triple.upper().replace('-', '_')}_LINKER"
         environment.setdefault(linker, f"{CPUS[arch]}-linux-gnu-gcc")
     words = [tool[0], "check" if check else tool[1], "--locked", "--target", triple, "--profile", profile]
-    run(*words, *os.environ.get("YUAN_CARGO_FLAGS", "").split(), cwd=SOURCE, env=environment)
+    words += os.environ.get("YUAN_CARGO_FLAGS", "").split()
+    # It must run the binary, and needs lld, which Rust brings only for this target.
+    if target == host() == "linux-amd64" and profile == "dist" and not check:
+        if not shutil.which("valgrind"):
+            raise SystemExit("building linux-amd64 needs valgrind")
+        words = ["cargo", "rustc", *words[2:], "--bin", "yuan", "--", f"-Clinker={SOURCE}/packaging/hot_first.py"]
+    run(*words, cwd=SOURCE, env=environment)
     if not check:
         built = Path(json.loads(run("cargo", "metadata", "--no-deps", "--format-version=1", cwd=SOURCE))["target_directory"])
         out.mkdir(parents=True, exist_ok=True)

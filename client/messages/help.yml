@@ -17,9 +17,9 @@ help.environment:
 help.flags:
   en: "Flags"
   zh: "选项"
-help.global_flags:
-  en: "Output flags (--jq, --fields, --output, --out and more) are in: yuan --help"
-  zh: "输出选项（--jq、--fields、--output、--out 等）见：yuan --help"
+help.common_flags:
+  en: "Common flags (see yuan api --help): %{flags}\nOutput flags (see yuan --help): --jq --fields --output --out …"
+  zh: "通用选项（见 yuan api --help）：%{flags}\n输出选项（见 yuan --help）：--jq --fields --output --out …"
 help.groups:
   en: "Groups"
   zh: "命令组"

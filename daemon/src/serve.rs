@@ -39,6 +39,7 @@ struct Daemon(Arc<State>);
 struct State {
     setup: Setup,
     engine: Engine,
+    surroundings: String,
     started: Instant,
     /// Milliseconds after `started`.
     last_busy: AtomicU64,
@@ -100,6 +101,7 @@ async fn listen(setup: Setup, detached: bool) -> Result<()> {
     let state = Arc::new(State {
         setup,
         engine,
+        surroundings: platform::surroundings(),
         started,
         last_busy: 0.into(),
         requests: TaskTracker::new(),
@@ -171,7 +173,7 @@ impl Control for Daemon {
             version: build.version.into(),
             commit_date: build.date.into(),
             build_id: build.id.into(),
-            surroundings: platform::surroundings(),
+            surroundings: self.0.surroundings.clone(),
             pid: std::process::id(),
             uptime_seconds: self.0.started.elapsed().as_secs(),
             active: self.0.active() as u32,

@@ -127,7 +127,8 @@ pub fn storage_failed(cause: rusqlite::Error) -> Error {
 }
 
 async fn stamp(request: Request, next: Next) -> Response {
-    let id = format!("req-{}", uuid::Uuid::new_v4().simple());
+    // Every envelope repeats it, and agents pay for each digit.
+    let id = format!("req-{:012x}", uuid::Uuid::new_v4().as_u128() >> 80);
     let (method, path) = (request.method().clone(), request.uri().path().to_owned());
     let mut response = next.run(request).await;
     tracing::debug!(%id, %method, %path, status = response.status().as_u16(), "asset service");

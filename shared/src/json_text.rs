@@ -1,8 +1,11 @@
 //! JSON kept as text, so that a row crosses from the service to the output without being parsed.
 
+use std::borrow::Cow;
 use std::io::Write;
 
-use serde::Serialize;
+use serde::de::{Deserializer, MapAccess, Visitor};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 use crate::{Error, Result, Subtype, files, limits, msg};
 
@@ -57,6 +60,33 @@ fn surrogate(bytes: &[u8], at: usize) -> Option<u8> {
 pub fn lines(rows: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut start = 0;
     memchr::memchr_iter(b'\n', rows).map(move |end| &rows[std::mem::replace(&mut start, end + 1)..end])
+}
+
+/// The keys of a JSON object, repeats included, each with its value as JSON text.
+pub fn fields(json: &str) -> serde_json::Result<Vec<(Cow<'_, str>, &str)>> {
+    #[derive(Deserialize)]
+    struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+    struct Fields;
+
+    impl<'a> Visitor<'a> for Fields {
+        type Value = Vec<(Cow<'a, str>, &'a str)>;
+
+        fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+            formatter.write_str("an object")
+        }
+
+        fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+            let mut fields = Vec::with_capacity(16);
+            while let Some((Key(key), value)) = map.next_entry::<_, &RawValue>()? {
+                fields.push((key, value.get()));
+            }
+            Ok(fields)
+        }
+    }
+
+    let mut parser = serde_json::Deserializer::from_str(json);
+    let fields = parser.deserialize_map(Fields)?;
+    parser.end().map(|()| fields)
 }
 
 /// Adds a row to a scratch file, or to memory.

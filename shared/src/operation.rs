@@ -52,6 +52,11 @@ impl Input {
     pub fn argument_name(&self) -> String {
         self.flag.to_uppercase().replace('-', "_")
     }
+
+    /// As it is typed: `ASSET_ID` or `--due-date`.
+    pub fn spelled(&self) -> String {
+        if self.positional { self.argument_name() } else { format!("--{}", self.flag) }
+    }
 }
 
 impl Risk {

@@ -3,7 +3,7 @@
 use clap::{ArgMatches, Command};
 use serde_json::{Map, Value, json};
 use yuan_catalog::{CommandId, Listing, Resolution};
-use yuan_shared::{Language, Result, shell};
+use yuan_shared::{Result, shell};
 
 use super::Page;
 use crate::command::{self, help};
@@ -21,12 +21,12 @@ pub fn declare(_: &Context, words: Words) -> Command {
     Page::new("schema", words, &examples).argument("[COMMAND…]").flags(&[Flag("all", "")]).common(&[YES]).command
 }
 
-pub fn row(service: &str, listing: &Listing, language: Language) -> Value {
+pub fn row(service: &str, listing: &Listing, words: Words) -> Value {
     let mut row = json!({
         "command": format!("yuan {service} {}", shell::join(&listing.command)),
         "method": listing.method,
         "path": listing.path,
-        "summary": listing.summary.get(language),
+        "summary": words.pick(&listing.summary),
         "risk": listing.risk,
         "idempotent": listing.idempotent,
         "example": help::example(service, listing),
@@ -47,19 +47,19 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
     let unknown = matches!(opened.index.resolve(words)?, Resolution::Unknown { .. });
     let is_stale = unknown && services::refresh::after_mistake(context, &opened, true);
     let opened = if is_stale { services::open(context, &opened.service.name)? } else { opened };
-    let language = context.words().language().unwrap_or_default();
     let group = match opened.index.resolve(words)? {
         Resolution::Command { id, implied_list, .. } if implied_list && given.has("all") => {
             opened.index.manual(id)?.listing.command.split_last().map(|(_, group)| group.to_vec()).unwrap_or_default()
         }
-        Resolution::Command { id, .. } => return Outcome::record(in_full(&opened, id, language)?),
+        Resolution::Command { id, .. } => return Outcome::record(in_full(&opened, id, context.words())?),
         Resolution::Group { path } => path,
         Resolution::Unknown { path, used, nearest } => {
             return Err(command::unknown(&opened, words, &path, used, &nearest)?);
         }
     };
     let listings = opened.index.listings()?.into_iter().filter(|listing| listing.command.starts_with(&group));
-    Ok(Outcome::rows(listings.map(|listing| row(&opened.service.name, &listing, language)))?.with_columns(&COLUMNS))
+    Ok(Outcome::rows(listings.map(|listing| row(&opened.service.name, &listing, context.words())))?
+        .with_columns(&COLUMNS))
 }
 
 pub fn without_blanks(value: Value) -> Map<String, Value> {
@@ -67,7 +67,7 @@ pub fn without_blanks(value: Value) -> Map<String, Value> {
     fields.filter(|(_, value)| !(value.is_null() || *value == false || *value == "" || *value == json!([]))).collect()
 }
 
-fn in_full(opened: &Opened, id: CommandId, language: Language) -> Result<Value> {
+fn in_full(opened: &Opened, id: CommandId, words: Words) -> Result<Value> {
     let (operation, manual) = (opened.index.operation(id)?, opened.index.manual(id)?);
     let inputs =
         operation.inputs.iter().zip(&manual.inputs).filter(|(input, _)| !input.constant).map(|(input, about)| {
@@ -84,14 +84,14 @@ fn in_full(opened: &Opened, id: CommandId, language: Language) -> Result<Value> 
                 "lookup": help::lookup_prefixes(&operation, input),
                 "titles": input.titles,
                 "deprecated": input.deprecated,
-                "description": about.description.get(language),
+                "description": words.pick(&about.description),
             }))
         });
     let has_nested = operation.body.as_ref().is_some_and(|body| body.array)
         || operation.inputs.iter().any(|input| {
             matches!(input.kind, yuan_shared::operation::Kind::Object | yuan_shared::operation::Kind::Any)
         });
-    let mut full = row(&opened.service.name, &manual.listing, language);
+    let mut full = row(&opened.service.name, &manual.listing, words);
     let more = json!({
         "description": manual.description,
         "scopes": operation.access.scopes,

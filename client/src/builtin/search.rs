@@ -1,15 +1,16 @@
 //! `yuan search`.
 
 use clap::{ArgMatches, Command};
-use serde_json::json;
+use serde_json::{Value, json};
 use yuan_catalog::Found;
 use yuan_shared::{Result, msg};
 
 use super::{Page, schema};
+use crate::command::help;
 use crate::context::Context;
 use crate::flags::{Flag, Given};
 use crate::output::Outcome;
-use crate::services;
+use crate::services::{self, Opened};
 use crate::words::Words;
 
 const USUAL_ROWS: u64 = 5;
@@ -35,27 +36,39 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
     }
     // Of equal hits, the default service's comes first.
     names.sort_by_key(|name| Some(name) != default.as_ref());
+    let opened: Vec<_> = names.iter().map(|name| services::open(context, name)).collect::<Result<_>>()?;
     let mut hits = Vec::new();
-    for name in &names {
-        hits.extend(
-            services::open(context, name)?
-                .index
-                .search(&query, skipped.saturating_add(limit))?
-                .into_iter()
-                .map(|hit| (name, hit)),
-        );
+    for opened in &opened {
+        hits.extend(opened.index.search(&query, skipped.saturating_add(limit))?.into_iter().map(|hit| (opened, hit)));
     }
     hits.sort_by(|a, b| b.1.score.total_cmp(&a.1.score));
     if hits.is_empty() {
         context.notice(msg!("search.nothing", service = names[0]));
     }
-    let language = context.words().language().unwrap_or_default();
-    let rows = hits.iter().skip(skipped).take(limit).map(|(service, hit)| match &hit.found {
-        Found::Command(listing) => schema::row(service, listing, language),
-        Found::Recipe(recipe) => {
-            let command = format!("yuan skills read {service} {}", recipe.name);
-            json!({"command": command, "method": null, "path": null, "summary": recipe.title.get(language), "risk": "read", "idempotent": true, "example": command, "recipe": recipe.name})
+    let rows = hits.iter().skip(skipped).take(limit).map(|(opened, hit)| row(context, opened, &hit.found));
+    Ok(Outcome::rows(rows.collect::<Result<Vec<_>>>()?)?.with_columns(&schema::COLUMNS))
+}
+
+fn row(context: &Context, Opened { service, index, .. }: &Opened, found: &Found) -> Result<Value> {
+    Ok(match found {
+        Found::Command(listing) => {
+            let mut row = schema::row(&service.name, listing, context.words());
+            row["flags"] = help::flags_beyond_example(&index.operation(listing.id)?, listing).into();
+            row
         }
-    });
-    Ok(Outcome::rows(rows)?.with_columns(&schema::COLUMNS))
+        Found::Recipe(recipe) => {
+            let command = format!("yuan skills read {} {}", service.name, recipe.name);
+            json!({
+                "command": command,
+                "method": null,
+                "path": null,
+                "summary": context.words().pick(&recipe.title),
+                "risk": "read",
+                "idempotent": true,
+                "example": command,
+                "flags": "",
+                "recipe": recipe.name,
+            })
+        }
+    })
 }

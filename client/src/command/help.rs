@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use clap::Command;
 use yuan_catalog::{InputHelp, Listing, Manual, Resolution, clip};
 use yuan_shared::field_path::plain_text;
-use yuan_shared::operation::{Input, Kind, Operation, Risk};
+use yuan_shared::operation::{Input, Kind, Operation, Place, Risk};
 use yuan_shared::{Result, msg, shell};
 
 use crate::context::Context;
@@ -15,6 +15,8 @@ use crate::services::Opened;
 use crate::words::Words;
 
 const MOST_CHOICES: usize = 12;
+/// The flags that a search row names.
+const MOST_IN_A_ROW: usize = 12;
 /// Past this many flags, the optional ones are listed by name alone.
 const MOST_DESCRIBED: usize = 40;
 /// How many flags must share an ending before it is said only once.
@@ -47,9 +49,14 @@ pub fn lookup_prefixes(operation: &Operation, input: &Input) -> Vec<String> {
     lookups.flat_map(|lookup| &lookup.keys).map(|key| format!("{}:", key.prefix)).collect()
 }
 
-pub fn input(operation: &Operation, input: &Input, help: Option<&InputHelp>, words: Words) -> String {
+fn choices(input: &Input) -> Vec<String> {
     let mut choices: Vec<_> = input.choices.iter().take(MOST_CHOICES).map(|choice| plain_text(&choice.value)).collect();
     choices.extend((input.choices.len() > MOST_CHOICES).then(|| "…".into()));
+    choices
+}
+
+pub fn input(operation: &Operation, input: &Input, help: Option<&InputHelp>, words: Words) -> String {
+    let choices = choices(input);
     let default = input.default.as_ref().or(help.and_then(|help| help.default.as_ref()));
     let prefixes = lookup_prefixes(operation, input);
     let marks = [
@@ -63,6 +70,23 @@ pub fn input(operation: &Operation, input: &Input, help: Option<&InputHelp>, wor
     let description = help.map(|help| clip(words.pick(&help.description), LONGEST_FLAG_HELP));
     let marks = marks.into_iter().flatten().map(|mark| format!("[{mark}]"));
     description.into_iter().filter(|text| !text.is_empty()).chain(marks).collect::<Vec<_>>().join(" ")
+}
+
+/// The flags that an example leaves out, and what may be given for those with choices or look-ups.
+pub fn flags_beyond_example(operation: &Operation, listing: &Listing) -> String {
+    let inputs =
+        operation.inputs.iter().filter(|input| !input.constant && !input.deprecated && input.place != Place::Header);
+    let mut flags = inputs.filter_map(|input| {
+        let values = [choices(input), lookup_prefixes(operation, input)].concat();
+        let name = input.spelled();
+        let is_shown = input.positional || listing.example.iter().any(|word| word.split('=').next() == Some(&name));
+        match values.is_empty() {
+            true => (!is_shown).then_some(name),
+            false => Some(format!("{name}={}", values.join("|"))),
+        }
+    });
+    let shown: Vec<_> = flags.by_ref().take(MOST_IN_A_ROW).collect();
+    shown.into_iter().chain(flags.next().map(|_| "…".into())).collect::<Vec<_>>().join(" ")
 }
 
 /// Adds what a command's page has besides its flags.
@@ -105,10 +129,22 @@ pub fn describe(
     }
     let required = operation.inputs.iter().filter(|input| input.required && input.default.is_none());
     let required: HashSet<_> = required.map(super::declare::flag_id).collect();
-    command = command.mut_args(|arg| {
-        let order =
-            arg.get_display_order() + if required.contains(arg.get_id().as_str()) { 0 } else { operation.inputs.len() };
-        arg.display_order(order)
+    let (mut common, mut arguments_seen) = (Vec::new(), 0);
+    command = command.mut_args(|arg| match arg.get_help_heading() {
+        _ if arg.is_positional() => {
+            arguments_seen += 1;
+            arg.index(arguments_seen).display_order(arguments_seen).required(true)
+        }
+        // They are the same on every page, and would be half of each.
+        Some(_) => {
+            common.extend(arg.get_long().filter(|_| !arg.is_hide_set()).map(|name| format!("--{name}")));
+            arg.hide(true)
+        }
+        None if required.contains(arg.get_id().as_str()) => arg,
+        None => {
+            let order = arg.get_display_order() + operation.inputs.len();
+            arg.display_order(order)
+        }
     });
     let first = example(service, listing);
     let examples = match operation.risk {
@@ -116,7 +152,7 @@ pub fn describe(
         Risk::Read => vec![first],
         _ => vec![format!("{first} --dry-run"), format!("{first} --yes")],
     };
-    after.extend([words.get("help.global_flags"), line::examples(examples)]);
+    after.extend([words.say(&msg!("help.common_flags", flags = common.join(" "))), line::examples(examples)]);
     command
         // However long the flags, each keeps its description on its own line.
         .term_width(0)

@@ -207,17 +207,18 @@ fn shown(row: &Row) -> Value {
 
 /// The job as it stands once it has ended, nobody runs it, or `patience` is over.
 async fn wait(run: &Run, id: &str, patience: Duration) -> Result<Row> {
-    let (deadline, mut told) = (Instant::now() + patience, None);
+    let (started, mut told) = (Instant::now(), None);
     loop {
         let is_held = Folder::of(&run.core.home, id).is_ok_and(|folder| folder.is_locked());
         let row = find(&run.core, id).await?;
-        if row.status.is_final() || !is_held || Instant::now() >= deadline {
+        if row.status.is_final() || !is_held || started.elapsed() >= patience {
             return Ok(row);
         }
         if told.replace(row.progress.clone()).as_ref() != Some(&row.progress) {
             run.emit(Event::Progress(row.progress)).await;
         }
-        tokio::time::sleep(LOOK_EVERY).await;
+        // A short job is noticed at once, and a long one costs little.
+        tokio::time::sleep(LOOK_EVERY.min(started.elapsed() / 4)).await;
     }
 }
 

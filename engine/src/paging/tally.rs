@@ -1,8 +1,10 @@
 //! Passing on the wanted rows of each page in turn, each once, and noticing when the list changes under us.
 
-use std::collections::{HashSet, VecDeque};
-use std::hash::{BuildHasher, RandomState};
+use std::collections::VecDeque;
+use std::hash::BuildHasher;
 
+use foldhash::HashSet;
+use foldhash::quality::RandomState;
 use serde_json::Value;
 use yuan_shared::call::Pages;
 use yuan_shared::event::{Data, Event, Meta, Progress};
@@ -47,10 +49,10 @@ impl<'a> Tally<'a> {
             sent: 0,
             shifted: false,
             meta: Meta { extra: first.signals.extra.clone(), etag: None, ..first.meta.clone() },
-            hasher: RandomState::new(),
-            first: HashSet::new(),
+            hasher: RandomState::default(),
+            first: HashSet::default(),
             recent: VecDeque::new(),
-            pages: HashSet::new(),
+            pages: HashSet::default(),
         }
     }
 

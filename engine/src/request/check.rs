@@ -49,7 +49,7 @@ pub fn check(operation: &Operation, mut arguments: Arguments, strip_unsafe: bool
         }
     }
     if let Some(first) = missing.first() {
-        let names = missing.iter().map(|input| spelled(input)).collect::<Vec<_>>().join(", ");
+        let names = missing.iter().map(|input| input.spelled()).collect::<Vec<_>>().join(", ");
         let error = Error::new(Subtype::MissingArgument, msg!("value.missing", names = names));
         return Err(error.detail("field", &first.flag));
     }
@@ -76,10 +76,6 @@ fn is_given_unchecked(input: &Input, arguments: &Arguments) -> bool {
         }
         Place::Path | Place::Cookie => false,
     }
-}
-
-fn spelled(input: &Input) -> String {
-    if input.positional { input.argument_name() } else { format!("--{}", input.flag) }
 }
 
 /// Refuses unsafe characters, or removes them.
@@ -182,7 +178,7 @@ fn convert_one(operation: &Operation, input: &Input, value: &Value) -> Result<Va
     };
     let typed = typed.ok_or_else(|| {
         let (name, value) =
-            (spelled(input), if input.secret { yuan_shared::secret::MASK.into() } else { plain_text(value) });
+            (input.spelled(), if input.secret { yuan_shared::secret::MASK.into() } else { plain_text(value) });
         let message = match input.kind {
             Kind::Integer => msg!("value.not_integer", name = name, value = value),
             Kind::Number | Kind::Decimal => msg!("value.not_number", name = name, value = value),
@@ -262,7 +258,7 @@ fn not_a_choice(input: &Input, value: &Value) -> Error {
         names.iter().map(String::as_str).collect()
     };
     let shown = &shown[..shown.len().min(MOST_CHOICES_SHOWN)];
-    let message = msg!("value.not_a_choice", name = spelled(input), value = typed, choices = shown.join(", "));
+    let message = msg!("value.not_a_choice", name = input.spelled(), value = typed, choices = shown.join(", "));
     let error = Error::new(Subtype::InvalidValue, message).detail("choices", shown);
     match close.first() {
         Some(meant) => error.suggest_replacing(typed.as_str(), *meant),

@@ -1,11 +1,11 @@
 //! JSON Lines: an object on each line, whose keys are the columns.
 
 use indexmap::IndexSet;
+use yuan_shared::json_text::fields;
 use yuan_shared::{Error, Result, limits, msg};
 
 use super::grid::{Grid, Row, Visit, check_place, too_long};
 use super::open::invalid;
-use crate::write::flatten::fields;
 
 pub struct JsonLines<'a> {
     text: &'a str,

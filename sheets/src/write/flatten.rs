@@ -3,10 +3,9 @@
 use std::borrow::Cow;
 
 use indexmap::IndexMap;
-use serde::Deserialize;
-use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use yuan_shared::files::scratch_failed;
+use yuan_shared::json_text::fields;
 use yuan_shared::{Error, Result, Subtype, msg};
 
 use super::Lines;
@@ -172,31 +171,4 @@ fn each_part<'a>(json: &'a str, mut visit: impl FnMut(&str, &'a str) -> Result<(
         }
         _ => visit(SCALAR, json),
     }
-}
-
-/// The keys of a JSON object, repeats included, each with its value as JSON text.
-pub fn fields(json: &str) -> serde_json::Result<Vec<(Cow<'_, str>, &str)>> {
-    #[derive(Deserialize)]
-    struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
-    struct Fields;
-
-    impl<'a> Visitor<'a> for Fields {
-        type Value = Vec<(Cow<'a, str>, &'a str)>;
-
-        fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-            formatter.write_str("an object")
-        }
-
-        fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-            let mut fields = Vec::with_capacity(16);
-            while let Some((Key(key), value)) = map.next_entry::<_, &RawValue>()? {
-                fields.push((key, value.get()));
-            }
-            Ok(fields)
-        }
-    }
-
-    let mut parser = serde_json::Deserializer::from_str(json);
-    let fields = parser.deserialize_map(Fields)?;
-    parser.end().map(|()| fields)
 }

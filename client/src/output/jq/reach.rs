@@ -1,13 +1,10 @@
 //! How much of a list a filter can see. Most start with `.data[]`, and parsing what they cannot see is most of the cost.
 
-use std::collections::HashMap;
-
 use jaq_core::load::lex::StrPart;
 use jaq_core::load::parse::{BinaryOp, Term};
 use jaq_core::path::Part;
 use jaq_json::Val;
-use serde_json::value::RawValue;
-use yuan_shared::{Error, Result};
+use yuan_shared::{Error, Result, json_text};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Reach<'a> {
@@ -69,9 +66,9 @@ impl<'a> Reach<'a> {
 
     /// The row, or as much of it as the filter can see.
     pub fn parse(&self, row: &[u8]) -> Result<Val> {
-        let fields = |field| Some((field, serde_json::from_slice::<HashMap<&str, &RawValue>>(row).ok()?));
+        let fields = |field| Some((field, json_text::fields(str::from_utf8(row).ok()?).ok()?));
         let Some((field, fields)) = self.field.and_then(fields) else { return parse(row) };
-        let value = fields.get(field).map(|json| parse(json.get().as_bytes())).transpose()?;
+        let value = fields.iter().rfind(|(key, _)| key == field).map(|(_, json)| parse(json.as_bytes())).transpose()?;
         Ok(Val::obj(value.map(|value| (field.to_owned().into(), value)).into_iter().collect()))
     }
 }
