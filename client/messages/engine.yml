@@ -155,6 +155,9 @@ reply.stream_cut:
 reply.stream_failed:
   en: "The service failed in mid-stream: %{said}"
   zh: "服务在传输中途出错：%{said}"
+value.too_deep:
+  en: "The input nests too deeply: a body or a row may use %{most} of the limit of %{limit} levels."
+  zh: "输入的嵌套过深：请求体或一行数据最多可用 %{limit} 层限制中的 %{most} 层。"
 reply.too_deep:
   en: "The reply nests more deeply than the limit of %{limit} levels allows."
   zh: "响应的嵌套超出 %{limit} 层的限制。"

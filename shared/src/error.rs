@@ -154,7 +154,9 @@ impl Error {
     }
 
     pub fn detail(mut self, name: &str, value: impl Serialize) -> Self {
-        self.details.insert(name.to_owned(), serde_json::to_value(value).unwrap_or_default());
+        let value = serde_json::to_value(value).unwrap_or_default();
+        let value = if crate::limits::can_be_carried(&value) { value } else { value.to_string().into() };
+        self.details.insert(name.to_owned(), value);
         self
     }
 }

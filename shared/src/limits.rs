@@ -1,11 +1,17 @@
 //! The sizes past which input is refused.
 
+use serde_json::Value;
+
+use crate::{Error, Result, Subtype, msg};
+
 const MIB: u64 = 1 << 20;
 
 /// A description with everything it references, and any other JSON or YAML file.
 pub const DOCUMENT_BYTES: u64 = 128 * MIB;
 /// Levels of nesting in JSON or YAML.
 pub const NESTING: usize = 128;
+/// Levels in a value that travels within a request, a job or an event, which add their own and are parsed again.
+pub const CARRIED_NESTING: usize = NESTING - 8;
 /// One reply held in memory.
 pub const REPLY_BYTES: u64 = 256 * MIB;
 /// Rows of a batch file.
@@ -16,4 +22,29 @@ pub const BATCH_BYTES: u64 = 256 * MIB;
 /// A limit as error messages state it.
 pub fn in_mib(bytes: u64) -> String {
     format!("{} MiB", bytes / MIB)
+}
+
+pub fn can_be_carried(value: &Value) -> bool {
+    fn fits(value: &Value, levels: usize) -> bool {
+        match value {
+            Value::Array(items) => levels > 0 && items.iter().all(|item| fits(item, levels - 1)),
+            Value::Object(fields) => levels > 0 && fields.values().all(|field| fits(field, levels - 1)),
+            _ => true,
+        }
+    }
+    fits(value, CARRIED_NESTING)
+}
+
+/// For a body, a flag's value or a row of a batch.
+pub fn check_nesting(input: &Value) -> Result<()> {
+    if can_be_carried(input) { Ok(()) } else { Err(input_too_deep()) }
+}
+
+pub fn input_too_deep() -> Error {
+    Error::new(Subtype::TooLarge, msg!("value.too_deep", most = CARRIED_NESTING, limit = NESTING))
+}
+
+/// Whether JSON was refused for its nesting, which serde_json tells only in words.
+pub fn is_too_deep(cause: &serde_json::Error) -> bool {
+    cause.to_string().starts_with("recursion limit")
 }

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_saphyr::budget::BudgetBreach;
 use serde_saphyr::{DuplicateKeyPolicy, Error as YamlError};
-use yuan_shared::limits::{DOCUMENT_BYTES, NESTING};
+use yuan_shared::limits::{DOCUMENT_BYTES, NESTING, is_too_deep};
 use yuan_shared::{Error, Result, Subtype, msg};
 
 /// What one YAML node counts for against the size limit when an alias repeats it.
@@ -25,14 +25,17 @@ pub fn parse_document(name: &str, bytes: &[u8]) -> Result<Value> {
         return serde_json::from_str(&text).or_else(|_| from_yaml(name, &text));
     }
     serde_json::from_str(&text).or_else(|error| {
-        let cause = error.to_string();
-        if cause.starts_with("recursion limit") {
+        if is_too_deep(&error) {
             return Err(too_deep(name));
         }
+        let cause = error.to_string();
         let json_error = malformed(name, error.line() as u64, cause.split(" at line ").next().unwrap_or_default());
         // Text that opens with a quoted key was meant as JSON, and YAML would read its mistakes as something else.
         let meant_as_json = text.trim_start_matches(|c: char| c.is_whitespace() || "{[".contains(c)).starts_with('"');
-        if meant_as_json { Err(json_error) } else { from_yaml(name, &text).map_err(|_| json_error) }
+        if meant_as_json {
+            return Err(json_error);
+        }
+        from_yaml(name, &text).map_err(|error| if error.subtype == Subtype::TooLarge { error } else { json_error })
     })
 }
 

@@ -9,7 +9,7 @@ use yuan_shared::operation::Operation;
 use yuan_shared::paging::PagingStyle;
 use yuan_shared::reply::Shape;
 use yuan_shared::secret::{mask_fields, names_a_secret};
-use yuan_shared::{Error, Result, Subtype, msg};
+use yuan_shared::{Error, Result, Subtype, limits, msg};
 
 use super::PAGE_LIMIT;
 use super::files::Files;
@@ -46,6 +46,7 @@ pub fn request(
     let mut files =
         Files { context, rehearsal: matches!(intent, Intent::Diff | Intent::DryRun), attachments: Vec::new() };
     files.take_body(&operation, &mut arguments, given)?;
+    arguments.body.iter().try_for_each(limits::check_nesting)?;
     let named = arguments.params.iter().chain(&arguments.fields).chain(&arguments.headers);
     if named.into_iter().any(|(name, _)| names_a_secret(name))
         || (given.text("data").is_some() && arguments.body.as_ref().is_some_and(holds_secret))

@@ -10,7 +10,7 @@ use yuan_shared::attachment::Attachment;
 use yuan_shared::call::{Arguments, Batch, Upload};
 use yuan_shared::field_path::plain_text;
 use yuan_shared::operation::{Encoding, Kind, Operation, Place};
-use yuan_shared::{Error, Result, Subtype, files, json_text, msg};
+use yuan_shared::{Error, Result, Subtype, files, json_text, limits, msg};
 
 use crate::context::Context;
 use crate::flags::{BATCH, Given};
@@ -92,6 +92,7 @@ impl Files<'_> {
         arguments.body = Some(match serde_json::from_str(data) {
             _ if encoding == Encoding::Raw => data.into(),
             Ok(body) => body,
+            Err(cause) if limits::is_too_deep(&cause) => return Err(limits::input_too_deep()),
             Err(cause) => {
                 let error = Error::new(Subtype::InvalidValue, msg!("usage.bad_json", cause = cause));
                 let was_stripped = data.trim_start().starts_with(['{', '[']) && !data.contains('"');

@@ -100,7 +100,10 @@ impl Signals {
             total: total.filter(|total| *total >= rows.len()),
             pages: named(Word::Pages).find_map(number).or_else(last_page),
             more: more.filter(|more| *more || said.is_some() || hint.is_none()),
-            extra: extra.map(|field| (field.1.to_owned(), field.2.clone())).collect(),
+            extra: extra
+                .filter(|field| yuan_shared::limits::can_be_carried(field.2))
+                .map(|field| (field.1.to_owned(), field.2.clone()))
+                .collect(),
             next,
             hint,
         }

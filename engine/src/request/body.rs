@@ -56,6 +56,7 @@ impl Payload {
             let path: Vec<_> = if declared.is_some() { vec![path.as_str()] } else { path.split('.').collect() };
             set_field(value.get_or_insert(json!({})), &path, guess_type(declared, text))?;
         }
+        value.iter().try_for_each(limits::check_nesting)?;
         let files = arguments.uploads.iter().map(|upload| FilePart {
             field: upload.field.clone(),
             name: upload.file_name.clone(),

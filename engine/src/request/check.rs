@@ -6,7 +6,7 @@ use yuan_shared::call::Arguments;
 use yuan_shared::field_path::plain_text;
 use yuan_shared::nearest::nearest;
 use yuan_shared::operation::{Input, Kind, Operation, Place};
-use yuan_shared::{Error, Result, Subtype, msg, unsafe_text};
+use yuan_shared::{Error, Result, Subtype, limits, msg, unsafe_text};
 
 const MOST_CHOICES_SHOWN: usize = 30;
 /// With the year first, a date can be read only one way.
@@ -48,6 +48,7 @@ pub fn check(operation: &Operation, mut arguments: Arguments, strip_unsafe: bool
             None => {}
         }
     }
+    arguments.values.values().try_for_each(limits::check_nesting)?;
     if let Some(first) = missing.first() {
         let names = missing.iter().map(|input| spelled(input)).collect::<Vec<_>>().join(", ");
         let error = Error::new(Subtype::MissingArgument, msg!("value.missing", names = names));

@@ -1,6 +1,7 @@
 //! JSON Lines: an object on each line, whose keys are the columns.
 
 use indexmap::IndexSet;
+use serde_json::Value;
 use yuan_shared::{Error, Result, limits, msg};
 
 use super::grid::{Grid, Row, Visit, check_place, too_long};
@@ -39,8 +40,9 @@ impl<'a> JsonLines<'a> {
 impl Grid for JsonLines<'_> {
     fn scan(&mut self, visit: Visit) -> Result<()> {
         for (number, line) in lines(self.text) {
-            let object: serde_json::Map<_, _> =
-                serde_json::from_str(line).map_err(|cause| not_an_object(number, &cause))?;
+            let row: Value = serde_json::from_str(line).map_err(|cause| not_an_object(number, &cause))?;
+            limits::check_nesting(&row).map_err(|error| error.detail("row", number))?;
+            let Value::Object(object) = row else { return Err(Error::bug("a line that was checked is no object")) };
             let cells = object.into_iter().filter_map(|(key, value)| Some((self.keys.get_index_of(&key)?, value)));
             let cells: Vec<_> = cells.collect();
             if !cells.is_empty() && visit(Row { number, cells })?.is_break() {
@@ -59,6 +61,9 @@ fn lines(text: &str) -> impl Iterator<Item = (u64, &str)> {
 }
 
 fn not_an_object(line: u64, cause: &serde_json::Error) -> Error {
+    if limits::is_too_deep(cause) {
+        return limits::input_too_deep().detail("row", line);
+    }
     let cause = cause.to_string().replace(" at line 1 ", " at ");
     invalid(msg!("sheet.not_json_line", line = line, cause = cause)).hint(msg!("sheet.hint_json_lines"))
 }

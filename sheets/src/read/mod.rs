@@ -19,7 +19,7 @@ use std::path::Path;
 use serde_json::Value;
 use yuan_shared::call::BatchRow;
 use yuan_shared::operation::Operation;
-use yuan_shared::{Error, Result, Subtype, msg};
+use yuan_shared::{Error, Result, Subtype, limits, msg};
 
 use self::convert::Converter;
 use self::matching::{Column, Role};
@@ -79,6 +79,9 @@ pub fn read(path: &Path, how: &Reading, each: &mut dyn FnMut(BatchRow) -> Result
                     Ok(at) => cells[at] = value,
                     Err(_) => {}
                 }
+            }
+            if let Err(error) = batch.values.values().try_for_each(limits::check_nesting) {
+                (batch.values, batch.error) = (Default::default(), Some(error));
             }
             batch.cells = if is_json { vec![object.into()] } else { cells };
             each(batch)?;
