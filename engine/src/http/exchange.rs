@@ -124,7 +124,8 @@ async fn hop(
     if status.is_success() && status != StatusCode::NO_CONTENT && (is_file || response.is_event_stream()) {
         response.flowing = Some(pieces);
     } else {
-        response.body = mask_token(gather(&request.url, pieces).await.map_err(Fault::Unanswered)?, token);
+        let declared = response.header("content-length").and_then(|length| length.parse().ok()).unwrap_or(0);
+        response.body = mask_token(gather(&request.url, pieces, declared).await.map_err(Fault::Unanswered)?, token);
     }
 
     let (code, ms) = (status.as_u16(), started.elapsed().as_millis());
@@ -195,10 +196,11 @@ pub(crate) async fn next_piece(url: &Url, pieces: &mut Pieces) -> Result<Option<
     })
 }
 
-async fn gather(url: &Url, mut pieces: Pieces) -> Result<Bytes> {
+/// The `declared` length counts only once a body begins, since a reply to HEAD has the one without the other.
+async fn gather(url: &Url, mut pieces: Pieces, declared: u64) -> Result<Bytes> {
     let mut body = BytesMut::new();
     while let Some(piece) = next_piece(url, &mut pieces).await? {
-        if (body.len() + piece.len()) as u64 > limits::REPLY_BYTES {
+        if declared.max((body.len() + piece.len()) as u64) > limits::REPLY_BYTES {
             let message = msg!("reply.too_large", limit = limits::in_mib(limits::REPLY_BYTES));
             return Err(Error::new(Subtype::TooLarge, message));
         }
