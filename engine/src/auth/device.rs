@@ -1,7 +1,7 @@
 //! Device login (RFC 8628). The pending login is on disk, and whoever holds its lock makes the next poll.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Map;
@@ -87,18 +87,18 @@ fn is_web_address(link: &impl AsRef<str>) -> bool {
 
 /// Waits for a poll that begins after now, so that an approval just given counts. One too far off is not waited for.
 pub async fn await_next_poll(run: &Run, key: &Key) -> Result<()> {
-    let (began, patience) = (Timestamp::now(), run.patience());
+    let (began, patience) = (Instant::now(), run.patience());
     watch(&run.core, key.clone());
-    wait(run, key, |pending| pending.polled_at >= began || pending.poll_in() > patience).await
+    wait(run, key, |pending| pending.was_polled_within(began.elapsed()) || pending.poll_in() > patience).await
 }
 
 /// Waits until the login known as `handle` is settled, or the time is up.
 pub async fn wait_at_most(run: &Run, key: &Key, handle: Option<&str>, patience: Duration) -> Result<()> {
-    let (began, started) = (Timestamp::now(), tokio::time::Instant::now());
+    let began = Instant::now();
     watch(&run.core, key.clone());
     let waiting = wait(run, key, |pending| {
-        let has_looked = pending.polled_at >= began || !pending.poll_in().is_zero();
-        Some(pending.handle.as_str()) != handle || (has_looked && started.elapsed() >= patience)
+        let has_looked = pending.was_polled_within(began.elapsed()) || !pending.poll_in().is_zero();
+        Some(pending.handle.as_str()) != handle || (has_looked && began.elapsed() >= patience)
     });
     tokio::time::timeout(patience.max(ONE_POLL), waiting).await.unwrap_or(Ok(()))
 }

@@ -96,6 +96,11 @@ impl Grant {
 }
 
 impl Pending {
+    /// A poll that seems to lie ahead was made before the clock was set back.
+    pub fn was_polled_within(&self, span: std::time::Duration) -> bool {
+        Timestamp::now().duration_since(self.polled_at).try_into().is_ok_and(|since| span >= since)
+    }
+
     /// How long until the next poll. A clock that was set back cannot make it longer than the interval.
     pub fn poll_in(&self) -> std::time::Duration {
         let since = Timestamp::now().duration_since(self.polled_at);

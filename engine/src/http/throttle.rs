@@ -103,7 +103,7 @@ impl Window {
 pub(crate) fn requested_wait(limit: &RateLimit, response: &Response) -> Option<Duration> {
     let retry_after = response.header("retry-after").and_then(|value| match value.trim().parse::<f64>() {
         Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
-        Err(_) => Some(httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).unwrap_or_default()),
+        Err(_) => Some(httpdate::parse_http_date(value).ok()?.duration_since(their_time(response)).unwrap_or_default()),
     });
     let reset = || if limit.remaining.is_some() { exhausted_for(limit, response) } else { reset_in(limit, response) };
     retry_after.or_else(reset).map(|wait| wait.min(LONGEST_WAIT))
@@ -116,6 +116,12 @@ pub(crate) fn exhausted_for(limit: &RateLimit, response: &Response) -> Option<Du
 
 fn reset_in(limit: &RateLimit, response: &Response) -> Option<Duration> {
     let seconds: u64 = response.header(limit.reset.as_deref().unwrap_or("x-ratelimit-reset"))?.trim().parse().ok()?;
-    let now = if seconds > EPOCH_THRESHOLD { UNIX_EPOCH.elapsed().ok()? } else { Duration::ZERO };
+    let now =
+        if seconds > EPOCH_THRESHOLD { their_time(response).duration_since(UNIX_EPOCH).ok()? } else { Duration::ZERO };
     Some(Duration::from_secs(seconds).saturating_sub(now).min(LONGEST_WAIT))
+}
+
+/// A time that a service names is on its own clock, which ours may be far from.
+fn their_time(response: &Response) -> SystemTime {
+    response.header("date").and_then(|date| httpdate::parse_http_date(date).ok()).unwrap_or_else(SystemTime::now)
 }

@@ -78,7 +78,7 @@ impl Store {
         let id = id.map(str::to_owned);
         self.with(move |connection| match id {
             Some(id) => select(connection, "WHERE id = ?", [id]),
-            None => select(connection, "ORDER BY created_at DESC", []),
+            None => select(connection, "ORDER BY rowid DESC", []),
         })
         .await
     }

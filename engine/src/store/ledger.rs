@@ -238,7 +238,7 @@ fn is_abandoned(connection: &Connection, lock: &Path, id: i64) -> rusqlite::Resu
 }
 
 fn find(connection: &Connection, locks: &Path, attempt: &Attempt, marks: &Marks) -> rusqlite::Result<Option<Earlier>> {
-    const RECENT: &str = "(job = :job OR (:guard AND identity = :identity AND at > :since))";
+    const RECENT: &str = "(job = :job OR (:guard AND identity = :identity AND (at > :since OR outcome = 'pending')))";
     let matching = match (&marks.caller_key, &marks.fingerprint, marks.occurrence) {
         (Some(_), ..) => "service = :service AND caller_key = :key".to_owned(),
         (None, None, _) => format!("asked = :asked AND job IS NOT NULL AND occurrence IS :occurrence AND {RECENT}"),
