@@ -67,15 +67,18 @@ pub fn any_pending(db: &Connection) -> Result<bool> {
 }
 
 /// The token reply, or why there is none yet. Either way the transaction is to be committed.
+///
+/// A code is spent once its tokens are used. Until then their reply may have been lost, so it is made anew.
 pub fn poll(db: &Connection, settings: &Settings, code: &str, device_id: Option<&str>) -> Result<Outcome<Value>> {
     let refuse = |code, message| Ok(Err(Problem::bad_request(code, message)));
     let hash = secret::digest(code);
     let read = |row: &rusqlite::Row| {
         Ok((Login::read(row)?, row.get("state")?, row.get("account")?, row.get("polled_at")?, row.get("expires_at")?))
     };
-    let found: Option<(Login, String, Option<i64>, i64, i64)> = db
-        .query_row("SELECT * FROM device_logins WHERE code_hash = ? AND device_id = ?", params![hash, device_id], read)
-        .optional()?;
+    let unspent = "SELECT * FROM device_logins WHERE code_hash = ? AND device_id = ?
+                   AND NOT EXISTS (SELECT 1 FROM grants WHERE id = grant_id AND used_generation > 0)";
+    let found: Option<(Login, String, Option<i64>, i64, i64)> =
+        db.query_row(unspent, params![hash, device_id], read).optional()?;
     let Some((login, state, account, polled_at, expires_at)) = found else {
         return refuse("invalid_grant", "The device code is unknown, spent, or belongs to another device.");
     };
@@ -83,9 +86,13 @@ pub fn poll(db: &Connection, settings: &Settings, code: &str, device_id: Option<
         "denied" => refuse("access_denied", "The login was denied."),
         _ if expires_at <= now() => refuse("expired_token", "The login expired. Start another."),
         "approved" => {
-            db.execute("DELETE FROM device_logins WHERE code_hash = ?", [hash])?;
+            let lost: Option<i64> =
+                db.query_row("SELECT grant_id FROM device_logins WHERE code_hash = ?", [&hash], |row| row.get(0))?;
             let account = db.query_row("SELECT * FROM accounts WHERE id = ?", [account], Account::read)?;
-            grants::begin(db, settings, &account, &login.device, &login.scopes).map(Ok)
+            let (grant, reply) = grants::begin(db, settings, &account, &login.device, &login.scopes)?;
+            db.execute("UPDATE device_logins SET grant_id = ? WHERE code_hash = ?", params![grant, hash])?;
+            db.execute("DELETE FROM grants WHERE id = ?", [lost])?;
+            Ok(Ok(reply))
         }
         // Half the interval, so that a poll held up on its way does not make the next look early.
         _ if now() - polled_at < i64::from(settings.poll_seconds) * 500 => refuse("slow_down", "Poll less often."),

@@ -21,19 +21,20 @@ pub struct Device {
     pub name: String,
 }
 
-/// Starts a grant, and gives the token reply.
+/// Starts a grant, and gives its ID and the token reply.
 pub fn begin(
     db: &Connection,
     settings: &Settings,
     account: &Account,
     device: &Device,
     scopes: &Scopes,
-) -> Result<Value> {
+) -> Result<(i64, Value)> {
     db.execute(
         "INSERT INTO grants (account, client, device_id, device_name, scope, created_at, renewed_at, expires_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6, ?6)",
         params![account.id, device.client, device.id, device.name, scopes, now()],
     )?;
-    issue(db, settings, db.last_insert_rowid(), 1, account, scopes)
+    let grant = db.last_insert_rowid();
+    Ok((grant, issue(db, settings, grant, 1, account, scopes)?))
 }
 
 fn issue(

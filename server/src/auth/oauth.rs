@@ -185,7 +185,7 @@ fn app_token(request: &Incoming) -> Outcome<Value> {
                 format!("The role {} allows none of these scopes.", account.role.name()),
             ));
         }
-        Ok(grants::begin(db, &request.app.settings, &account, &device, &scopes)?)
+        Ok(grants::begin(db, &request.app.settings, &account, &device, &scopes)?.1)
     })
 }
 

@@ -17,8 +17,8 @@ async fn a_login_gets_what_was_asked_for_and_left_ticked_and_its_code_is_spent()
     device.with("x-device-id", "other").poll(&login).await.refused(400, "invalid_grant");
     let tokens = device.poll(&login).await.ok();
     assert_eq!(pick(&tokens, &["scope", "grantable_scope"]), json!(["org:write assets:read", EVERY_SCOPE]));
-    device.poll(&login).await.refused(400, "invalid_grant");
     assert_eq!(pick(&device.bearing(&tokens).get("/me").await.ok(), &["name", "role"]), json!(["admin", "admin"]));
+    device.poll(&login).await.refused(400, "invalid_grant");
     let refusal = device.bearing(&tokens).post("/assets/1/repair", json!({})).await;
     assert!(refusal.header("www-authenticate").contains(r#"error="insufficient_scope", scope="assets:write""#));
     refusal.refused(403, "insufficient_scope");
