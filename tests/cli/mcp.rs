@@ -11,16 +11,19 @@ use crate::support::{Machine, Ran, Reply, Scripted};
 pub struct Host {
     server: Child,
     replies: BufReader<ChildStdout>,
+    /// A server that outlived its machine would start a daemon that nothing stops.
+    _machine: Machine,
 }
 
 impl Host {
     fn start(machine: &Machine) -> Self {
-        Self::attach(&mut machine.command("mcp"))
+        Self::attach(machine, &mut machine.command("mcp"))
     }
 
-    pub fn attach(command: &mut std::process::Command) -> Self {
+    pub fn attach(machine: &Machine, command: &mut std::process::Command) -> Self {
         let mut server = command.stdin(Stdio::piped()).spawn().unwrap();
-        let mut host = Self { replies: BufReader::new(server.stdout.take().unwrap()), server };
+        let mut host =
+            Self { replies: BufReader::new(server.stdout.take().unwrap()), server, _machine: machine.clone() };
         let client = json!({"name": "test", "version": "1"});
         host.ask("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}));
         host.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
