@@ -8,15 +8,17 @@ use std::time::Duration;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
+use crate::login::issuer::Issuer;
 use crate::login::person::approve;
-use crate::support::{AssetService, Machine, Ran, Reply, Seen, eventually, ids, page_of, shop};
+use crate::login::witness::stored;
+use crate::support::{AssetService, Machine, Ran, Reply, Seen, at_once, eventually, ids, page_of, shop};
 
 fn rounds(share: u64) -> u64 {
     std::env::var("YUAN_FAULT_ROUNDS").map_or(60, |rounds| rounds.parse::<u64>().unwrap()) * share / 100
 }
 
 /// Runs a command, and half of the time kills the daemon at some moment during it.
-fn under_fire(machine: &Machine, random: &mut Rng, line: &str) -> Ran {
+pub fn under_fire(machine: &Machine, random: &mut Rng, line: &str) -> Ran {
     let daemon = machine.daemon();
     let mut child = machine.command(line).spawn().unwrap();
     if random.bool() {
@@ -62,6 +64,11 @@ fn unreliable(seen: &Seen, roll: u8, applied: &Mutex<Vec<String>>) -> Reply {
 
 #[test]
 fn no_write_is_doubled_or_unrecorded_and_no_list_is_partial() {
+    write_rounds(75, under_fire);
+}
+
+/// `share` is the percentage of all rounds, and `run` runs each command.
+pub fn write_rounds(share: u64, mut run: impl FnMut(&Machine, &mut Rng, &str) -> Ran) {
     let (dice, applied) = (Mutex::new(Rng::with_seed(1)), std::sync::Arc::new(Mutex::new(Vec::new())));
     let log = applied.clone();
     let (machine, _) = shop(move |seen| {
@@ -70,7 +77,7 @@ fn no_write_is_doubled_or_unrecorded_and_no_list_is_partial() {
     });
     machine.write("rows.csv", "name\na\nb\nc\nd\ne\nf\n");
     let (mut random, mut succeeded) = (Rng::with_seed(2), 0);
-    for round in 0..rounds(75) {
+    for round in 0..rounds(share) {
         let line = match round % 4 {
             0 => "items --page-all --page-size 5".to_owned(),
             1 => format!("items create --name a --param mark={round} --yes"),
@@ -79,7 +86,7 @@ fn no_write_is_doubled_or_unrecorded_and_no_list_is_partial() {
         };
         // As an agent would that tries again without reading the error.
         for _ in 0..2 {
-            let ran = under_fire(&machine, &mut random, &line);
+            let ran = run(&machine, &mut random, &line);
             assert!([0, 1, 5, 6, 10].contains(&ran.code), "{line}: {ran:?}");
             if ran.code == 0 {
                 succeeded += 1;
@@ -103,27 +110,27 @@ fn no_write_is_doubled_or_unrecorded_and_no_list_is_partial() {
             "round {mark} is missing from the audit log"
         );
     }
-    println!("{} rounds, {succeeded} commands succeeded, {} writes applied", rounds(75), applied.len());
-    assert!(succeeded > rounds(75) / 2);
+    println!("{} rounds, {succeeded} commands succeeded, {} writes applied", rounds(share), applied.len());
+    assert!(succeeded > rounds(share) / 2);
 }
 
 #[test]
 fn no_login_to_the_asset_service_is_lost() {
+    login_rounds(25, under_fire);
+}
+
+pub fn login_rounds(share: u64, mut run: impl FnMut(&Machine, &mut Rng, &str) -> Ran) {
     let machine = Machine::new();
     let service = AssetService::start(&machine, "", "--access-token-seconds 1");
     let mut random = Rng::with_seed(3);
-    for round in 0..rounds(25) {
+    for round in 0..rounds(share) {
         if round % 12 == 0 {
             machine.data("auth logout");
-            approve(
-                &under_fire(&machine, &mut random, "auth login --no-wait").envelope()["data"],
-                "admin",
-                &service.password,
-            );
+            approve(&run(&machine, &mut random, "auth login --no-wait").envelope()["data"], "admin", &service.password);
         }
         // Half a second makes the token due, so most rounds renew it.
         std::thread::sleep(Duration::from_millis(500));
-        under_fire(&machine, &mut random, "org users").envelope();
+        run(&machine, &mut random, "org users").envelope();
     }
 }
 
@@ -140,17 +147,111 @@ fn a_warm_connection_that_died_costs_no_call() {
 }
 
 #[test]
-fn a_compression_bomb_and_endless_nesting_are_refused() {
-    let member =
-        std::process::Command::new("sh").args(["-c", "head -c 300000000 /dev/zero | gzip -1"]).output().unwrap().stdout;
-    let (machine, _) = shop(move |seen| match seen.path() {
-        "/items/bomb" => Reply::new(200, "application/json", member.clone()).header("content-encoding", "gzip"),
-        _ => Reply::new(200, "application/json", "[".repeat(100_000) + &"]".repeat(100_000)),
+fn an_approved_code_whose_tokens_were_lost_still_logs_in() {
+    let machine = Machine::new().without_daemon();
+    let service = AssetService::start(&machine, "", "");
+    approve(&machine.data("auth login --no-wait"), "admin", &service.password);
+    let code = stored(&machine, "company")["pending"]["device_code"].take();
+    let form =
+        format!("grant_type=urn:ietf:params:oauth:grant-type:device_code&device_code={}", code.as_str().unwrap());
+    // The poll of a daemon that is killed before it can store the reply.
+    let poll = || {
+        let mut stream = std::net::TcpStream::connect(service.url.replace("http://", "")).unwrap();
+        let (device, length) = (machine.read("yuan/device-id"), form.len());
+        let headers = format!("x-device-id: {}\r\ncontent-type: application/x-www-form-urlencoded", device.trim());
+        write!(stream, "POST /oauth/token HTTP/1.0\r\n{headers}\r\ncontent-length: {length}\r\n\r\n{form}").unwrap();
+        std::io::read_to_string(stream).unwrap()
+    };
+    assert!(poll().contains("access_token"));
+    machine.data("org users");
+    assert!(poll().contains("invalid_grant"), "the code is spent once its tokens are used");
+    let database = rusqlite::Connection::open(machine.path("assets.db")).unwrap();
+    assert_eq!(database.query_row("SELECT count(*) FROM grants", [], |row| row.get(0)), Ok(1));
+    machine.data("org users");
+}
+
+#[test]
+fn a_token_that_was_rotated_just_before_a_kill_ends_the_login_clearly() {
+    let machine = Machine::new();
+    let issuer = Issuer::start(&machine);
+    issuer.log_in(&machine, "");
+    machine.daemon();
+    issuer.state().oldest_accepted = 2;
+    issuer.state().withholds_tokens = true;
+    let caller = machine.command("items list").spawn().unwrap();
+    eventually("the rotation", || (issuer.state().generation == 2).then_some(()));
+    issuer.state().withholds_tokens = false;
+    machine.kill_daemon();
+    let error = Ran::from(caller.wait_with_output().unwrap()).error(3, "login_expired");
+    assert_eq!(machine.data("auth status")["state"], "logged_out");
+    machine.data(error["suggestion"].as_str().unwrap());
+    assert_eq!(machine.data("items list"), json!([{"id": 3}]));
+}
+
+#[test]
+fn a_storm_of_refusals_is_ridden_out_or_named() {
+    for (status, code, subtype) in [(429, 5, "rate_limited"), (503, 6, "unavailable")] {
+        let (machine, server) = shop(move |seen| match seen.number {
+            // Four refusals in a row, then two answers.
+            number if number % 6 < 4 || seen.path() == "/items/never" => {
+                Reply::json(status, json!({})).header("retry-after", 0)
+            }
+            _ => Reply::ok(json!({"id": 1})),
+        });
+        machine.write("rows.csv", "name\na\nb\nc\nd\n");
+        assert_eq!(machine.data("items update 1 --batch rows.csv --yes")["succeeded"], 4);
+        assert_eq!(server.seen().len(), 12);
+        assert_eq!(machine.run("items get never").error(code, subtype)["retryable"], true);
+        machine.run("items delete never --yes").error(code, subtype);
+        assert_eq!(server.seen().len(), 12 + 4 + 1, "a read is tried four times, and a write once");
+    }
+}
+
+#[test]
+fn a_time_to_retry_is_read_on_the_clock_of_the_service() {
+    for (name, time) in [("retry-after", "Fri, 01 Jan 2100 00:10:00 GMT"), ("x-ratelimit-reset", "4102445400")] {
+        let (machine, _) = shop(move |_| {
+            Reply::json(429, json!({})).header("date", "Fri, 01 Jan 2100 00:00:00 GMT").header(name, time)
+        });
+        assert_eq!(machine.run("items get 1").error(5, "rate_limited")["retry_after"], 600);
+    }
+}
+
+/// Never answers `/items/silent`, stops in the body of `/items/stalled`, and sends any other a byte at a time forever.
+fn never_done(seen: &Seen) -> Reply {
+    let path = seen.path().to_owned();
+    Reply::Raw(Box::new(move |stream| {
+        if path != "/items/silent" {
+            let _ = stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 1000000\r\n\r\n[");
+        }
+        while path == "/items/dripping" && stream.write_all(b" ").is_ok() {
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        let _ = std::io::Read::read(stream, &mut [0]);
+    }))
+}
+
+#[test]
+fn a_connection_that_stalls_or_drips_ends_at_the_timeout() {
+    let (machine, _) = shop(never_done);
+    machine.daemon();
+    at_once(3, |number| {
+        let name = ["silent", "stalled", "dripping"][number];
+        machine.run(&format!("items get {name} --timeout 1")).error(6, "timeout");
+        machine.run(&format!("items get {name} --timeout 1 --out {name}.bin")).error(6, "timeout");
+        assert!(!machine.path(&format!("{name}.bin")).exists());
     });
-    assert!(
-        machine.run("items get bomb --quiet").error(2, "too_large")["message"].as_str().unwrap().contains("256 MiB")
-    );
-    assert!(machine.run("items get deep --jq .").error(2, "too_large")["message"].as_str().unwrap().contains("128"));
+}
+
+#[test]
+#[ignore = "waits half a minute"]
+fn a_stalled_connection_ends_by_itself_and_leaves_a_write_unknown() {
+    let (machine, server) = shop(never_done);
+    at_once(4, |number| {
+        let (verb, subtype) = [("get", "timeout"), ("delete --yes", "outcome_unknown")][number / 2];
+        machine.run(&format!("items {verb} {}", ["silent", "stalled"][number % 2])).error(6, subtype);
+    });
+    assert_eq!((server.seen().len(), machine.data("audit list --outcome unknown").as_array().unwrap().len()), (4, 2));
 }
 
 #[test]
@@ -161,7 +262,7 @@ fn soak_of_a_hundred_thousand_calls() {
     let process = format!("/proc/{}", machine.daemon());
     let tenths: Vec<_> = (0..10)
         .map(|_| {
-            crate::support::at_once(64, |_| (0..157).for_each(|_| assert_eq!(machine.data("items get 1")["id"], 1)));
+            at_once(64, |_| (0..157).for_each(|_| assert_eq!(machine.data("items get 1")["id"], 1)));
             let status = std::fs::read_to_string(format!("{process}/status")).unwrap();
             let kib: u64 = status.split("VmRSS:").nth(1).unwrap().split_whitespace().next().unwrap().parse().unwrap();
             (kib, std::fs::read_dir(format!("{process}/fd")).unwrap().count())

@@ -2,7 +2,7 @@
 
 mod asset_service;
 mod device;
-mod issuer;
+pub mod issuer;
 pub mod person;
 mod renewal;
 // Elsewhere, `BROWSER` does not choose the browser.

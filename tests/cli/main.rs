@@ -11,6 +11,8 @@ mod docs;
 mod faults;
 mod help;
 mod jobs;
+#[cfg(target_os = "linux")]
+mod limits;
 mod login;
 mod mcp;
 mod output;

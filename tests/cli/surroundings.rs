@@ -1,12 +1,14 @@
 //! The places that agents run in. Those that need a sandbox or a second user are in `real/sandbox.rs`.
 
+use std::io::Write;
+use std::net::TcpStream;
 use std::os::unix::fs::PermissionsExt;
 use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
-use crate::support::{Machine, Ran, Reply, Scripted, eventually, page_of, shop};
+use crate::support::{AssetService, Machine, Ran, Reply, Scripted, eventually, page_of, shop};
 
 fn finding(machine: &Machine, check: &str) -> Value {
     machine.data("doctor").as_array().unwrap().iter().find(|row| row["check"] == check).unwrap().clone()
@@ -97,6 +99,53 @@ fn two_shells_share_a_daemon_and_nothing_else() {
     assert_eq!((server.seen().len(), proxies[0].seen().len()), (1, 1), "loopback is never proxied");
 }
 
+/// The asset service as `far.invalid`, under a certificate of its own in `NAME.pem`, and a proxy that leads only there.
+fn behind_tunnel(machine: &Machine, name: &str) -> (AssetService, Scripted) {
+    let made = rcgen::generate_simple_self_signed(["far.invalid".to_owned()]).unwrap();
+    machine.write(&format!("{name}.pem"), made.cert.pem());
+    machine.write(&format!("{name}.key"), made.signing_key.serialize_pem());
+    machine.data(&format!("server init --database {name}.db"));
+    let service =
+        AssetService::serve(machine, &format!("--database {name}.db --tls-cert {name}.pem --tls-key {name}.key"));
+    let address = service.url.replace("https://", "");
+    let proxy = Scripted::start(move |_| {
+        let server = TcpStream::connect(&address).unwrap();
+        Reply::Raw(Box::new(move |client| {
+            client.write_all(b"HTTP/1.1 200 OK\r\n\r\n").unwrap();
+            std::thread::scope(|scope| {
+                scope.spawn(|| std::io::copy(&mut &server, &mut &*client));
+                let _ = std::io::copy(&mut &*client, &mut &server);
+            });
+        }))
+    });
+    (service, proxy)
+}
+
+#[test]
+fn two_shells_keep_their_own_tunnels_and_authorities() {
+    let machine = Machine::new();
+    let sites = ["0", "1"].map(|name| behind_tunnel(&machine, name));
+    let shell = |proxy: usize, authority: usize| {
+        machine.with("HTTPS_PROXY", &sites[proxy].1.url).with("SSL_CERT_FILE", &format!("{authority}.pem"))
+    };
+    let daemon = machine.daemon();
+    shell(0, 0).add("far", "https://far.invalid", json!({"/openapi.json": {"get": {}}}), Value::Null);
+    let read = "api GET /openapi.json --fields openapi";
+    for own in [0, 1, 0, 1] {
+        shell(own, own).data(read);
+    }
+    assert_eq!(sites.each_ref().map(|site| site.1.seen().len()), [1, 1], "each shell has one warm tunnel");
+    for own in [0, 1] {
+        shell(own, 1 - own).run(read).error(6, "tls");
+    }
+    assert_eq!(finding(&shell(0, 1), "service far")["status"], "problem");
+    let proxy = sites[0].1.url.replace("http://", "");
+    let told =
+        finding(&shell(0, 0).with("HTTPS_PROXY", &format!("http://me:top-secret@{proxy}")), "network").to_string();
+    assert!(told.contains(&proxy) && told.contains("0.pem") && !told.contains("top-secret"), "{told}");
+    assert_eq!(machine.daemon(), daemon);
+}
+
 #[test]
 #[cfg(target_os = "linux")]
 fn the_daemon_keeps_nothing_of_its_launcher() {
@@ -149,9 +198,31 @@ fn standard_input_is_read_only_when_asked_for() {
         let _left_open = child.stdin.take();
         assert_eq!(child.wait_with_output().unwrap().status.code(), Some(code), "{line}");
     }
-    let script = format!("{} items get 1 <&-", env!("CARGO_BIN_EXE_yuan"));
-    Ran::from(machine.program("sh").args(["-c", &script]).output().unwrap()).envelope();
-    machine.run("items create --stdin").error(2, "invalid_file");
+    let closed = |line: &str| {
+        let script = format!("{} {line} <&-", env!("CARGO_BIN_EXE_yuan"));
+        Ran::from(machine.program("sh").args(["-c", &script]).output().unwrap())
+    };
+    closed("items get 1").envelope();
+    closed("items create --stdin").error(2, "invalid_file");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn nothing_waits_for_a_person_at_a_terminal() {
+    let (machine, server) = shop(|seen| page_of(seen, 1));
+    machine.write("rows.csv", "name\na\n");
+    for (line, code) in [
+        ("items", 0),
+        ("items delete 1", 10),
+        ("items create --batch rows.csv", 10),
+        ("items create --stdin --yes", 2),
+        ("items --out rows.csv", 10),
+        ("auth login --with-token", 2),
+    ] {
+        let (mut command, _terminal) = machine.at_terminal(line);
+        assert_eq!(eventually(line, || command.try_wait().unwrap()).code(), Some(code), "{line}");
+    }
+    assert!(server.seen().iter().all(|seen| seen.method == "GET"));
 }
 
 #[test]
@@ -206,4 +277,22 @@ fn the_doctor_gives_a_fix_for_each_problem() {
     machine.data("skills install");
     assert_eq!(finding(&machine, "skill")["status"], "ok");
     assert_eq!(finding(&machine.with("SSL_CERT_FILE", "missing.pem"), "network")["status"], "problem");
+}
+
+#[test]
+fn the_doctor_names_a_damaged_file_and_follows_the_path() {
+    let (machine, _) = shop(|_| Reply::ok(json!({})));
+    let machine = machine.without_daemon();
+    machine.run_with_input("auth login --with-token", "top-secret").envelope();
+    for (file, check) in
+        [("credentials/shop/default.json", "service shop"), ("state.db", "state"), ("config.json", "state")]
+    {
+        machine.write(&format!("yuan/{file}"), "damaged, and longer than nothing");
+        let found = finding(&machine, check);
+        assert!(found["status"] == "problem" && found["message"].as_str().unwrap().contains(file), "{found}");
+        assert!(found["fix"].is_string() && machine.read(&format!("yuan/{file}")).starts_with("damaged"));
+    }
+    let own = std::path::PathBuf::from(machine.command("").get_program());
+    std::os::unix::fs::symlink(own, machine.path("yuan/yuan")).unwrap();
+    assert_eq!(finding(&machine.with("PATH", machine.path("yuan").to_str().unwrap()), "path")["status"], "ok");
 }

@@ -197,7 +197,7 @@ fn the_daemon_a_pending_login_and_unedited_skills_move_to_the_new_version() {
     let pending = installed.data("auth login --service demo --no-wait");
     assert_eq!(installed.data("daemon status")["version"], "1.9.0");
 
-    let mut host = Host::attach(machine.program(machine.path("bin/yuan")).arg("mcp"));
+    let mut host = Host::attach(machine, machine.program(machine.path("bin/yuan")).arg("mcp"));
     host.data("login", json!({"service": "demo", "status": true}));
 
     let data = installed.data("upgrade");
@@ -214,6 +214,27 @@ fn the_daemon_a_pending_login_and_unedited_skills_move_to_the_new_version() {
     let wait =
         format!("auth login --service demo --device-code {} --wait 100", pending["device_code"].as_str().unwrap());
     assert_eq!(installed.data(&wait)["state"], "authorized");
+}
+
+#[test]
+fn old_and_new_builds_by_turns_share_their_data_and_replace_the_daemon_once() {
+    let installed = Installed::at("bin/yuan");
+    installed.stamp("new", "2.0.0");
+    let (machine, service) = (&installed.machine, Scripted::start(|seen| Reply::ok(json!({"id": seen.number}))));
+    machine.without_daemon().add("shop", &service.url, json!({"/items": {"post": {}}}), Value::Null);
+    let create = |program: &str, key: usize| {
+        let line = format!("items create --yes --idempotency-key {key}");
+        Ran::from(machine.program(machine.path(program)).args(line.split(' ')).output().unwrap()).envelope()
+    };
+    for (key, turn) in ["bin/yuan", "new", "bin/yuan", "new", "bin/yuan"].windows(2).enumerate() {
+        let (first, again) = (create(turn[0], key), create(turn[1], key));
+        assert_eq!((&first["data"]["id"], &again["data"]["id"]), (&json!(key), &json!(key)));
+    }
+    let log = installed.data("daemon logs").to_string();
+    assert_eq!(["1.9.0", "2.0.0"].map(|version| log.matches(version).count()), [1, 1], "{log}");
+    assert_eq!((service.seen().len(), installed.data("audit list").as_array().unwrap().len()), (4, 8));
+    let daemon = installed.data("doctor")[2].take();
+    assert_eq!((&daemon["check"], &daemon["status"]), (&json!("daemon"), &json!("warning")));
 }
 
 #[test]

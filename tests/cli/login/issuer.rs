@@ -25,6 +25,8 @@ pub struct State {
     pub oldest_accepted: usize,
     /// Counts the token replies.
     pub generation: usize,
+    /// Tokens are issued, but the reply never comes.
+    pub withholds_tokens: bool,
     scope: String,
     codes: usize,
 }
@@ -142,6 +144,9 @@ impl State {
 
     fn issue(&mut self) -> Reply {
         self.generation += 1;
+        if self.withholds_tokens {
+            return Reply::Raw(Box::new(|stream| drop(std::io::Read::read(stream, &mut [0]))));
+        }
         Reply::ok(json!({
             "access_token": format!("SECRET-access-{}", self.generation),
             "refresh_token": format!("SECRET-refresh-{}", self.generation),

@@ -1,23 +1,9 @@
 //! A login at a terminal, where a person may or may not be.
 
-use std::fs::File;
 use std::os::unix::fs::PermissionsExt;
-use std::process::Child;
-
-use rustix::fs::{Mode, OFlags};
-use rustix::pty::{self, OpenptFlags};
 
 use super::issuer::Issuer;
 use crate::support::{Machine, eventually};
-
-/// The terminal stays open for as long as the file does.
-fn log_in_at_terminal(machine: &Machine) -> (Child, File) {
-    let master = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
-    pty::grantpt(&master).and_then(|()| pty::unlockpt(&master)).unwrap();
-    let name = pty::ptsname(&master, Vec::new()).unwrap();
-    let screen = || rustix::fs::open(&name, OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty()).unwrap();
-    (machine.command("auth login").stdout(screen()).stderr(screen()).spawn().unwrap(), master.into())
-}
 
 #[test]
 fn only_a_person_gets_the_browser_and_a_wait() {
@@ -28,10 +14,10 @@ fn only_a_person_gets_the_browser_and_a_wait() {
     let machine = machine.with("BROWSER", machine.path("browser").to_str().unwrap());
 
     for variable in ["CI", "NO_TTY", "YUAN_AGENT"] {
-        let (mut login, _terminal) = log_in_at_terminal(&machine.with(variable, "1"));
+        let (mut login, _terminal) = machine.with(variable, "1").at_terminal("auth login");
         assert!(login.wait().unwrap().success() && !machine.path("opened").exists(), "{variable}");
     }
-    let (mut login, _terminal) = log_in_at_terminal(&machine);
+    let (mut login, _terminal) = machine.at_terminal("auth login");
     let link = eventually("the browser", || std::fs::read_to_string(machine.path("opened")).ok());
     assert_eq!((link, login.try_wait().unwrap()), (format!("{}/approve", issuer.server.url), None));
     issuer.approve();

@@ -1,6 +1,8 @@
 //! Against programs and documents that nobody here wrote.
 
 mod browser;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod clock;
 mod gitea;
 mod keychain;
 mod nautobot;

@@ -116,15 +116,33 @@ fn a_full_disk_sends_no_write_and_leaves_no_half_a_file() {
 
 #[test]
 #[ignore = "needs root"]
+fn a_user_with_no_home_at_all_can_still_read() {
+    let machine = Machine::new().with("HOME", "").with("YUAN_HOME", "");
+    copy_for_everyone(&machine);
+    // With no entry in the user database, no home can be found there either.
+    let run =
+        |line: &str| shell(&machine, &format!("setpriv --reuid 54321 --regid 54321 --clear-groups ./copy {line}"));
+    assert_eq!(run("demo org users --page-size 1").envelope()["data"][0]["id"], 1);
+    assert!(run("demo categories --async").error(3, "state_unavailable").to_string().contains("YUAN_HOME"));
+    assert_eq!(run("doctor --jq '.data[] | select(.check == \"state\") | .status'").text(), "problem\n");
+}
+
+/// Puts the binary, as `copy`, where any user can run it.
+fn copy_for_everyone(machine: &Machine) {
+    std::fs::hard_link(BINARY, machine.path("copy"))
+        .or_else(|_| std::fs::copy(BINARY, machine.path("copy")).map(drop))
+        .unwrap();
+    std::fs::set_permissions(machine.path(""), PermissionsExt::from_mode(0o755)).unwrap();
+}
+
+#[test]
+#[ignore = "needs root"]
 fn a_second_user_gets_nothing_and_is_not_trusted() {
     const NOBODY: &str = "setpriv --reuid 65534 --regid 65534 --clear-groups";
     let (machine, server) = shop(|_| Reply::ok(json!({})));
     let open_up = |name: &str| std::fs::set_permissions(machine.path(name), PermissionsExt::from_mode(0o777)).unwrap();
     machine.run_with_input("auth login --with-token", "top-secret").envelope();
-    std::fs::hard_link(BINARY, machine.path("copy"))
-        .or_else(|_| std::fs::copy(BINARY, machine.path("copy")).map(drop))
-        .unwrap();
-    open_up("");
+    copy_for_everyone(&machine);
     assert_eq!(shell(&machine, &format!("{NOBODY} grep -rs top-secret yuan")).stdout, "");
     // Even with every folder opened to them, the daemon hangs up.
     machine.daemon();

@@ -22,6 +22,14 @@ impl AssetService {
     pub fn start(machine: &Machine, init: &str, run: &str) -> Self {
         let password =
             machine.data(&format!("server init --time-zone +08:00 {init}"))["password"].as_str().unwrap().to_owned();
+        let mut service = Self::serve(machine, run);
+        service.password = password;
+        machine.data(&format!("service add company --from assets --base-url {}", service.url));
+        service
+    }
+
+    /// Serves a database that is already there.
+    pub fn serve(machine: &Machine, run: &str) -> Self {
         let mut process = machine
             .command(&format!("server run --listen 127.0.0.1:0 --poll-seconds 1 {run}"))
             .stderr(std::process::Stdio::null())
@@ -29,9 +37,7 @@ impl AssetService {
             .unwrap();
         let announcement = BufReader::new(process.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
         let url = serde_json::from_str::<Value>(&announcement).unwrap()["data"]["url"].as_str().unwrap().to_owned();
-        let service = Self { url, password, process };
-        machine.data(&format!("service add company --from assets --base-url {}", service.url));
-        service
+        Self { url, password: String::new(), process }
     }
 
     /// The service, with `machine` logged in as an app that may do anything.

@@ -4,6 +4,8 @@ mod assets;
 mod items;
 mod machine;
 mod scripted;
+#[cfg(target_os = "linux")]
+mod terminal;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
