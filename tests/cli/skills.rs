@@ -15,28 +15,44 @@ fn references() -> Vec<String> {
     entries.map(|entry| format!("references/{}", entry.unwrap().file_name().display())).collect()
 }
 
-fn blocks<'a>(text: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
+pub fn blocks<'a>(text: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
     text.split("```").skip(1).step_by(2).filter_map(move |block| block.strip_prefix(language)).map(str::trim_start)
 }
 
-/// Runs a page's commands in order, as an agent would, with a person who approves each login.
 fn follow(machine: &Machine, text: &str) {
     blocks(text, "csv").for_each(|rows| machine.write("people.csv", rows));
-    let (mut job, mut count) = (String::new(), 0);
-    for line in blocks(text, "sh").flat_map(str::lines) {
-        let ran = machine.run(&line.replace("JOB_ID", &job));
-        assert_eq!(ran.code, 0, "{line}: {ran:?}");
+    let mut reader = Reader::default();
+    let lines: Vec<_> = blocks(text, "sh").flat_map(str::lines).collect();
+    assert!(lines.len() > 1);
+    lines.into_iter().for_each(|line| reader.run(machine, line));
+}
+
+/// Somebody who types a page's commands, approves each login and waits for each job.
+#[derive(Default)]
+pub struct Reader {
+    job: String,
+    /// The administrator's, from `server init`.
+    password: String,
+}
+
+impl Reader {
+    pub fn run(&mut self, machine: &Machine, line: &str) {
+        let ran = machine.run(&line.replace("JOB_ID", &self.job));
+        assert!(ran.code == 0 && !(ran.stdout.clone() + &ran.stderr).contains("No row has"), "{line}: {ran:?}");
         let data = &serde_json::from_str::<Value>(&ran.stdout).unwrap_or_default()["data"];
-        if data["verification_url"].is_string() {
-            approve(data);
+        if let Some(password) = data["password"].as_str() {
+            self.password = password.into();
+        }
+        match data["verification_url"].is_string() {
+            true if data["sign_in"].is_null() => crate::login::person::approve(data, "admin", &self.password),
+            true => approve(data),
+            false => {}
         }
         if let Some(id) = data["job_id"].as_str() {
-            job = id.into();
-            machine.data(&format!("job status {job} --wait 100"));
+            self.job = id.into();
+            machine.data(&format!("job status {id} --wait 100"));
         }
-        count += 1;
     }
-    assert!(count > 1);
 }
 
 /// Allows a pending login to the demo.

@@ -120,11 +120,16 @@ impl Files<'_> {
             .and_then(|manual| manual.reply_schema)
             .and_then(|sketch| sketch.as_object().cloned())
             .unwrap_or_default();
+        // A heading may hold an `=` of its own, and a flag never does.
+        let map = given.pairs("batch-map")?.into_iter().map(|(column, flag)| match flag.rsplit_once('=') {
+            Some((rest, flag)) => (format!("{column}={rest}"), flag.to_owned()),
+            None => (column, flag),
+        });
         let reading = yuan_sheets::Reading {
             operation,
             sheet: given.text("batch-sheet"),
             encoding: given.text("batch-encoding"),
-            map: &given.pairs("batch-map")?,
+            map: &map.collect::<Vec<_>>(),
             ignore: &given.texts("batch-ignore").into_iter().map(str::to_owned).collect::<Vec<_>>(),
             given: &arguments.values.keys().cloned().collect::<Vec<_>>(),
             reported: &reported.keys().map(|name| name.trim_end_matches('!').to_owned()).collect::<Vec<_>>(),

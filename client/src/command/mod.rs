@@ -23,7 +23,14 @@ const MOST_CHOICES: usize = 40;
 pub fn service_of(context: &Context, words: &[&str], named: Option<&str>) -> Result<(Opened, usize)> {
     match words.first() {
         Some(first) if named.is_none_or(|named| named == *first) && services::exists(context, first) => {
-            Ok((services::open(context, first)?, 1))
+            let opened = services::open(context, first)?;
+            // With a default service named `assets`, `yuan assets list` can only mean its noun.
+            let is_unknown =
+                |words| Ok::<_, Error>(matches!(opened.index.resolve(words)?, Resolution::Unknown { used: 0, .. }));
+            let is_noun = is_unknown(&words[1..])?
+                && (named.is_some() || services::default(context)?.as_deref() == Some(first))
+                && !is_unknown(words)?;
+            Ok((opened, usize::from(!is_noun)))
         }
         Some(first) if named.is_none() && services::default(context)?.is_none() => {
             Err(misspelled(context, first).unwrap_or_else(|| services::none_chosen(context)))

@@ -43,7 +43,10 @@ fn search_ranks_commands_and_recipes_across_services() {
     assert_eq!(machine.data("search assets --service demo").as_array().unwrap().len(), 5);
     let flags = |words: &str| machine.data(&format!("search {words}"))[0]["flags"].clone();
     assert_eq!(flags("list items"), "--state=open|sold out");
-    assert_eq!(flags("lend an asset --service demo"), "");
+    assert_eq!(
+        flags("lend an asset --service demo").as_str().unwrap().split(' ').take(3).collect::<Vec<_>>(),
+        ["ID=tag:|serial:|name:", "--holder=name:|no:|email:", "--department=path:|name:"]
+    );
     let nothing = machine.run("search message --service shop").envelope();
     assert!(nothing["data"] == json!([]) && nothing["meta"]["notice"].is_string(), "{nothing}");
     assert_eq!(machine.data("daemon status")["running"], false);
