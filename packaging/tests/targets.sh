@@ -3,6 +3,7 @@
 #
 #   targets.sh chroot    links this checkout's debug build statically, and runs it in an empty root (under a minute)
 #   targets.sh windows | arm64 | macos | cargo    each compiles every dependency again
+#   targets.sh wine      runs the Windows binary
 #
 # Further arguments go to `release.py compile`, as in: targets.sh windows --check
 set -euo pipefail
@@ -58,6 +59,27 @@ prove_windows() {
   YUAN_CARGO_FLAGS=-Zbuild-std compile_with_conda --targets windows-amd64 "$@"
 }
 
+# Runs what `windows` built. Debian 12's Wine lacks the one function that Rust takes random numbers from.
+prove_wine() {
+  debian wine64 wine
+  cp "${YUAN_BINARY:-$OUT/yuan-windows-amd64.exe}" "$SCRATCH/yuan.exe"
+  cat >"$SCRATCH/random.c" <<'C'
+char SystemFunction036(void *, unsigned long);
+__declspec(dllexport) int ProcessPrng(void *bytes, unsigned long long count) { return SystemFunction036(bytes, count); }
+C
+  "$TOOLS/zig/bin/python" -m ziglang cc -target x86_64-windows-gnu -shared -ladvapi32 \
+    -o "$SCRATCH/bcryptprimitives.dll" "$SCRATCH/random.c"
+  export WINEPREFIX=$TOOLS/wine WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml= LANG=C.UTF-8
+  # Wine hands its own standard error to every process that it starts, so that must be no pipe.
+  cat >"$SCRATCH/yuan" <<'SH'
+#!/bin/sh
+/usr/lib/wine/wine64 "$0.exe" "$@" 2>"$0.errors" || cat "$0.errors" >&2
+SH
+  chmod +x "$SCRATCH/yuan"
+  /usr/lib/wine/wine64 wineboot </dev/null >/dev/null 2>&1
+  env -u YUAN_KEYRING python3 -B packaging/tests/smoke.py "$SCRATCH/yuan"
+}
+
 # Linking needs Apple's SDK.
 prove_macos() {
   compile_with_conda --check --targets darwin-arm64 "$@"
@@ -71,7 +93,7 @@ prove_cargo() {
 }
 
 case ${1:-} in
-  chroot | windows | arm64 | macos | cargo) "prove_$1" "${@:2}" ;;
-  *) echo 'usage: targets.sh chroot|windows|arm64|macos|cargo' >&2; exit 2 ;;
+  chroot | windows | wine | arm64 | macos | cargo) "prove_$1" "${@:2}" ;;
+  *) echo 'usage: targets.sh chroot|windows|wine|arm64|macos|cargo' >&2; exit 2 ;;
 esac
 echo "$1: ok"

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use tempfile::TempPath;
 
 use crate::{Error, Result, Subtype, msg};
 
@@ -67,16 +68,33 @@ pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     let folder = path.parent().unwrap_or(path);
     private_folder(folder)?;
-    let replace = || {
+    let write = || {
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
         file.write_all(bytes)?;
         file.as_file().sync_all()?;
-        file.persist(path)?;
+        replace(file.into_temp_path(), path)?;
         #[cfg(unix)]
         File::open(folder)?.sync_all()?;
         io::Result::Ok(())
     };
-    replace().map_err(|cause| unavailable(path, cause))
+    write().map_err(|cause| unavailable(path, cause))
+}
+
+/// Moves `new` to `path` in one step, even if the file there is being read or run.
+pub fn replace(new: TempPath, path: &Path) -> io::Result<()> {
+    // `TempPath::persist` fails on Windows while the old file is open.
+    let new = new.keep()?;
+    let moved = fs::rename(&new, path);
+    // A running program, or an open file that is not on NTFS, can only be renamed.
+    #[cfg(windows)]
+    let moved = moved.or_else(|cause| {
+        let aside = new.with_added_extension("old");
+        fs::rename(path, &aside).map_err(|_| cause)?;
+        fs::rename(&new, path).inspect_err(|_| drop(fs::rename(&aside, path)))?;
+        let _ = fs::remove_file(aside);
+        Ok(())
+    });
+    moved.inspect_err(|_| drop(fs::remove_file(&new)))
 }
 
 /// Removes a file or a folder, if it is there.

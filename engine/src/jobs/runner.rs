@@ -63,6 +63,8 @@ async fn work(core: &Arc<Core>, id: &str, folder: &Folder, token: Option<Secret>
         // This process is leaving, and the next takes the job up.
         return Ok(());
     }
+    // Windows may not remove the input while it is open.
+    drop(run);
     end(core, id, folder, log.output, result).await
 }
 
@@ -78,7 +80,10 @@ async fn end(core: &Core, id: &str, folder: &Folder, mut output: Output, result:
     output.sync()?;
     core.store.finish_job(id, status).await?;
     tracing::info!(job = id, ?status, "a job ended");
-    folder.remove_input()
+    // The result stands, and the input goes with it when it expires.
+    let _ =
+        folder.remove_input().inspect_err(|error| tracing::warn!(job = id, cause = ?error.message, "input is left"));
+    Ok(())
 }
 
 /// Writes a job's events down.

@@ -114,15 +114,22 @@ impl Machine {
     pub fn daemon(&self) -> i32 {
         super::eventually("a daemon", || {
             self.data("job list");
-            self.data("daemon status")["pid"].as_i64().map(|pid| pid as i32)
+            self.running_daemon()
         })
+    }
+
+    /// Tests signal this ID. Under an emulator the one that yuan reports may be that of some other process here.
+    fn running_daemon(&self) -> Option<i32> {
+        let pid = self.data("daemon status")["pid"].as_i64()?;
+        let listed = Command::new("ps").args(["-o", "args=", "-p", &pid.to_string()]).output().unwrap().stdout;
+        String::from_utf8_lossy(&listed).contains("daemon run").then_some(pid as i32)
     }
 
     /// Ends this machine's daemon as a crash would.
     pub fn kill_daemon(&self) {
-        if let Some(pid) = self.data("daemon status")["pid"].as_i64() {
+        if let Some(pid) = self.running_daemon() {
             let _ = rustix::process::kill_process(
-                rustix::process::Pid::from_raw(pid as i32).unwrap(),
+                rustix::process::Pid::from_raw(pid).unwrap(),
                 rustix::process::Signal::KILL,
             );
         }

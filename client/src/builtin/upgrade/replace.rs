@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 
 use semver::Version;
 use sha2::{Digest, Sha256};
-use tempfile::{NamedTempFile, TempPath};
+use tempfile::NamedTempFile;
 use yuan_shared::{Error, Result, Subtype, files, limits, msg};
 
 use super::release::{self, Asset};
@@ -47,7 +47,7 @@ pub fn replace(context: &Context, program: &Path, asset: &Asset, version: &Versi
     // A file that is open for writing cannot be run.
     let new = file.into_temp_path();
     try_out(&new, version)?;
-    swap(new, program).map_err(failed)
+    files::replace(new, program).map_err(failed)
 }
 
 /// Returns the SHA-256 of what it wrote.
@@ -71,17 +71,4 @@ fn try_out(new: &Path, version: &Version) -> Result<()> {
         Err(cause) => cause.to_string(),
     };
     Err(Error::new(Subtype::UpgradeRejected, msg!("upgrade.does_not_run", version = version, cause = cause)))
-}
-
-#[cfg(unix)]
-fn swap(new: TempPath, program: &Path) -> io::Result<()> {
-    Ok(new.persist(program)?)
-}
-
-/// Windows lets a running file be renamed, but neither replaced nor deleted.
-#[cfg(windows)]
-fn swap(new: TempPath, program: &Path) -> io::Result<()> {
-    let aside = new.with_extension("old");
-    std::fs::rename(program, &aside)?;
-    new.persist(program).or_else(|failure| std::fs::rename(&aside, program).and(Err(failure.error)))
 }
