@@ -76,6 +76,14 @@ pub fn main(wiring: Wiring) -> ExitCode {
     ExitCode::from(code)
 }
 
+/// Runs one command line in `home`, and prints to the two streams given.
+#[cfg(fuzzing)]
+pub fn invoke_in(wiring: Wiring, home: Home, argv: Vec<String>, [out, err]: [Box<dyn std::io::Write>; 2]) -> u8 {
+    let mut context = Context::new(wiring, argv, Console::new(out, err));
+    context.home = home;
+    invoke(&context)
+}
+
 /// Runs one command line, prints its envelope, and gives its exit code.
 fn invoke(context: &Context) -> u8 {
     let run = std::panic::AssertUnwindSafe(|| {
