@@ -57,6 +57,10 @@ pub fn lines(rows: &[u8]) -> impl Iterator<Item = &[u8]> {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+    use serde_json::Value;
+
     use super::*;
 
     fn compacted(json: &str) -> Result<String> {
@@ -78,5 +82,20 @@ mod tests {
     #[test]
     fn deep_nesting_is_refused() {
         assert_eq!(compacted(&("[".repeat(200) + &"]".repeat(200))).unwrap_err().subtype, Subtype::TooLarge);
+    }
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn compact_json_is_one_line_with_the_same_meaning(
+            text in r#"(a| |张|\[|\}|u|d83d|\\\\|\\"|\\n|\\u0041|\\ud83d|\\ude00){0,8}"#, gap in "[ \t\r\n]{0,2}"
+        ) {
+            let json = format!(r#"{{{gap}"{text}"{gap}:{gap}["{text}",{gap}1.10]{gap}}}"#);
+            let line = compacted(&json).unwrap();
+            let value: Value = serde_json::from_str(&line).unwrap();
+            prop_assert!(!line.contains(['\t', '\r', '\n']));
+            prop_assert!(serde_json::from_str::<Value>(&json).ok().is_none_or(|original| original == value));
+        }
     }
 }

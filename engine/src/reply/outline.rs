@@ -157,6 +157,11 @@ impl<'a> Outline<'a> {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::{select, subsequence};
+    use proptest::test_runner::{Config, RngSeed};
+    use serde_json::json;
+
     use super::*;
 
     fn found(shape: Shape, json: &str) -> String {
@@ -194,5 +199,22 @@ mod tests {
             assert_eq!(found(Shape::Unknown, json), json);
         }
         assert_eq!(found(Shape::Record, r#"{"code":0,"data":{"id":1}}"#), r#"{"id":1}"#);
+    }
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn a_list_gives_exactly_the_rows_of_its_array(
+            rows in prop::collection::vec(select(vec![json!(1), json!("]"), json!([2]), json!({"items": [3]})]), 0..4),
+            holders in prop::collection::vec(select(vec!["data", "result", "items", "hits"]), 0..3),
+            others in subsequence(vec![("total", json!(9)), ("next", json!(null)), ("errors", json!([0])), ("took", json!(1))], 0..=4),
+        ) {
+            let wrap = |inner, holder: &&str| Value::from_iter(others.iter().cloned().chain([(*holder, inner)]));
+            let json = format!("{:#}", holders.iter().fold(json!(rows), wrap));
+            let found = Outline::parse(&json).unwrap().result(&Reply { shape: Shape::List, ..Reply::default() });
+            let Found::Rows(found, _) = found else { panic!("no rows in {json}") };
+            prop_assert_eq!(json!(found), json!(rows));
+        }
     }
 }
