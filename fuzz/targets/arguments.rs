@@ -1,4 +1,5 @@
 //! Any words, one to a line, after `yuan shop`. No argument changes which operation is called or hides a character.
+//! A word alone is tried as a path argument and a query value.
 
 #![no_main]
 
@@ -30,9 +31,10 @@ fuzz_target!(
     init: assert_eq!(yuan(&["service", "add", "shop", "--spec", DESCRIPTION, "--base-url", BASE]).0, 0),
     |bytes: &[u8]| {
         let text = String::from_utf8_lossy(bytes);
-        if !OUT_OF_BOUNDS.iter().any(|word| text.replace("--output", "").contains(word)) {
-            check_line(&text.lines().collect::<Vec<_>>());
-            check_value(text.lines().last().unwrap_or_default());
+        match text.lines().collect::<Vec<_>>().as_slice() {
+            _ if OUT_OF_BOUNDS.iter().any(|word| text.replace("--output", "").contains(word)) => {}
+            [value] => check_value(value),
+            words => check_line(words),
         }
     }
 );
