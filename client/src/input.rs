@@ -6,20 +6,13 @@ use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 
 use yuan_shared::attachment::Attachment;
+use yuan_shared::files::unreadable;
 use yuan_shared::{Error, Result, Subtype, files, limits, msg};
 
 use crate::context::Context;
 
 pub fn not_unicode(word: &OsStr) -> Error {
     Error::new(Subtype::InvalidValue, msg!("usage.not_unicode", value = word.display()))
-}
-
-pub fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {
-    Error::new(Subtype::InvalidFile, msg!("file.unreadable", path = path.display(), cause = cause))
-}
-
-pub fn unwritable(path: &Path, cause: impl std::fmt::Display) -> Error {
-    Error::new(Subtype::InvalidFile, msg!("file.unwritable", path = path.display(), cause = cause))
 }
 
 /// The whole of a document, up to the limit.
@@ -80,6 +73,10 @@ where
     receiver
         .recv_timeout(timeout)
         .map_err(|_| Error::new(Subtype::Timeout, msg!("file.stdin_open", seconds = timeout.as_secs_f64())))?
+}
+
+pub fn all_of_stdin(context: &Context) -> Result<Vec<u8>> {
+    whole("stdin".as_ref(), stdin_attachment(context)?.reader())
 }
 
 pub fn stdin_attachment(context: &Context) -> Result<Attachment> {

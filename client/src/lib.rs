@@ -49,6 +49,7 @@ pub struct Wiring {
     pub serve: fn(Place, bool) -> Result<()>,
     pub demo_document: fn() -> Vec<u8>,
     pub server_command: fn(Wording) -> Command,
+    pub server_writes: fn(&ArgMatches) -> bool,
     pub server_run: fn(&ArgMatches, Announce) -> Result<Option<Value>>,
 }
 
@@ -101,8 +102,8 @@ fn invoke(context: &Context) -> u8 {
 
 fn route_line(context: &Context, line: &line::Line) -> Result<Outcome> {
     match line.words().first() {
-        None => builtin::root(context, line),
-        Some(&"help") => builtin::help(context, line),
+        None => builtin::top::root(context, line),
+        Some(&"help") => builtin::top::help(context, line),
         Some(word) => match builtin::named(word) {
             Some(builtin) => builtin.invoke(context, line),
             None => command::invoke(context, line),

@@ -1,6 +1,13 @@
 //! JSON kept as text, so that a row crosses from the service to the output without being parsed.
 
-use crate::{Error, Result, Subtype, limits, msg};
+use std::borrow::Cow;
+use std::io::Write;
+
+use serde::de::{Deserializer, MapAccess, Visitor};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::{Error, Result, Subtype, files, limits, msg};
 
 /// Appends valid JSON without its white space, so that it is one line. Half a surrogate pair, which no parser
 /// downstream would accept, becomes U+FFFD.
@@ -53,6 +60,44 @@ fn surrogate(bytes: &[u8], at: usize) -> Option<u8> {
 pub fn lines(rows: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut start = 0;
     memchr::memchr_iter(b'\n', rows).map(move |end| &rows[std::mem::replace(&mut start, end + 1)..end])
+}
+
+/// The keys of a JSON object, repeats included, each with its value as JSON text.
+pub fn fields(json: &str) -> serde_json::Result<Vec<(Cow<'_, str>, &str)>> {
+    #[derive(Deserialize)]
+    struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+    struct Fields;
+
+    impl<'a> Visitor<'a> for Fields {
+        type Value = Vec<(Cow<'a, str>, &'a str)>;
+
+        fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+            formatter.write_str("an object")
+        }
+
+        fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+            let mut fields = Vec::with_capacity(16);
+            while let Some((Key(key), value)) = map.next_entry::<_, &RawValue>()? {
+                fields.push((key, value.get()));
+            }
+            Ok(fields)
+        }
+    }
+
+    let mut parser = serde_json::Deserializer::from_str(json);
+    let fields = parser.deserialize_map(Fields)?;
+    parser.end().map(|()| fields)
+}
+
+/// Adds a row to a scratch file, or to memory.
+pub fn write_line(out: &mut impl Write, row: &impl Serialize) -> Result<()> {
+    let written = serde_json::to_writer(&mut *out, row).map_err(std::io::Error::from);
+    written.and_then(|()| out.write_all(b"\n")).map_err(files::scratch_failed)
+}
+
+pub fn to_lines<T: Serialize>(rows: &[T]) -> Result<Vec<u8>> {
+    let mut lines = Vec::new();
+    rows.iter().try_for_each(|row| write_line(&mut lines, row)).map(|()| lines)
 }
 
 #[cfg(test)]

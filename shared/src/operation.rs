@@ -47,6 +47,18 @@ pub enum Risk {
     Destructive,
 }
 
+impl Input {
+    /// How help and errors name it as a positional argument.
+    pub fn argument_name(&self) -> String {
+        self.flag.to_uppercase().replace('-', "_")
+    }
+
+    /// As it is typed: `ASSET_ID` or `--due-date`.
+    pub fn spelled(&self) -> String {
+        if self.positional { self.argument_name() } else { format!("--{}", self.flag) }
+    }
+}
+
 impl Risk {
     /// The risk of an operation of which only the method is known.
     pub fn of_method(method: &str) -> Self {

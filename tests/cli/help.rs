@@ -1,12 +1,12 @@
 //! The whole command tree and every message, held to the same rules.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::Value;
 use yuan_shared::Subtype;
 
-use crate::support::Machine;
+use crate::support::{Machine, files_under};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -57,6 +57,10 @@ fn every_page_has_examples_that_parse_and_the_reference_is_current() {
             reference += &format!("\n## {}\n\n```text\n{page}```\n", format!("yuan {words}").trim());
         }
     }
+    let listed = machine.data("--examples");
+    let listed: Vec<_> = listed.as_array().unwrap().iter().map(|row| row["example"].as_str().unwrap()).collect();
+    assert!(listed.len() > 40 && listed.iter().all(|example| examples.contains(*example)), "{listed:?}");
+    assert!(section(machine.run("-h").text(), "Flags:").is_empty());
     for example in examples {
         // An unknown output version is noticed only once everything else has been parsed, and before anything is done.
         let command = example.split_once("yuan ").unwrap().1.split(['>', ')', '|']).next().unwrap();
@@ -73,16 +77,8 @@ fn every_page_has_examples_that_parse_and_the_reference_is_current() {
     );
 }
 
-fn files_under(folder: &Path, found: &mut Vec<PathBuf>) {
-    for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
-        if path.is_dir() { files_under(&path, found) } else { found.push(path) }
-    }
-}
-
 fn texts(folder: &str) -> Vec<String> {
-    let mut paths = Vec::new();
-    files_under(&Path::new(ROOT).join(folder), &mut paths);
-    paths.iter().filter_map(|path| std::fs::read_to_string(path).ok()).collect()
+    files_under(&Path::new(ROOT).join(folder)).iter().filter_map(|path| std::fs::read_to_string(path).ok()).collect()
 }
 
 fn messages() -> BTreeMap<String, Value> {
@@ -94,6 +90,14 @@ fn messages() -> BTreeMap<String, Value> {
         }
     }
     all
+}
+
+#[test]
+fn a_search_has_further_pages() {
+    let machine = Machine::new().without_daemon();
+    let [all, second] =
+        ["--limit 6", "--limit 3 --page 2"].map(|flags| machine.data(&format!("search assets {flags}")));
+    assert_eq!(all.as_array().unwrap()[3..], second.as_array().unwrap()[..]);
 }
 
 #[test]
@@ -113,7 +117,7 @@ fn every_message_is_in_both_languages_and_in_use() {
     for (key, text) in &messages {
         assert!(text["en"].is_string() && text["zh"].is_string(), "{key} lacks a language");
         assert_eq!(placeholders(&text["en"]), placeholders(&text["zh"]), "{key}");
-        let is_composed = ["cli.", "flag.", "help.risk.", "hint.", "server.", "setting.about."]
+        let is_composed = ["cli.", "flag.", "help.risk.", "help.variable.", "hint.", "server.", "setting.about."]
             .iter()
             .any(|start| key.starts_with(start));
         assert!(is_composed || source.contains(&format!("\"{key}\"")), "{key} is never used");

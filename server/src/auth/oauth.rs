@@ -15,8 +15,9 @@ use super::device::{self, Login};
 use super::grants::{self, Device, REFRESH, Token};
 use super::scope::{Role, Scopes};
 use super::secret;
-use crate::app::{Audience, Incoming, Routes, route};
+use crate::app::Audience;
 use crate::demo;
+use crate::incoming::{Incoming, Routes, route};
 use crate::problem::{Outcome, Problem};
 
 const DEVICE_GRANT: &str = "urn:ietf:params:oauth:grant-type:device_code";
@@ -185,7 +186,7 @@ fn app_token(request: &Incoming) -> Outcome<Value> {
                 format!("The role {} allows none of these scopes.", account.role.name()),
             ));
         }
-        Ok(grants::begin(db, &request.app.settings, &account, &device, &scopes)?)
+        Ok(grants::begin(db, &request.app.settings, &account, &device, &scopes)?.1)
     })
 }
 

@@ -3,14 +3,14 @@
 pub mod row;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 use rusqlite_migration::{M, Migrations};
-use yuan_shared::{Error, Subtype, files, msg};
+use yuan_shared::{Error, Subtype, files, locked, msg, now};
 
-const STEPS: &[M] = &[M::up(include_str!("001-first.sql"))];
+const STEPS: &[M] = &[M::up(include_str!("001-first.sql")), M::up(include_str!("002-redeemed-logins.sql"))];
 /// "yuan" in ASCII, so that another program's database is never migrated.
 const APPLICATION_ID: i32 = 0x7975_616e;
 
@@ -125,6 +125,12 @@ fn publish(path: &Path, write: impl FnOnce(&Path) -> AnyResult) -> yuan_shared::
     let whole = std::path::absolute(path).map_err(|cause| files::unavailable(path, cause))?;
     let folder = whole.parent().unwrap_or(&whole);
     files::private_folder(folder)?;
+    // SQLite would replay what a deleted database of this name left behind.
+    for ending in ["-wal", "-shm"] {
+        let mut leftover = whole.clone().into_os_string();
+        leftover.push(ending);
+        files::remove(leftover.as_ref())?;
+    }
     let place = || {
         let draft = tempfile::NamedTempFile::new_in(folder)?;
         write(draft.path())?;
@@ -153,16 +159,6 @@ fn connect(path: &Path) -> rusqlite::Result<Connection> {
     connection.set_prepared_statement_cache_capacity(64);
     connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA mmap_size = 2147418112")?;
     Ok(connection)
-}
-
-/// A panic rolls its transaction back, so what the lock guards is still sound.
-pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// The present instant, as the database keeps instants.
-pub fn now() -> i64 {
-    jiff::Timestamp::now().as_millisecond()
 }
 
 pub fn seconds_from_now(seconds: u32) -> i64 {

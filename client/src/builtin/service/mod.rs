@@ -74,7 +74,7 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
         }
         "delete" => delete(context, name.unwrap_or_default()),
         _ => {
-            let names = services::added(context)?.into_iter().chain([DEMO.to_owned()]);
+            let names = services::all(context)?.into_iter();
             let row = |name: String| {
                 let found = services::open(context, &name).and_then(|opened| brief(context, &opened));
                 found.unwrap_or_else(|error| json!({"name": name, "error": context.words().say(&error.message)}))
@@ -106,7 +106,7 @@ fn brief(context: &Context, Opened { service, index, .. }: &Opened) -> Result<Va
     let default = crate::surroundings::variable("YUAN_SERVICE").or(Config::load(&context.home)?.service);
     let is_default = default.as_ref() == Some(&service.name);
     Ok(
-        json!({"name": service.name, "default": is_default, "title": about.title, "base_url": service.base_url, "commands": about.commands}),
+        json!({"name": service.name, "default": is_default, "title": context.words().pick(&about.title), "base_url": service.base_url, "commands": about.commands}),
     )
 }
 

@@ -1,13 +1,10 @@
 //! How much of a list a filter can see. Most start with `.data[]`, and parsing what they cannot see is most of the cost.
 
-use std::collections::HashMap;
-
 use jaq_core::load::lex::StrPart;
 use jaq_core::load::parse::{BinaryOp, Term};
 use jaq_core::path::Part;
 use jaq_json::Val;
-use serde_json::value::RawValue;
-use yuan_shared::{Error, Result};
+use yuan_shared::{Error, Result, json_text};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Reach<'a> {
@@ -19,6 +16,26 @@ pub struct Reach<'a> {
 
 pub fn parse(json: &[u8]) -> Result<Val> {
     jaq_json::read::parse_single(json).map_err(Error::bug)
+}
+
+/// Whether the filter is only paths, pipes, brackets and `length`, so that it cannot give more than it is given.
+pub fn only_picks(code: &str) -> bool {
+    fn picks(term: &Term<&str>) -> bool {
+        let is_number = |term: &Term<&str>| matches!(term, Term::Num(_));
+        let is_fixed = |part: &Part<Term<&str>>| match part {
+            Part::Index(index) => is_number(index) || name(part).is_some(),
+            Part::Range(from, to) => from.iter().chain(to).all(is_number),
+        };
+        match term {
+            Term::Id => true,
+            Term::Call("length", arguments) => arguments.is_empty(),
+            Term::Arr(Some(inner)) => picks(inner),
+            Term::BinOp(first, BinaryOp::Pipe(None), then) => picks(first) && picks(then),
+            Term::Path(start, path) => picks(start) && path.0.iter().all(|(part, _)| is_fixed(part)),
+            _ => false,
+        }
+    }
+    jaq_core::load::parse(code, |parser| parser.term()).is_some_and(|term| picks(&term))
 }
 
 impl<'a> Reach<'a> {
@@ -49,9 +66,9 @@ impl<'a> Reach<'a> {
 
     /// The row, or as much of it as the filter can see.
     pub fn parse(&self, row: &[u8]) -> Result<Val> {
-        let fields = |field| Some((field, serde_json::from_slice::<HashMap<&str, &RawValue>>(row).ok()?));
+        let fields = |field| Some((field, json_text::fields(str::from_utf8(row).ok()?).ok()?));
         let Some((field, fields)) = self.field.and_then(fields) else { return parse(row) };
-        let value = fields.get(field).map(|json| parse(json.get().as_bytes())).transpose()?;
+        let value = fields.iter().rfind(|(key, _)| key == field).map(|(_, json)| parse(json.as_bytes())).transpose()?;
         Ok(Val::obj(value.map(|value| (field.to_owned().into(), value)).into_iter().collect()))
     }
 }
@@ -63,7 +80,17 @@ fn name<'a>(part: &Part<Term<&'a str>>) -> Option<&'a str> {
 
 #[cfg(test)]
 mod tests {
-    use super::Reach;
+    use super::{Reach, only_picks};
+
+    #[test]
+    fn whatever_can_multiply_is_not_plain() {
+        for code in [".", ".data[].id", ".data | length", "[.data[1:3][]?.\"a b\"] | .[0]"] {
+            assert!(only_picks(code), "{code}");
+        }
+        for code in ["[.,.]", ". + .", "..", ".[.[]]", "select(.[])", "\"\\(.)\\(.)\"", ".a as $a | ."] {
+            assert!(!only_picks(code), "{code}");
+        }
+    }
 
     #[test]
     fn only_what_cannot_be_seen_is_left_out() {
