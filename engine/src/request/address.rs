@@ -19,13 +19,12 @@ pub fn build(base: &Url, operation: &Operation, arguments: &Arguments) -> Result
         let Some(value) = arguments.values.get(&input.flag) else { continue };
         match input.place {
             Place::Path => {
-                let text = plain_text(value);
-                // Servers differ on whether they decode a slash before routing, so no part may be a dot segment.
-                if text.trim().is_empty() || text.split(['/', '\\']).any(|part| part.is_empty() || is_dots(part)) {
+                let (text, spelled) = (plain_text(value), style::path(input, value));
+                // A list, an object or a null is not spelled as its text: `[]` leaves nothing.
+                if is_odd(&text) || is_odd(&percent_decode_str(&spelled).decode_utf8_lossy()) {
                     let message = msg!("value.odd_path", name = input.flag, value = text);
                     return Err(Error::new(Subtype::InvalidValue, message));
                 }
-                let spelled = style::path(input, value);
                 let spelled = if input.multi_segment { spelled.replace("%2F", "/") } else { spelled };
                 path = path.replace(&format!("{{{}}}", input.name), &spelled);
             }
@@ -50,6 +49,11 @@ pub fn build(base: &Url, operation: &Operation, arguments: &Arguments) -> Result
     Ok(url)
 }
 
+/// Servers differ on whether they decode a slash before routing, so no part may be empty or a dot segment.
+fn is_odd(value: &str) -> bool {
+    value.trim().is_empty() || value.split(['/', '\\']).any(|part| part.is_empty() || is_dots(part))
+}
+
 fn is_dots(segment: &str) -> bool {
     let decoded = percent_decode_str(segment).decode_utf8_lossy();
     // Some servers drop everything after a semicolon.
@@ -69,19 +73,38 @@ pub fn set_query(url: &mut Url, name: &str, value: &str) {
 mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::{Config, RngSeed};
+    use serde_json::{Value, json};
     use yuan_shared::operation::{Input, Style};
 
     use super::*;
+
+    fn with_id(id: Value) -> Result<Url> {
+        let input = Input {
+            name: "id".into(),
+            flag: "id".into(),
+            place: Place::Path,
+            style: Style::Simple,
+            ..Input::default()
+        };
+        let operation = Operation { path: "/items/{id}/tags".into(), inputs: vec![input], ..Operation::default() };
+        let arguments = Arguments { values: [("id".into(), id)].into(), ..Arguments::default() };
+        build(&"https://example.test/v1".parse().unwrap(), &operation, &arguments)
+    }
+
+    #[test]
+    fn a_value_is_judged_as_it_is_spelled() {
+        for id in [json!([]), json!([""]), json!({}), json!(null), json!(["../a"]), json!(["a/"])] {
+            assert_eq!(with_id(id).unwrap_err().subtype, Subtype::InvalidValue);
+        }
+        assert_eq!(with_id(json!([1, 2])).unwrap().path(), "/v1/items/1,2/tags");
+    }
 
     proptest! {
         #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
         #[test]
         fn an_argument_is_refused_or_stays_in_its_own_segment(id in r"(\.|\.\.|/|\\|%2e|%2F|\?|#|;|\{id\}| |\t|a|张){0,5}") {
-            let input = Input { name: "id".into(), flag: "id".into(), place: Place::Path, style: Style::Simple, ..Input::default() };
-            let operation = Operation { path: "/items/{id}/tags".into(), inputs: vec![input], ..Operation::default() };
-            let arguments = Arguments { values: [("id".into(), id.as_str().into())].into(), ..Arguments::default() };
-            if let Ok(url) = build(&"https://example.test/v1".parse().unwrap(), &operation, &arguments) {
+            if let Ok(url) = with_id(id.as_str().into()) {
                 let segments: Vec<_> = url.path_segments().unwrap().map(|it| percent_decode_str(it).decode_utf8_lossy()).collect();
                 prop_assert_eq!(segments, ["v1", "items", &id, "tags"]);
                 prop_assert_eq!((url.query(), url.fragment()), (None, None));
