@@ -203,6 +203,20 @@ fn a_list_that_changes_is_read_once_more_and_then_refused() {
 }
 
 #[test]
+fn the_largest_total_or_last_page_is_only_a_number() {
+    let (machine, _) = shop(|seen| match seen.count("page") {
+        Some(1) => page_of(seen, 2),
+        _ => Reply::ok(json!({"total": u64::MAX, "items": [{"id": 2}]})),
+    });
+    machine.run("items --page-all --page-size 1").error(1, "list_changed");
+
+    let (machine, _) = shop_with(json!({"x-yuan-paging": {"zero_based": true}}), |_| {
+        Reply::ok(json!([{"id": 1}])).header("link", format!("</items?page={}>; rel=\"last\"", u64::MAX))
+    });
+    assert_eq!(ids(&machine.data("items")), [1]);
+}
+
+#[test]
 fn paging_that_goes_nowhere_ends() {
     let rows = json!([{"id": 1}, {"id": 2}]);
     let (machine, _) = shop(move |_| Reply::ok(json!({"total": 9, "items": rows})));

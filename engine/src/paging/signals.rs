@@ -82,7 +82,7 @@ impl Signals {
                 .1
                 .parse()
                 .ok()?;
-            (paging.style == PagingStyle::Page).then_some(number + u64::from(paging.zero_based))
+            (paging.style == PagingStyle::Page).then_some(number.saturating_add(paging.zero_based.into()))
         };
         let hinted = |name: &str| {
             ["next", "cursor", "more", "continu", "truncated"].iter().any(|part| name.to_lowercase().contains(part))

@@ -63,7 +63,7 @@ impl<'a> Tally<'a> {
             && now != before
             && rows.len() > 0
             // Some services count the rows that are left.
-            && now + self.position != before
+            && before.checked_sub(self.position) != Some(now)
         {
             self.changed(Error::new(Subtype::ListChanged, msg!("paging.total_changed", before = before, now = now)))?;
             self.total = Some(now);
