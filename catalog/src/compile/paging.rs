@@ -68,6 +68,9 @@ pub fn infer(slots: &[Slot], place: Place) -> Option<Paging> {
 fn measure(paging: &mut Paging, slots: &[Slot]) {
     let (position, size) = (find(slots, paging, &paging.param), find(slots, paging, &paging.size_param));
     let number = |slot: &Slot, keyword| slot.schema.get(keyword).and_then(whole_number);
+    // A size that `--page-size` would refuse stands for "no limit", and positions counted in it would overflow.
+    let is_size = |size: &u64| (1..=u32::MAX.into()).contains(size);
+    (paging.default_size, paging.max_size) = (paging.default_size.filter(is_size), paging.max_size.filter(is_size));
     paging.required |= position.iter().chain(&size).any(|slot| slot.input.required);
     if let Some(page) = position.filter(|_| paging.style == PagingStyle::Page) {
         let in_prose = mentions(
@@ -88,7 +91,7 @@ fn measure(paging: &mut Paging, slots: &[Slot]) {
         paging.zero_based |= in_prose || number(page, "default") == Some(0);
     }
     if let Some(size) = size {
-        paging.default_size = paging.default_size.or(number(size, "default").filter(|size| *size > 0));
+        paging.default_size = paging.default_size.or(number(size, "default").filter(is_size));
         let stated = number(size, "maximum").or_else(|| maximum_in_prose(size.description()));
         // A bound that is only that of the integer type says nothing of the service.
         paging.max_size = paging

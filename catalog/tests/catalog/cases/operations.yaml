@@ -120,6 +120,19 @@
     clock get: {inputs: [{name: offset}], paging: null}
     thumbnails list: {inputs: [{name: size}], paging: null}
 
+- name: a size that no page could have says nothing
+  document:
+    paths:
+      /inferred:
+        get:
+          x-yuan-command: inferred list
+          parameters: [{name: page, in: query}, {name: limit, in: query, schema: {default: 9223372036854775807}}]
+      /declared:
+        get: {x-yuan-command: declared list, x-yuan-paging: {style: page, param: p, default_size: 9223372036854775808, max_size: 0}}
+  commands:
+    inferred list: {paging: {size_param: limit, default_size: null}}
+    declared list: {paging: {param: p, default_size: null, max_size: null}}
+
 - name: rows are found, and records stay whole
   document:
     paths:
