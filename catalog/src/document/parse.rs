@@ -76,7 +76,7 @@ fn on_deep_stack<T: Send>(name: &str, read: impl FnOnce() -> Result<T, YamlError
     let read = || read().map_err(|error| yaml_error(name, &error));
     std::thread::scope(|scope| {
         let reader = std::thread::Builder::new().stack_size(YAML_STACK_BYTES).spawn_scoped(scope, read);
-        reader.map_err(Error::bug)?.join().map_err(|_| Error::bug("the YAML reader panicked"))?
+        reader.map_err(Error::bug)?.join().map_err(|_| malformed(name, 1, "the YAML reader gave up"))?
     })
 }
 
