@@ -93,8 +93,8 @@ catalog.target_matches_nothing:
   en: "%{file}, line %{line}: %{target} matches nothing in the description"
   zh: "%{file} 第 %{line} 行：%{target} 在描述文件中没有匹配项"
 catalog.target_too_complex:
-  en: "%{file}, line %{line}: a target may have at most %{length} characters, %{depth} levels of brackets and %{descents} uses of \"..\""
-  zh: "%{file} 第 %{line} 行：target 最多 %{length} 个字符、%{depth} 层括号、%{descents} 处“..”"
+  en: "%{file}, line %{line}: a target may have at most %{length} characters, %{depth} levels of brackets, %{sweeps} uses of \"..\" or an inner \"$\", and %{branches} combinations of listed selectors"
+  zh: "%{file} 第 %{line} 行：target 最多 %{length} 个字符、%{depth} 层括号、%{sweeps} 处“..”或内层的“$”、%{branches} 种并列选择器的组合"
 catalog.too_deep:
   en: "%{file} is nested more than %{limit} levels deep"
   zh: "%{file} 的嵌套超过 %{limit} 层"

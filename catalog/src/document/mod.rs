@@ -7,6 +7,7 @@ mod lines;
 mod overlay;
 pub mod parse;
 pub mod schema;
+mod target;
 
 use std::borrow::Cow;
 use std::cell::Cell;

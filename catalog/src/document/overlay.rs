@@ -4,18 +4,13 @@ use std::collections::HashSet;
 
 use serde::Deserialize;
 use serde_json::Value;
-use serde_json_path::{JsonPath, PathElement};
 use yuan_shared::limits::NESTING;
 use yuan_shared::{Error, Message, Result, Subtype, msg};
 
 use super::lines::line_of;
 use super::parse::{parse_document, too_deep};
+use super::target::select;
 use super::{Budget, Source, child, walk};
-
-/// The JSONPath reader recurses, and each `..` multiplies the work of the one before.
-const LONGEST_TARGET: usize = 2000;
-const DEEPEST_TARGET: i32 = 6;
-const MOST_DESCENTS: usize = 2;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -175,33 +170,6 @@ pub(super) fn located(subtype: Subtype, source: &Source, path: &[String], mut me
     let line = line_of(source, path);
     message.args.extend([("file".into(), source.name()), ("line".into(), line.to_string())]);
     Error::new(subtype, message).detail("file", source.name()).detail("line", line)
-}
-
-/// The path of each value that a JSONPath query matches.
-fn select(root: &Value, query: &str) -> Result<Vec<Vec<String>>, Message> {
-    let nesting = query.chars().scan(0, |depth, c| {
-        *depth = (*depth + i32::from("([".contains(c)) - i32::from(")]".contains(c))).max(0);
-        Some(*depth)
-    });
-    if query.len() > LONGEST_TARGET
-        || nesting.max() > Some(DEEPEST_TARGET)
-        || query.matches("..").count() > MOST_DESCENTS
-    {
-        return Err(msg!(
-            "catalog.target_too_complex",
-            length = LONGEST_TARGET,
-            depth = DEEPEST_TARGET,
-            descents = MOST_DESCENTS
-        ));
-    }
-    let path = JsonPath::parse(query).map_err(|cause| msg!("catalog.invalid_target", target = query, cause = cause))?;
-    let found = path.query_located(root);
-    // Shown as text, a name would have its quotes escaped.
-    let step = |step: &PathElement| step.as_name().map_or_else(|| step.to_string(), str::to_owned);
-    let mut targets: Vec<Vec<_>> = found.locations().map(|path| path.iter().map(step).collect()).collect();
-    targets.sort();
-    targets.dedup();
-    Ok(targets)
 }
 
 fn descend<'a>(root: &'a mut Value, path: &[String]) -> Option<&'a mut Value> {
