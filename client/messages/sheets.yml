@@ -6,8 +6,11 @@ sheet.not_xlsx:
   en: "The file is not an XLSX workbook, or it has a password. Save it as .xlsx without a password, or as CSV."
   zh: "该文件不是 XLSX 工作簿，或设有密码。请另存为不带密码的 .xlsx 或 CSV。"
 sheet.damaged:
-  en: "The workbook cannot be read (%{cause}). Open it and save it again as .xlsx."
-  zh: "无法读取该工作簿（%{cause}）。请打开后重新保存为 .xlsx。"
+  en: "The workbook %{path} cannot be read (%{cause}). Open it and save it again as .xlsx."
+  zh: "无法读取工作簿 %{path}（%{cause}）。请打开后重新保存为 .xlsx。"
+sheet.malformed:
+  en: "The workbook %{path} is damaged. Open it and save it again as .xlsx."
+  zh: "工作簿 %{path} 已损坏。请打开后重新保存为 .xlsx。"
 sheet.not_text:
   en: "Line %{line} of the file is not %{encoding} text."
   zh: "文件第 %{line} 行不是 %{encoding} 文本。"

@@ -45,7 +45,7 @@ pub struct Reading<'a> {
 pub fn read(path: &Path, how: &Reading, each: &mut dyn FnMut(BatchRow) -> Result<()>) -> Result<Source> {
     let path = std::path::absolute(path).map_err(|cause| open::unreadable(path, cause))?;
     let content = open::load(&path, how)?;
-    let open::Opened { mut grid, header, form, mut notices } = content.open(how)?;
+    let open::Opened { mut grid, header, form, mut notices } = content.open(&path, how)?;
     let mut columns = matching::bind(&header.names, how)?;
     let mut survey = Survey::of(&mut *grid, &header, &columns, &form)?;
     if !survey.unheaded.is_empty() {
@@ -94,5 +94,5 @@ pub fn read(path: &Path, how: &Reading, each: &mut dyn FnMut(BatchRow) -> Result
         _ => None,
     });
     let headings = kept.iter().map(|column| column.name.clone()).collect();
-    Ok(Source { path, headings, notices, columns: filled.collect(), form })
+    Ok(Source { path: path.clone(), headings, notices, columns: filled.collect(), form })
 }

@@ -90,9 +90,9 @@ fn decode(bytes: &[u8], label: Option<&str>) -> Result<String> {
 }
 
 impl Content {
-    pub fn open(&self, how: &Reading) -> Result<Opened<'_>> {
+    pub fn open<'a>(&'a self, path: &'a Path, how: &Reading) -> Result<Opened<'a>> {
         let mut opened = match self {
-            Self::Workbook(bytes) => open_sheet(Workbook::new(bytes)?, how)?,
+            Self::Workbook(bytes) => open_sheet(Workbook::new(path, bytes)?, how)?,
             Self::Delimited(text, likeliest) => open_delimited(text, *likeliest, how)?,
             Self::JsonLines(text) => {
                 let grid = JsonLines::new(text)?;
@@ -116,6 +116,10 @@ fn open_delimited<'a>(text: &'a str, likeliest: u8, how: &Reading) -> Result<Ope
         let header = Header::find(&mut Delimited { text, delimiter, strict: false }, how)?;
         if (header.known, header.names.len()) > (best.1.known, best.1.names.len()) {
             best = (delimiter, header);
+        }
+        // A cell further down may list more headings, with another delimiter between them.
+        if best.1.known > 1 && best.1.known == best.1.names.len() {
+            break;
         }
     }
     let (delimiter, header) = best;

@@ -3,16 +3,19 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt::Display;
 use std::io::{self, Cursor, Read};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 
 use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
 use serde_json::Value;
-use yuan_shared::{Error, Result, limits, msg};
+use yuan_shared::{Result, limits, msg};
 
 use super::grid::{Grid, Row, Visit, check_place, too_big};
 use super::open::invalid;
 use crate::cell::{self, EXACT_DIGITS};
 
 pub struct Workbook<'a> {
+    path: &'a Path,
     book: Xlsx<Cursor<&'a [u8]>>,
     sheet: String,
     /// For the first cell of each merge that spans rows, the last of those rows.
@@ -22,10 +25,11 @@ pub struct Workbook<'a> {
 }
 
 impl<'a> Workbook<'a> {
-    pub fn new(bytes: &'a [u8]) -> Result<Self> {
-        check_unpacked_size(bytes)?;
+    pub fn new(path: &'a Path, bytes: &'a [u8]) -> Result<Self> {
+        check_unpacked_size(path, bytes)?;
         Ok(Self {
-            book: Xlsx::new(Cursor::new(bytes)).map_err(damaged)?,
+            path,
+            book: guarded(path, || Xlsx::new(Cursor::new(bytes)))?,
             sheet: String::new(),
             merges: HashMap::new(),
             uncalculated: HashSet::new(),
@@ -39,12 +43,12 @@ impl<'a> Workbook<'a> {
 
     pub fn select(&mut self, sheet: &str) -> Result<()> {
         if self.sheet != sheet {
-            let merges = self.book.merge_cells_by_sheet_name(sheet).map_err(damaged)?;
+            let merges = guarded(self.path, || self.book.merge_cells_by_sheet_name(sheet))?;
             self.merges = merges.iter().filter(|it| it.end.0 > it.start.0).map(|it| (it.start, it.end.0)).collect();
             self.sheet = sheet.to_owned();
             self.uncalculated.clear();
-            let mut reader = self.book.worksheet_cells_reader(sheet).map_err(damaged)?;
-            while let Some(cell) = reader.next_cell_with_formula_metadata().map_err(damaged)? {
+            let mut reader = guarded(self.path, || self.book.worksheet_cells_reader(sheet))?;
+            while let Some(cell) = guarded(self.path, || reader.next_cell_with_formula_metadata())? {
                 if cell.formula.is_some() && cell.value == DataRef::Empty {
                     self.uncalculated.insert(cell.pos);
                 }
@@ -56,13 +60,13 @@ impl<'a> Workbook<'a> {
 
 impl Grid for Workbook<'_> {
     fn scan(&mut self, visit: Visit) -> Result<()> {
-        let mut reader = self.book.worksheet_cells_reader(&self.sheet).map_err(damaged)?;
+        let mut reader = guarded(self.path, || self.book.worksheet_cells_reader(&self.sheet))?;
         let formats = reader.styles().iter().map(|style| style.number_format.as_ref().map(|it| it.format_code.clone()));
         let formats: Vec<String> = formats.map(Option::unwrap_or_default).collect();
         let (mut current, mut cells, mut size) = (0, BTreeMap::<usize, Value>::new(), 0);
         let mut merged = BTreeMap::<usize, (u32, Value)>::new();
         loop {
-            let next = reader.next_cell_with_style_id().map_err(damaged)?;
+            let next = guarded(self.path, || reader.next_cell_with_style_id())?;
             if next.as_ref().is_none_or(|(cell, _)| cell.get_position().0 != current) && !cells.is_empty() {
                 merged.retain(|_, (last, _)| *last >= current);
                 for (&place, (_, value)) in &merged {
@@ -97,20 +101,24 @@ impl Grid for Workbook<'_> {
     }
 }
 
-fn damaged(cause: impl Display) -> Error {
-    invalid(msg!("sheet.damaged", cause = cause))
+/// Makes a call into the libraries that read a workbook. They meet some damage with a panic in place of an error.
+fn guarded<T, E: Display>(path: &Path, call: impl FnOnce() -> Result<T, E>) -> Result<T> {
+    match catch_unwind(AssertUnwindSafe(call)) {
+        Ok(read) => read.map_err(|cause| invalid(msg!("sheet.damaged", path = path.display(), cause = cause))),
+        Err(_) => Err(invalid(msg!("sheet.malformed", path = path.display()))),
+    }
 }
 
 /// The sizes that an archive states can be false, so its parts are also unpacked and counted.
-fn check_unpacked_size(bytes: &[u8]) -> Result<()> {
-    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
+fn check_unpacked_size(path: &Path, bytes: &[u8]) -> Result<()> {
+    let mut archive = guarded(path, || zip::ZipArchive::new(Cursor::new(bytes)))?;
     if archive.decompressed_size().is_some_and(|size| size > limits::BATCH_BYTES.into()) {
         return Err(too_big());
     }
     let mut left = limits::BATCH_BYTES;
     for index in 0..archive.len() {
-        let mut part = archive.by_index(index).map_err(damaged)?.take(left + 1);
-        left = left.checked_sub(io::copy(&mut part, &mut io::sink()).map_err(damaged)?).ok_or_else(too_big)?;
+        let size = guarded(path, || io::copy(&mut archive.by_index(index)?.take(left + 1), &mut io::sink()))?;
+        left = left.checked_sub(size).ok_or_else(too_big)?;
     }
     Ok(())
 }

@@ -85,3 +85,9 @@ fn a_file_past_a_limit_is_refused() {
     file.as_file().set_len(limits::BATCH_BYTES + 1).unwrap();
     assert_eq!(read_path(&operation(), file.path(), &[]).unwrap_err().subtype, Subtype::TooLarge);
 }
+
+#[test]
+fn a_cell_that_lists_headings_does_not_change_the_delimiter() {
+    let file = csv("name,notes\na,b;name;price;quantity\n");
+    assert_eq!(file.values(), json!([{"name": "a", "notes": "b;name;price;quantity"}]));
+}

@@ -4,7 +4,7 @@ use std::io::{Cursor, Write};
 
 use rust_xlsxwriter::{ExcelDateTime, Format, Formula, Workbook, Worksheet, XlsxError};
 use serde_json::json;
-use yuan_shared::limits;
+use yuan_shared::{Subtype, limits};
 
 use crate::fixture::*;
 
@@ -114,4 +114,17 @@ fn a_small_file_that_unpacks_past_the_limit_is_refused() {
     let size = bytes.windows(4).position(|mark| mark == b"PK\x01\x02").unwrap() + 24;
     bytes[size..size + 4].copy_from_slice(&(limits::BATCH_BYTES as u32 + 1).to_le_bytes());
     assert_eq!(refusal("a.xlsx", bytes), "too_big 256 MiB");
+}
+
+#[test]
+fn damage_is_refused_with_the_name_of_the_file() {
+    let with_format = |code: &str| book(|sheet| sheet.write_with_format(0, 0, 1, &Format::new().set_num_format(code)));
+    let mut damaged = vec![with_format("0")[..100].to_vec()];
+    // The library counts these in a byte, and so panics where overflow is checked.
+    damaged.extend(cfg!(debug_assertions).then(|| with_format(&"[".repeat(300))));
+    for content in damaged {
+        let error = read("assets.xlsx", content, &[]).unwrap_err();
+        assert_eq!(error.subtype, Subtype::InvalidFile);
+        assert!(brief(&error.message).contains("assets.xlsx"), "{error:?}");
+    }
 }
