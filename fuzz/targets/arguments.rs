@@ -102,6 +102,7 @@ fn yuan(words: &[&str]) -> (u8, [String; 2]) {
         serve: |_, _| unreachable!(),
         demo_document: || unreachable!(),
         server_command: |_| unreachable!(),
+        server_writes: |_| unreachable!(),
         server_run: |_, _| unreachable!(),
     };
     let streams = [Captured::default(), Captured::default()];
