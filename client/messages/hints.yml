@@ -186,8 +186,8 @@ hint.bug:
   en: "Please report this, with the command and the output of: yuan version"
   zh: "请反馈此问题，并附上命令及 yuan version 的输出。"
 hint.confirmation_required:
-  en: "Show error.preview to a person; once they agree, add --yes."
-  zh: "请把 error.preview 给用户过目；得到同意后再加 --yes。"
+  en: "Have a person check the preview; once they agree, add --yes."
+  zh: "请人核对预览，同意后再加上 --yes。"
 hint.duplicate_write:
   en: "See error.earlier. Add --repeat only if the person wants it done twice."
   zh: "见 error.earlier。仅当用户确实要再执行一次时才加 --repeat。"

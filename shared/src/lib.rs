@@ -4,6 +4,7 @@ pub mod attachment;
 pub mod backend;
 pub mod build;
 pub mod call;
+pub mod day;
 pub mod error;
 pub mod event;
 pub mod field_path;

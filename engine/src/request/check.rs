@@ -3,14 +3,13 @@
 use jiff::civil::Date;
 use serde_json::{Number, Value};
 use yuan_shared::call::Arguments;
+use yuan_shared::day::{self, Day};
 use yuan_shared::field_path::plain_text;
 use yuan_shared::nearest::nearest;
 use yuan_shared::operation::{Input, Kind, Operation, Place};
 use yuan_shared::{Error, Result, Subtype, limits, msg, unsafe_text};
 
 const MOST_CHOICES_SHOWN: usize = 30;
-/// With the year first, a date can be read only one way.
-const YEAR_FIRST: [&str; 4] = ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y年%m月%d日"];
 
 /// Gives each value its input's type and fills in defaults. A name that awaits a look-up stays text.
 pub fn check(operation: &Operation, mut arguments: Arguments, strip_unsafe: bool) -> Result<Arguments> {
@@ -223,10 +222,10 @@ fn parse_as(kind: Kind, text: &str) -> Option<Value> {
         },
         // Many services take a whole time where their schema says a date.
         Kind::Date if text.get(..10).is_some_and(|day| day.parse::<Date>().is_ok()) => Some(text.into()),
-        Kind::Date => {
-            let spelled = |form: &&str| Date::strptime(form, text.trim()).ok().filter(|day| day.year() >= 1000);
-            YEAR_FIRST.iter().find_map(spelled).map(|day| day.to_string().into())
-        }
+        Kind::Date => match day::read(&text.to_lowercase()) {
+            Day::Certain(day) => Some(day.to_string().into()),
+            _ => None,
+        },
         Kind::Object => parse_json(text).filter(Value::is_object),
         _ => Some(text.into()),
     }

@@ -222,8 +222,11 @@ CREATE TABLE device_logins (
   state TEXT NOT NULL DEFAULT 'pending',
   account INTEGER REFERENCES accounts ON DELETE CASCADE,
   polled_at INTEGER NOT NULL DEFAULT 0,
-  expires_at INTEGER NOT NULL
+  expires_at INTEGER NOT NULL,
+  -- The grant that an approved code was last traded for.
+  grant_id INTEGER REFERENCES grants ON DELETE CASCADE
 ) STRICT;
+CREATE INDEX device_logins_by_grant ON device_logins (grant_id);
 
 CREATE TABLE grants (
   id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -10,7 +10,7 @@ use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 use rusqlite_migration::{M, Migrations};
 use yuan_shared::{Error, Subtype, files, locked, msg, now};
 
-const STEPS: &[M] = &[M::up(include_str!("001-first.sql")), M::up(include_str!("002-redeemed-logins.sql"))];
+const STEPS: &[M] = &[M::up(include_str!("001-first.sql"))];
 /// "yuan" in ASCII, so that another program's database is never migrated.
 const APPLICATION_ID: i32 = 0x7975_616e;
 

@@ -1,28 +1,12 @@
 //! Dates and times as people write them.
 
 use jiff::Timestamp;
-use jiff::civil::{Date, DateTime, Time};
+use jiff::civil::{DateTime, Time};
 use jiff::tz::TimeZone;
+use yuan_shared::day::{self, Day};
 
 use super::convert::Fault;
-use crate::cell::is_digits;
 use crate::heading::narrow;
-
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
-const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 
 /// Which orders a file has been seen to use where the year comes last.
 #[derive(Default)]
@@ -31,17 +15,11 @@ pub struct Habit {
     month_first: bool,
 }
 
-enum Day {
-    Certain(Date),
-    /// What it is with the day first, and with the month first.
-    YearLast(Option<Date>, Option<Date>),
-}
-
 impl Habit {
     pub fn learn(&mut self, text: &str) {
-        match day(split(&tidy(text)).0) {
-            Ok(Day::YearLast(Some(_), None)) => self.day_first = true,
-            Ok(Day::YearLast(None, Some(_))) => self.month_first = true,
+        match day::read(split(&tidy(text)).0) {
+            Day::YearLast(Some(_), None) => self.day_first = true,
+            Day::YearLast(None, Some(_)) => self.month_first = true,
             _ => {}
         }
     }
@@ -80,7 +58,7 @@ impl Habit {
     fn read(&self, text: &str) -> Result<(DateTime, String), Fault> {
         let text = tidy(text);
         let (date, time) = split(&text);
-        let date = match day(date)? {
+        let date = match day::read(date) {
             Day::YearLast(Some(day_first), Some(month_first)) if day_first != month_first => {
                 match (self.day_first, self.month_first) {
                     (true, false) => day_first,
@@ -90,6 +68,9 @@ impl Habit {
             }
             Day::YearLast(one, other) => one.or(other).ok_or(Fault::NotDate)?,
             Day::Certain(date) => date,
+            Day::Count => return Err(Fault::DayCount),
+            Day::ShortYear => return Err(Fault::ShortYear),
+            Day::Invalid => return Err(Fault::NotDate),
         };
         let (time, offset) =
             if time.is_empty() { Some((Time::midnight(), "")) } else { clock(time) }.ok_or(Fault::NotDate)?;
@@ -108,33 +89,6 @@ fn split(text: &str) -> (&str, &str) {
     let date = date.strip_suffix("上午").or(date.strip_suffix("下午")).unwrap_or(date);
     let ends_in_digit = |rest: &&str| rest.ends_with(|c: char| c.is_ascii_digit());
     (date.strip_suffix('t').filter(ends_in_digit).unwrap_or(date), text[date.len()..].trim())
-}
-
-fn day(text: &str) -> Result<Day, Fault> {
-    let named = |names: &[&str], word: &str| names.iter().position(|name| word.len() >= 3 && name.starts_with(word));
-    let text = text.split_once("星期").map_or(text, |(date, _)| date);
-    let words = text.split(['-', '/', '.', ',', ' ', '年', '月', '日', '号']);
-    let words: Vec<_> = words.filter(|word| !word.is_empty() && named(&WEEKDAYS, word).is_none()).collect();
-    let date = |year: &str, month: &str, day: &str| {
-        let month = named(&MONTHS, month).map(|place| place as i8 + 1).or(month.parse().ok())?;
-        let day = ["st", "nd", "rd", "th"].iter().find_map(|ending| day.strip_suffix(ending)).unwrap_or(day);
-        Date::new(year.parse().ok()?, month, day.parse().ok()?).ok()
-    };
-    let is_year = |word: &str| word.len() == 4 && is_digits(word);
-    let certain = match words[..] {
-        [all] if all.len() == 8 && is_digits(all) => date(&all[..4], &all[4..6], &all[6..]),
-        [year, month, day] if is_year(year) => date(year, month, day),
-        [one, other, year] if is_year(year) && is_digits(one) && is_digits(other) => {
-            return Ok(Day::YearLast(date(year, other, one), date(year, one, other)));
-        }
-        [month, day, year] | [day, month, year] if is_year(year) && named(&MONTHS, month).is_some() => {
-            date(year, month, day)
-        }
-        [days] | [days, _] if days.len() == 5 && is_digits(days) => return Err(Fault::DayCount),
-        [_, _, year] if year.len() <= 2 && is_digits(year) => return Err(Fault::ShortYear),
-        _ => None,
-    };
-    certain.map(Day::Certain).ok_or(Fault::NotDate)
 }
 
 /// The time of day, and the offset after it.
