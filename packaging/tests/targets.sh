@@ -49,7 +49,7 @@ prove_chroot() {
 
 prove_arm64() {
   debian gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user-static
-  compile_with_conda --targets linux-arm64
+  compile_with_conda --targets linux-arm64 "$@"
   require_static "$OUT/yuan-linux-arm64"
   YUAN_NO_DAEMON=1 lists_users qemu-aarch64-static "$OUT/yuan-linux-arm64"
 }
