@@ -24,6 +24,10 @@ ASSET_SCOPES = "assets:read assets:write"
 FILTERS = ["status=idle", "category=2", "location=3&status=in_use", "holder=7", "search=LT-004", "page=900"]
 
 
+def median_of(argv: list[str], env: dict[str, str], runs: int = 41) -> float:
+    return statistics.median(execute(argv, env)[0] for _ in range(runs))
+
+
 class Yuan:
     """The binary, with a state folder of its own."""
 
@@ -38,7 +42,7 @@ class Yuan:
         return json.loads(execute(self.argv(line), self.env)[1])["data"]
 
     def median(self, line: str, runs: int = 41) -> float:
-        return statistics.median(execute(self.argv(line), self.env)[0] for _ in range(runs))
+        return median_of(self.argv(line), self.env, runs)
 
     def once(self, line: str) -> tuple[float, float]:
         """Milliseconds, and the client's peak memory in MiB."""
@@ -77,6 +81,31 @@ def catalog(yuan: Yuan, server: Server, spec: Path) -> None:
     print(f"daemon after a call to each of ten large services: {yuan.daemon_mib():.1f} MiB")
 
 
+def through_mcp(yuan: Yuan) -> None:
+    with subprocess.Popen(yuan.argv("mcp"), env=yuan.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+
+        def ask(method: str, params: Any) -> float:
+            assert server.stdin and server.stdout
+            started = time.perf_counter()
+            server.stdin.write(json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).encode() + b"\n")
+            server.stdin.flush()
+            reply = server.stdout.readline()
+            elapsed_ms = (time.perf_counter() - started) * 1000
+            assert not json.loads(reply)["result"].get("isError")
+            return elapsed_ms
+
+        client = {"name": "bench", "version": "1"}
+        ask("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})
+        for name, tool, arguments, runs in (
+            ("a read", "read", {"command": "bench items get 7"}, 41),
+            ("a write", "write", {"command": "bench items create", "arguments": {"name": "a"}, "confirm": True, "repeat": True}, 41),
+            ("a search", "search", {"query": "list the items"}, 41),
+            ("10,000 rows", "read", {"command": "bench items list", "page_all": True, "page_limit": 0}, 9),
+        ):
+            times = (ask("tools/call", {"name": tool, "arguments": arguments}) for _ in range(runs))
+            report(f"{name} through MCP", statistics.median(times))
+
+
 def calls(yuan: Yuan, server: Server) -> None:
     yuan.data(f"service add bench --spec small.json --base-url {server.url(0)}")
     yuan.restart()
@@ -84,6 +113,10 @@ def calls(yuan: Yuan, server: Server) -> None:
     report("a write, with its ledger entry", yuan.median("bench items create --name a --repeat --yes"))
     job = yuan.data("bench items get 7 --async")["job_id"]
     report("job status", yuan.median(f"job status {job}"))
+    for name, code in (("a path", ".data.id"), ("any other filter", ".data | {id, name}")):
+        report(f"a read with --jq, {name}", yuan.median(f"bench items get 7 --jq '{code}'"))
+    report("a read without the daemon", median_of(yuan.argv("bench items get 7"), yuan.env | {"YUAN_NO_DAEMON": "1"}))
+    through_mcp(yuan)
     report("a read of the demo", yuan.median("demo org users"))
     for form in ("json", "jsonl", "csv", "table", "toon", "id-only", "xlsx --out rows.xlsx --yes"):
         line = f"bench items list --page-all --page-limit 0 --output {form}"
@@ -143,12 +176,13 @@ def assets(yuan: Yuan) -> None:
                 report(f"  export to {file}", elapsed_ms, f"client {mib:.0f} MiB, daemon {yuan.daemon_mib():.0f} MiB")
             if count == 100_000:
                 filtered_pages(yuan, url, token)
+            else:
                 beside_jq(yuan)
 
 
 def beside_jq(yuan: Yuan) -> None:
     """Both filter one stored envelope, so neither waits for the server."""
-    job = yuan.data("a assets list --page-all --page-limit 0 --async")["job_id"]
+    job = yuan.data("a assets list --page-size 1000 --page-limit 230 --async")["job_id"]
     yuan.data(f"job status {job} --wait 60")
     Path("envelope.json").write_text(execute(yuan.argv(f"job result {job}"), yuan.env)[1])
     size = Path("envelope.json").stat().st_size / 1e6

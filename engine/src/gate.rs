@@ -49,7 +49,9 @@ pub(crate) fn standing(session: &Session, call: &Call) -> Map<String, Value> {
     let missing = session.missing(access);
     let mut standing =
         Map::from_iter([("risk".into(), json!(call.operation.risk)), ("missing_scopes".into(), json!(missing))]);
-    if !missing.is_empty() || (access.needs_login && !session.has_credential()) {
+    if !missing.is_empty() && session.lacks(&missing).subtype == Subtype::RoleForbids {
+        standing.insert("role_forbids".into(), true.into());
+    } else if !missing.is_empty() || (access.needs_login && !session.has_credential()) {
         standing.insert("login".into(), format!("yuan {}", shell::join(session.login_command(&missing))).into());
     }
     standing

@@ -71,15 +71,23 @@ fn ranked(declared: &Value) -> Option<(u8, Scheme)> {
         ("http", _) if http.eq_ignore_ascii_case("basic") => (5, Scheme::Basic),
         ("http", _) => (6, Scheme::Header { name: "Authorization".into(), prefix: http.into() }),
         _ if name.is_empty() => return None,
-        ("apiKey", "header") => (
-            if name.eq_ignore_ascii_case("authorization") { 1 } else { 2 },
-            Scheme::Header { name, prefix: String::new() },
-        ),
+        ("apiKey", "header") if name.eq_ignore_ascii_case("authorization") => {
+            (1, Scheme::Header { name, prefix: quoted_prefix(text(declared, "description")) })
+        }
+        ("apiKey", "header") => (2, Scheme::Header { name, prefix: String::new() }),
         ("apiKey", "query") => (3, Scheme::Query { name }),
         // A session cookie comes from a browser's login, so a password is the likelier thing to have.
         ("apiKey", "cookie") => (7, Scheme::Cookie { name }),
         _ => return None,
     })
+}
+
+/// OpenAPI has no place for a key's prefix, so many documents quote it: `prepended with "token"`, `"Bearer {key}"`.
+fn quoted_prefix(description: &str) -> String {
+    let quotations = description.split(['"', '`', '“', '”']).skip(1).step_by(2);
+    let starts = quotations.filter_map(|quoted| quoted.trim_start_matches("Authorization:").split_whitespace().next());
+    let prefixes: BTreeSet<_> = starts.filter(|word| crate::words::among(word, "Bearer Token token")).collect();
+    prefixes.first().filter(|_| prefixes.len() == 1).map_or_else(String::new, |prefix| (*prefix).to_owned())
 }
 
 /// The declared login. Unless it names an issuer or steps of its own, the security schemes supply them.

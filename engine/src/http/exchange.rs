@@ -149,7 +149,10 @@ fn build(run: &Run, service: &Service, token: Option<&Secret>, request: &Prepare
         if let Some(token) = token.map(Secret::expose) {
             require_private(service, &url)?;
             match &service.conventions.scheme {
-                Scheme::Header { name, prefix } if prefix.is_empty() => credentials.push((name, token.to_owned())),
+                // People often copy a token together with its prefix.
+                Scheme::Header { name, prefix } if prefix.is_empty() || token.starts_with(&format!("{prefix} ")) => {
+                    credentials.push((name, token.to_owned()))
+                }
                 Scheme::Header { name, prefix } => credentials.push((name, format!("{prefix} {token}"))),
                 Scheme::Basic => {
                     credentials.push(("authorization", format!("Basic {}", BASE64_STANDARD.encode(token))))

@@ -72,7 +72,9 @@ x-yuan-recipes:
     steps:
       - say: Opening, additions, disposals and closing. 期初、增加、处置和期末。
         run: reports movements --from 2026-07-01 --to 2026-09-30
-      - say: Depreciation by category. 按分类汇总折旧。
+      - say: The quarter's depreciation. 本季度计提的折旧。
+        run: reports depreciation-expense --from 2026-07-01 --to 2026-09-30
+      - say: Net value by category. 按分类汇总累计折旧和净值。
         run: reports depreciation-totals --as-of 2026-09-30
       - say: Each consumable's stock-ins and stock-outs. 各耗材的入库和出库。
         run: reports stock --from 2026-07-01 --to 2026-09-30 --page-all

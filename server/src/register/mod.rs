@@ -2,6 +2,7 @@
 
 mod assets;
 mod consumables;
+mod depreciation;
 mod history;
 mod lifecycle;
 mod people;
@@ -25,6 +26,7 @@ pub static OPERATIONS: LazyLock<Vec<Operation>> = LazyLock::new(|| {
         consumables::operations(),
         stocktakes::operations(),
         reports::operations(),
+        depreciation::operations(),
     ];
     groups.into_iter().flatten().collect()
 });

@@ -1,6 +1,6 @@
 //! Reports. All sums are in whole hundredths, so they are exact.
 
-use super::assets::{self, CATEGORY, DUE_DATE, HOLDER, LIFE, NAME, PRICE, PURCHASE_DATE, RESIDUAL, TAG};
+use super::assets::{self, CATEGORY, DUE_DATE, HOLDER, NAME, TAG};
 use super::consumables::{CONSUMABLE, UNIT};
 use super::lifecycle::STATUS;
 use super::trees::{DEPARTMENT, IN_DEPARTMENT, IN_LOCATION};
@@ -10,33 +10,34 @@ use crate::api::operation::{Answer, Call, Method, Operation};
 use crate::auth::scope::Area;
 use crate::problem::Outcome;
 
-const fn count(name: &'static str, en: &'static str, zh: &'static str) -> Field {
+pub const fn count(name: &'static str, en: &'static str, zh: &'static str) -> Field {
     field(name, COUNT, en, zh).required()
 }
 
-const fn money(name: &'static str, en: &'static str, zh: &'static str) -> Field {
+pub const fn money(name: &'static str, en: &'static str, zh: &'static str) -> Field {
     field(name, TOTAL, en, zh).required()
 }
 
-const PART: [Field; 3] = [CATEGORY.defaulted(), IN_DEPARTMENT, IN_LOCATION];
-const PERIOD: [Field; 2] = [FROM.required(), TO.required()];
-const ASSET_COUNT: Field = count("count", "Assets", "数量");
-const VALUE: Field = money("value", "Value at cost", "原值");
-const THIS_MONTH: Field = money("month_depreciation", "Depreciation in that month", "本月折旧");
-const ACCUMULATED: Field = money("accumulated_depreciation", "Accumulated depreciation", "累计折旧");
-const NET_VALUE: Field = money("net_value", "Net value", "净值");
-const AS_OF: Field = field("as_of", Kind::Date, "As of", "截止日期")
+pub const PART: [Field; 3] = [CATEGORY.defaulted(), IN_DEPARTMENT, IN_LOCATION];
+pub const PERIOD: [Field; 2] = [FROM.required(), TO.required()];
+pub const ASSET_COUNT: Field = count("count", "Assets", "数量");
+pub const VALUE: Field = money("value", "Value at cost", "原值");
+pub const AS_OF: Field = field("as_of", Kind::Date, "As of", "截止日期")
     .defaulted()
     .help("its month counts in full; default today", "当月计提整月，默认今天")
     .sql("true");
 const GROUPS: Kind =
     Kind::Choice(&[("department", &["部门"]), ("category", &["分类"]), ("location", &["地点"]), ("status", &["状态"])]);
 
+pub fn report(name: &str, shape: &'static Shape, handler: fn(&Call) -> Outcome<Answer>) -> Operation {
+    Operation::new(Method::Get, format!("/reports/{name}"), Area::Reports, shape, handler)
+}
+
+pub fn list(name: &str, listing: &'static Listing) -> Operation {
+    Operation::list(format!("/reports/{name}"), Area::Reports, listing)
+}
+
 pub fn operations() -> Vec<Operation> {
-    let report = |name: &str, shape, handler: fn(&Call) -> Outcome<Answer>| {
-        Operation::new(Method::Get, format!("/reports/{name}"), Area::Reports, shape, handler)
-    };
-    let list = |name: &str, listing| Operation::list(format!("/reports/{name}"), Area::Reports, listing);
     let by = field("by", GROUPS, "Group by", "分组方式").required();
     let status =
         STATUS.help("scrapped assets count only when asked for, or by status", "默认不含已报废，按状态分组时除外");
@@ -47,10 +48,6 @@ pub fn operations() -> Vec<Operation> {
         ),
         (report("movements", &MOVEMENTS, movements).inputs(&PERIOD).inputs(&PART))
             .summary("Opening, additions, disposals and closing for a period", "资产增减表：期初、增加、处置和期末"),
-        list("depreciation", &DEPRECIATION)
-            .summary("List each asset's straight-line depreciation and net value", "资产折旧明细：直线法折旧和净值"),
-        (report("depreciation-totals", &DEPRECIATION_TOTALS, depreciation_totals).inputs(DEPRECIATION.filters).paged())
-            .summary("Total depreciation and net value by category", "按分类汇总折旧和净值"),
         list("overdue", &OVERDUE).summary("List loans that are past their due date", "查询逾期未还的借用"),
         list("holdings", &HOLDINGS).summary("List the assets that a person holds", "查询员工名下的资产"),
         (report("stock", &STOCK, stock).inputs(&PERIOD).inputs(&[CONSUMABLE.defaulted(), IN_LOCATION]).paged())
@@ -112,66 +109,6 @@ fn movements(call: &Call) -> Outcome<Answer> {
         conditions(&PART, &call.input)
     );
     MOVEMENTS.only(call, &source, &call.input)
-}
-
-/// Each asset with its depreciation. Rounding the running total, not the monthly charge, leaves nothing over at the end.
-const DEPRECIATED: &str = "(
-    SELECT *, coalesce((base * months + life / 2) / life, 0) AS accumulated_depreciation,
-              coalesce((base * months + life / 2) / life - (base * months_before + life / 2) / life, 0) AS month_depreciation
-    FROM (SELECT *, min(age, coalesce(life, 0)) AS months, min(max(age - 1, 0), coalesce(life, 0)) AS months_before
-    FROM (SELECT a.*, c.residual_percent, coalesce(a.useful_life_months, c.useful_life_months) AS life,
-                 a.price - (a.price * c.residual_percent + 5000) / 10000 AS base,
-                 (substr(:as_of, 1, 4) - substr(a.purchase_date, 1, 4)) * 12 + substr(:as_of, 6, 2) - substr(a.purchase_date, 6, 2) AS age
-          FROM assets a JOIN categories c ON c.id = a.category)))";
-
-const DEPRECIATION: Listing = Listing {
-    shape: &Shape {
-        name: "Depreciation",
-        fields: &[
-            ID,
-            TAG,
-            NAME,
-            CATEGORY.required(),
-            DEPARTMENT,
-            PURCHASE_DATE,
-            PRICE,
-            LIFE.sql("t.life"),
-            RESIDUAL,
-            count("months", "Months depreciated", "已提月数"),
-            THIS_MONTH,
-            ACCUMULATED,
-            NET_VALUE.sql("t.price - t.accumulated_depreciation"),
-        ],
-        brief: &["tag", "name", "price", "months", "accumulated_depreciation", "net_value"],
-    },
-    table: DEPRECIATED,
-    // The month in which an asset is scrapped is its last.
-    condition: "t.price IS NOT NULL AND t.purchase_date <= :as_of AND (t.scrap_date IS NULL OR substr(t.scrap_date, 1, 7) >= substr(:as_of, 1, 7))",
-    filters: &[AS_OF, TAG.exact(), PART[0], PART[1], PART[2]],
-};
-
-const DEPRECIATION_TOTALS: Shape = Shape {
-    name: "DepreciationTotal",
-    fields: &[
-        CATEGORY.required(),
-        ASSET_COUNT,
-        VALUE,
-        THIS_MONTH,
-        ACCUMULATED,
-        NET_VALUE.sql("t.value - t.accumulated_depreciation"),
-    ],
-    brief: &["category_name", "count", "value", "month_depreciation", "accumulated_depreciation", "net_value"],
-};
-
-fn depreciation_totals(call: &Call) -> Outcome<Answer> {
-    let query = format!(
-        "SELECT category, count(*) AS count, sum(price) AS value, sum(month_depreciation) AS month_depreciation,
-                sum(accumulated_depreciation) AS accumulated_depreciation
-         FROM {DEPRECIATED} t WHERE {}{} GROUP BY category",
-        DEPRECIATION.condition,
-        conditions(DEPRECIATION.filters, &call.input)
-    );
-    DEPRECIATION_TOTALS.page_of_query(call, &query, "category")
 }
 
 const OVERDUE: Listing = Listing {

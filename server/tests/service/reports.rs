@@ -34,6 +34,16 @@ async fn depreciation_starts_the_month_after_purchase_and_ends_on_the_residual()
         let totals = admin.get(&format!("/reports/depreciation-totals?category={category}&as_of={date}")).await.ok();
         assert_eq!(pick(&totals["items"][0], &["count", "month_depreciation", "net_value"]), figures, "{date}");
     }
+    // The saw adds 19.00 in January and in February, when it is scrapped.
+    for (period, figures) in [
+        ("from=2025-01-01&to=2025-12-31", json!([2, "988.00"])),
+        ("from=2025-02-15&to=2025-02-15", json!([2, "335.66"])),
+        ("from=2025-03-01&to=2025-06-30", json!([1, "316.67"])),
+        ("from=2024-01-01&to=2024-12-31", json!([0, "0.00"])),
+    ] {
+        let expense = admin.get(&format!("/reports/depreciation-expense?category={category}&{period}")).await.ok();
+        assert_eq!(pick(&expense, &["count", "depreciation"]), figures, "{period}");
+    }
 }
 
 #[tokio::test]

@@ -55,6 +55,8 @@ fn a_role_caps_scopes_until_it_is_raised() {
         assert_eq!(error["required_scopes"], json!(["assets:write"]));
         assert!(!error["suggestion"].as_str().unwrap().contains("login"), "{error}");
     }
+    let rehearsal = machine.data(&format!("{WRITE} --dry-run"));
+    assert!(rehearsal["role_forbids"] == true && rehearsal["login"].is_null(), "{rehearsal}");
     machine.data("server accounts update lin --role operator");
     approve(&machine.data("auth request-permission assets:write"), "lin", password);
     machine.data(WRITE);

@@ -30,10 +30,19 @@ fn authorization(machine: &Machine, server: &Scripted, line: &str) -> Option<Str
 #[test]
 fn a_token_travels_as_the_description_says() {
     let key = |place, name| json!({"type": "apiKey", "in": place, "name": name});
+    let described =
+        |text: &str| json!({"type": "apiKey", "in": "header", "name": "Authorization", "description": text});
     let (basic, bearer) = (json!({"type": "http", "scheme": "basic"}), json!({"type": "http", "scheme": "bearer"}));
     let cases = [
         (json!({}), "", "authorization: Bearer lin:SECRET"),
         (json!({}), "--token-prefix Token", "authorization: Token lin:SECRET"),
+        (
+            json!({"a": described(r#"Tokens must be prepended with "token" and a space."#)}),
+            "",
+            "authorization: token lin:SECRET",
+        ),
+        (json!({"a": described("Send `Authorization: Bearer KEY`.")}), "", "authorization: Bearer lin:SECRET"),
+        (json!({"a": described(r#"A token, with no "Basic" before it."#)}), "", "authorization: lin:SECRET"),
         (json!({"a": key("header", "Authorization")}), "--token-prefix token", "authorization: token lin:SECRET"),
         (json!({"a": key("query", "key"), "b": key("header", "X-Key")}), "", "x-key: lin:SECRET"),
         (json!({"a": key("header", "X-Key"), "b": bearer}), "", "authorization: Bearer lin:SECRET"),

@@ -10,7 +10,7 @@ const ISSUES: &str = "repos issues list yuan demo --state all";
 fn gitea() -> (Machine, RealServer) {
     let server = RealServer::start("gitea", &[]);
     let machine = Machine::new().with("YUAN_TOKEN", server.fact("token"));
-    machine.data(&format!("service add git --base-url {} --token-prefix token", server.fact("api")));
+    machine.data(&format!("service add git --base-url {}", server.fact("api")));
     (machine, server)
 }
 
