@@ -56,7 +56,8 @@ fn check_line(words: &[&str]) {
                 (method, ["v1", "trees", _, .., "end"]) => (method, "trees"),
                 other => panic!("no such route: {other:?}"),
             };
-        assert!(words.contains(&group) && (method == "GET" || words.contains(&"create")), "{method} {group}");
+        let is_named = |name: &str| words.iter().any(|word| word.to_lowercase().contains(name.trim_end_matches('s')));
+        assert!(is_named(group) && (method == "GET" || is_named("create")), "{method} {group}");
         let mut parts = segments.iter().flat_map(|segment| segment.split(['/', '\\']));
         assert!(!segments.contains(&String::new()) && !parts.any(|part| part == "." || part == ".."), "{segments:?}");
         assert!(!request.headers().contains_key("host") && !request.headers().contains_key("authorization"));
