@@ -22,6 +22,7 @@ COMMANDS = [
     "items get 7",
     "items list --page-all --jq .data[].id",
     "items list --fields id",
+    "items list --jq .data|map({id})",
     "items create --name a --yes",
     "items create --name b --dry-run",
     "search list the items",

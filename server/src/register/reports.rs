@@ -43,8 +43,8 @@ pub fn operations() -> Vec<Operation> {
         STATUS.help("scrapped assets count only when asked for, or by status", "默认不含已报废，按状态分组时除外");
     vec![
         (report("summary", &SUMMARY, summary).inputs(&[by, status]).inputs(&PART).paged()).summary(
-            "Count and value assets by department, category, location or status",
-            "按部门、分类、地点或状态统计资产数量和金额",
+            "Count and value assets, less scrapped ones, by department, category or location, or all by status",
+            "按部门、分类、地点或状态统计资产数量和金额（除按状态外不含已报废）",
         ),
         (report("movements", &MOVEMENTS, movements).inputs(&PERIOD).inputs(&PART))
             .summary("Opening, additions, disposals and closing for a period", "资产增减表：期初、增加、处置和期末"),
