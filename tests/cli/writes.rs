@@ -238,3 +238,17 @@ fn the_audit_log_says_who_did_what_and_holds_no_secret() {
         assert!(["hunter22", "top-secret", "key-secret"].iter().all(|secret| !stored.contains(secret)), "{file}");
     }
 }
+
+#[test]
+fn a_secret_in_a_path_is_in_no_error_and_no_record() {
+    let (machine, server) = (Machine::new(), crate::support::Scripted::start(|_| Reply::cut()));
+    let token = json!([{"name": "hook_token", "in": "path", "schema": {"type": "string"}}]);
+    let paths = json!({"/hooks/{hook_token}": {"parameters": token, "get": {}, "delete": {}}});
+    machine.add("chat", &server.url, paths, json!({}));
+    let ran = machine.run("hooks delete never-shown --yes");
+    assert!(
+        ran.error(6, "outcome_unknown")["suggestion"].is_string() && !ran.stderr.contains("never-shown"),
+        "{ran:?}"
+    );
+    assert!(!machine.run("audit list").text().contains("never-shown"));
+}

@@ -216,6 +216,10 @@ impl Prepared {
     /// The words after `yuan` of the read that shows whether this write took effect.
     pub fn read_back_command(&self, account: &Account) -> Vec<String> {
         let name = account.service.name.clone();
+        if self.path_inputs().any(|(input, _)| input.secret) {
+            // That read would repeat the secret.
+            return ["audit", "list", "--service", &name, "--limit", "5"].map(str::to_owned).into();
+        }
         let mut words = match &self.operation.read_back {
             Some(read) => {
                 let taken = read.inputs.iter().filter(|input| input.place == Place::Path).count();
