@@ -39,7 +39,18 @@ pub fn draft_overlay(index: &Index) -> Result<String> {
     };
     let actions: String = actions.map(written).collect();
     let info = json!({"title": index.about()?.title.en, "version": "1"});
-    Ok(format!("{HEADING}info: {info}\nactions:{}\n", if actions.is_empty() { " []" } else { &actions }))
+    Ok(printable(&format!("{HEADING}info: {info}\nactions:{}\n", if actions.is_empty() { " []" } else { &actions })))
+}
+
+/// Escapes the characters that JSON leaves bare in a string, and that YAML refuses or may take for a line's end.
+fn printable(draft: &str) -> String {
+    let spelled = |c: char| match c {
+        '\u{7F}'..='\u{9F}' | '\u{2028}' | '\u{2029}' | '\u{FEFF}' | '\u{FFFE}' | '\u{FFFF}' => {
+            format!(r"\u{:04x}", u32::from(c))
+        }
+        _ => c.into(),
+    };
+    draft.chars().map(spelled).collect()
 }
 
 fn on_service(why: &'static str, update: Value) -> Action {
@@ -47,7 +58,7 @@ fn on_service(why: &'static str, update: Value) -> Action {
 }
 
 fn on(operation: &Operation, why: &'static str, update: Value) -> Action {
-    let path = operation.path.replace('\'', r"\'");
+    let path = operation.path.replace('\\', r"\\").replace('\'', r"\'");
     Action { target: format!("$.paths['{path}'].{}", operation.method.to_lowercase()), why, update }
 }
 

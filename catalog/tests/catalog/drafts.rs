@@ -1,3 +1,4 @@
+use serde_json::json;
 use yuan_catalog::draft_overlay;
 use yuan_shared::operation::Risk;
 
@@ -35,4 +36,14 @@ fn a_draft_with_nothing_to_say_still_loads() {
     let draft = draft_overlay(&try_index(document, None, None).unwrap()).unwrap();
     assert!(draft.ends_with("actions: []\n"));
     try_index(document, Some(&draft), None).unwrap();
+}
+
+#[test]
+fn a_draft_loads_whatever_characters_a_name_holds() {
+    let (path, cursor) = ("/users/{a\\'\"\u{2028}\u{FEFF}\u{FFFF}b}/logout", "cursor\u{7F}\u{85}\u{9F}");
+    let get = json!({"parameters": [{"name": cursor, "in": "query"}]});
+    let document = json!({"openapi": "3.0.3", "paths": {path: {"get": get}}}).to_string();
+    let draft = draft_overlay(&try_index(&document, None, None).unwrap()).unwrap();
+    assert!(draft.contains(r#""cursor\u007f\u0085\u009f""#), "{draft}");
+    assert_eq!(try_index(&document, Some(&draft), None).unwrap().listings().unwrap()[0].risk, Risk::Write);
 }
