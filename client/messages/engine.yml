@@ -254,6 +254,9 @@ write.applied_hint:
 write.applied_timeout:
   en: "The write was applied, but --timeout ran out before its work ended."
   zh: "写操作已生效，但其后续工作未能在 --timeout 内结束。"
+write.diff_of_action:
+  en: "This is an action: diff lists the fields that it is sent, which may not be the ones that it changes."
+  zh: "这是一个操作：diff 列出的是发送的字段，未必是实际会改变的字段。"
 write.duplicate_pending:
   en: "The same request has been in flight since %{at}."
   zh: "相同的请求自 %{at} 起仍在进行中。"

@@ -7,7 +7,7 @@ use yuan_shared::call::{Arguments, Call, Intent, Options, Pages};
 use yuan_shared::event::{Data, Event, Meta};
 use yuan_shared::operation::{Operation, Place, Risk};
 use yuan_shared::reply::Shape;
-use yuan_shared::{Error, Result, json_text};
+use yuan_shared::{Error, Result, json_text, msg};
 
 use crate::auth::Session;
 use crate::lookup::Resolver;
@@ -114,6 +114,9 @@ async fn diff(run: &Run, session: &Session, request: &Prepared, meta: &mut Meta)
         (before, meta.etag) = (request.masked(record.into_iter().next().unwrap_or_default()), read.etag);
     }
     let after = request.payload.as_ref().map(|payload| request.masked(payload.shown())).unwrap_or_default();
+    if request.method == http::Method::POST && !before.is_null() {
+        meta.notices.push(msg!("write.diff_of_action"));
+    }
     let deletes = request.method == http::Method::DELETE;
     let names = if deletes { &before } else { &after }.as_object().into_iter().flat_map(|fields| fields.keys());
     let change = |name: &String| {

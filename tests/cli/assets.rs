@@ -130,3 +130,12 @@ fn a_noun_may_be_singular_but_not_mistyped() {
         machine.run(&format!("demo {noun} list")).error(2, "unknown_command");
     }
 }
+
+#[test]
+fn a_diff_does_not_pass_for_the_effect_of_an_action() {
+    let machine = Machine::new().without_daemon();
+    let notice = |verb: &str| {
+        machine.run(&format!("demo assets {verb} 2 --note broken --diff")).envelope()["meta"]["notice"].take()
+    };
+    assert!(notice("repair").is_string() && notice("update").is_null());
+}

@@ -5,7 +5,6 @@ pub mod release;
 mod replace;
 
 use std::path::Path;
-use std::process::{Command as Process, Stdio};
 
 use clap::{ArgMatches, Command};
 use serde_json::json;
@@ -13,6 +12,7 @@ use yuan_shared::{Error, Result, Subtype, msg};
 
 use self::release::Source;
 use super::Page;
+use crate::background;
 use crate::context::Context;
 use crate::flags::{Flag, Given, YES};
 use crate::output::Outcome;
@@ -78,7 +78,7 @@ fn hand_over(context: &Context, program: &Path) {
         false => Ok(false),
     });
     let words: &[&str] = if matches!(stopped, Ok(false)) { &["version"] } else { &["job", "list"] };
-    let _ = Process::new(program).args(words).stdin(Stdio::null()).output();
+    let _ = background::command(context, program, words).status();
 }
 
 /// The notice that `latest` is out.
