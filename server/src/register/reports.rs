@@ -46,8 +46,10 @@ pub fn operations() -> Vec<Operation> {
             "Count and value assets, less scrapped ones, by department, category or location, or all by status",
             "按部门、分类、地点或状态统计资产数量和金额（除按状态外不含已报废）",
         ),
-        (report("movements", &MOVEMENTS, movements).inputs(&PERIOD).inputs(&PART))
-            .summary("Opening, additions, disposals and closing for a period", "资产增减表：期初、增加、报废处置和期末"),
+        (report("movements", &MOVEMENTS, movements).inputs(&PERIOD).inputs(&PART)).summary(
+            "Opening, additions, disposals and closing for a period",
+            "资产增减表：期初、增加、报废处置和期末",
+        ),
         list("overdue", &OVERDUE).summary("List loans that are past their due date", "查询逾期未还的借用"),
         list("holdings", &HOLDINGS).summary("List the assets that a person holds", "查询员工名下的资产"),
         (report("stock", &STOCK, stock).inputs(&PERIOD).inputs(&[CONSUMABLE.defaulted(), IN_LOCATION]).paged())
