@@ -96,9 +96,10 @@ def through_mcp(yuan: Yuan) -> None:
 
         client = {"name": "bench", "version": "1"}
         ask("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})
+        write = {"command": "bench items create", "arguments": {"name": "a"}, "confirm": True, "repeat": True}
         for name, tool, arguments, runs in (
             ("a read", "read", {"command": "bench items get 7"}, 41),
-            ("a write", "write", {"command": "bench items create", "arguments": {"name": "a"}, "confirm": True, "repeat": True}, 41),
+            ("a write", "write", write, 41),
             ("a search", "search", {"query": "list the items"}, 41),
             ("10,000 rows", "read", {"command": "bench items list", "page_all": True, "page_limit": 0}, 9),
         ):
