@@ -2,6 +2,8 @@
 
 use jiff::civil::Date;
 
+use crate::is_digits;
+
 const MONTHS: [&str; 12] = [
     "january",
     "february",
@@ -39,7 +41,6 @@ pub fn read(text: &str) -> Day {
         let day = ["st", "nd", "rd", "th"].iter().find_map(|ending| day.strip_suffix(ending)).unwrap_or(day);
         Date::new(year.parse().ok()?, month, day.parse().ok()?).ok()
     };
-    let is_digits = |word: &str| word.bytes().all(|byte| byte.is_ascii_digit());
     let is_year = |word: &str| word.len() == 4 && is_digits(word);
     let certain = match words[..] {
         [all] if all.len() == 8 && is_digits(all) => date(&all[..4], &all[4..6], &all[6..]),

@@ -46,5 +46,9 @@ pub fn now() -> i64 {
     jiff::Timestamp::now().as_millisecond()
 }
 
+pub fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
 /// The origin under which the embedded asset service answers, in memory.
 pub const DEMO_ORIGIN: &str = "http://demo.yuan.localhost";

@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 
 use serde_json::{Number, Value};
+use yuan_shared::is_digits;
 
 /// The digits that a spreadsheet keeps of a number.
 pub const EXACT_DIGITS: usize = 15;
@@ -85,10 +86,6 @@ pub fn is_shortened(text: &str) -> bool {
     text.split_once("E+").is_some_and(|(digits, power)| {
         (digits.len() == 1 || is_digits(&digits[2..])) && power.parse::<u8>().is_ok_and(|power| power >= 11)
     })
-}
-
-pub fn is_digits(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// Whether the text is digits, with at most a minus in front and a point inside.

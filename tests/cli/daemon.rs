@@ -4,7 +4,7 @@ use std::io::Read;
 
 use serde_json::json;
 
-use crate::support::{Latch, Machine, Ran, Reply, at_once, eventually, ids, page_of, shop};
+use crate::support::{Machine, Ran, Reply, at_once, eventually, ids, page_of, shop, shop_holding_page};
 
 fn is_running(machine: &Machine) -> bool {
     machine.data("daemon status")["running"] == true
@@ -60,14 +60,7 @@ fn a_daemon_can_run_in_the_foreground_but_not_twice() {
 
 #[test]
 fn a_read_whose_daemon_dies_is_made_again() {
-    let latch = Latch::default();
-    let held = latch.clone();
-    let (machine, server) = shop(move |seen| {
-        if seen.count("page") == Some(3) {
-            held.wait();
-        }
-        page_of(seen, 30)
-    });
+    let (machine, server, latch) = shop_holding_page(json!({}), 30, 3);
     machine.daemon();
     let caller = machine.command("items --page-all --page-size 10").spawn().unwrap();
     eventually("the third page is asked for", || server.seen().get(2).cloned());

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Latch, Machine, Reply, Scripted, eventually, ids, page_of, shop, shop_with};
+use crate::support::{Latch, Machine, Reply, Scripted, eventually, ids, page_of, shop, shop_holding_page};
 
 fn start(machine: &Machine, line: &str) -> String {
     machine.data(&format!("{line} --async"))["job_id"].as_str().unwrap().to_owned()
@@ -14,15 +14,7 @@ fn status(machine: &Machine, id: &str, flags: &str) -> Value {
 
 /// A list of 100 whose sixth page of ten waits for the latch.
 fn held_list() -> (Machine, Scripted, Latch) {
-    let latch = Latch::default();
-    let held = latch.clone();
-    let (machine, server) = shop_with(json!({"x-yuan-rate-limit": {"concurrency": 2}}), move |seen| {
-        if seen.count("page") == Some(6) {
-            held.wait();
-        }
-        page_of(seen, 100)
-    });
-    (machine, server, latch)
+    shop_holding_page(json!({"x-yuan-rate-limit": {"concurrency": 2}}), 100, 6)
 }
 
 fn start_held(machine: &Machine) -> String {

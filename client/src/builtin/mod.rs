@@ -61,7 +61,7 @@ impl Builtin {
         let mut rest = line.rest(1);
         let implies_list = line.words().len() == 1 && !line.wants_help() && command.find_subcommand("list").is_some();
         rest.splice(0..0, implies_list.then(|| "list".to_owned()));
-        match line::parse(context, line::complete(command, words, false), rest)? {
+        match line::parse(context, line::complete(command, words), rest)? {
             Parsed::Help(page) => Outcome::text(page),
             Parsed::Matches(given) => (self.run)(context, &given),
         }

@@ -47,19 +47,19 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
     let unknown = matches!(opened.index.resolve(words)?, Resolution::Unknown { .. });
     let is_stale = unknown && services::refresh::after_mistake(context, &opened, true);
     let opened = if is_stale { services::open(context, &opened.service.name)? } else { opened };
+    let wording = context.words();
     let group = match opened.index.resolve(words)? {
         Resolution::Command { id, implied_list, .. } if implied_list && given.has("all") => {
             opened.index.manual(id)?.listing.command.split_last().map(|(_, group)| group.to_vec()).unwrap_or_default()
         }
-        Resolution::Command { id, .. } => return Outcome::record(in_full(&opened, id, context.words())?),
+        Resolution::Command { id, .. } => return Outcome::record(in_full(&opened, id, wording)?),
         Resolution::Group { path } => path,
         Resolution::Unknown { path, used, nearest } => {
             return Err(command::unknown(&opened, words, &path, used, &nearest)?);
         }
     };
     let listings = opened.index.listings()?.into_iter().filter(|listing| listing.command.starts_with(&group));
-    Ok(Outcome::rows(listings.map(|listing| row(&opened.service.name, &listing, context.words())))?
-        .with_columns(&COLUMNS))
+    Ok(Outcome::rows(listings.map(|listing| row(&opened.service.name, &listing, wording)))?.with_columns(&COLUMNS))
 }
 
 pub fn without_blanks(value: Value) -> Map<String, Value> {

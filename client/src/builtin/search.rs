@@ -45,14 +45,15 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
     if hits.is_empty() {
         context.notice(msg!("search.nothing", service = names[0]));
     }
-    let rows = hits.iter().skip(skipped).take(limit).map(|(opened, hit)| row(context, opened, &hit.found));
+    let words = context.words();
+    let rows = hits.iter().skip(skipped).take(limit).map(|(opened, hit)| row(opened, &hit.found, words));
     Ok(Outcome::rows(rows.collect::<Result<Vec<_>>>()?)?.with_columns(&schema::COLUMNS))
 }
 
-fn row(context: &Context, Opened { service, index, .. }: &Opened, found: &Found) -> Result<Value> {
+fn row(Opened { service, index, .. }: &Opened, found: &Found, words: Words) -> Result<Value> {
     Ok(match found {
         Found::Command(listing) => {
-            let mut row = schema::row(&service.name, listing, context.words());
+            let mut row = schema::row(&service.name, listing, words);
             row["flags"] = help::flags_beyond_example(&index.operation(listing.id)?, listing).into();
             row
         }
@@ -62,7 +63,7 @@ fn row(context: &Context, Opened { service, index, .. }: &Opened, found: &Found)
                 "command": command,
                 "method": null,
                 "path": null,
-                "summary": context.words().pick(&recipe.title),
+                "summary": words.pick(&recipe.title),
                 "risk": "read",
                 "idempotent": true,
                 "example": command,

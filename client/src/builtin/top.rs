@@ -31,7 +31,7 @@ pub fn root(context: &Context, line: &Line) -> Result<Outcome> {
         return Outcome::text(page(context, has("-h")));
     }
     let command = Command::new("yuan").arg(Flag("examples", "").arg(Words::NONE));
-    line::parse(context, line::complete(command, Words::NONE, false), line.rest(0))?;
+    line::parse(context, line::complete(command, Words::NONE), line.rest(0))?;
     if !has("--examples") {
         return Err(line::missing_command(&ALL.iter().map(|builtin| builtin.name).collect::<Vec<_>>()));
     }

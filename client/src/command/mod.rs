@@ -131,7 +131,7 @@ fn run(
     if let Some(manual) = &manual {
         command = help::describe(command, opened, &operation, manual, words);
     }
-    let given = match line::parse(context, line::complete(command, words, false), rest)? {
+    let given = match line::parse(context, line::complete(command, words), rest)? {
         Parsed::Help(page) => return Outcome::text(page),
         Parsed::Matches(given) => given,
     };

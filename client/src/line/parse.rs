@@ -16,7 +16,7 @@ pub enum Parsed {
 }
 
 /// Adds what every command has: the global flags, `--help`, and headings in the user's language.
-pub fn complete(command: Command, words: Words, show_global: bool) -> Command {
+pub fn complete(command: Command, words: Words) -> Command {
     fn style(command: Command, words: Words) -> Command {
         let headings = |arg: Arg| match (arg.get_help_heading(), arg.is_positional()) {
             (Some(_), _) => arg,
@@ -37,7 +37,7 @@ pub fn complete(command: Command, words: Words, show_global: bool) -> Command {
             .mut_subcommands(|command| style(command, words))
     }
     let help = Arg::new("help").long("help").short('h').action(ArgAction::Help).help(words.get("flag.help"));
-    let global = GLOBAL.iter().map(|flag| flag.arg(words)).chain([help]).map(|arg| arg.global(true).hide(!show_global));
+    let global = GLOBAL.iter().map(|flag| flag.arg(words)).chain([help]).map(|arg| arg.global(true).hide(true));
     style(command.args(global), words).no_binary_name(true)
 }
 

@@ -1,8 +1,8 @@
 //! Numbers as people write them. The result is text, so that no digit is lost.
 
 use super::convert::Fault;
-use crate::cell::is_digits;
 use crate::heading::narrow;
+use yuan_shared::is_digits;
 
 const CURRENCIES: [&str; 16] =
     ["US$", "HK$", "CN¥", "RMB", "CNY", "USD", "EUR", "GBP", "HKD", "人民币", "¥", "￥", "$", "€", "£", "元"];

@@ -164,7 +164,7 @@ fn number(float: f64, format: &str) -> Value {
         text = format!("{rounded:.2}");
     }
     // The format 00000 is how a sheet shows 42 as 00042.
-    if format.len() > text.len() && format.bytes().all(|byte| byte == b'0') && cell::is_digits(&text) {
+    if format.len() > text.len() && format.bytes().all(|byte| byte == b'0') && yuan_shared::is_digits(&text) {
         return ("0".repeat(format.len() - text.len()) + &text).into();
     }
     text.parse().map_or(Value::String(text), Value::Number)

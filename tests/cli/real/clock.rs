@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::faults::{login_rounds, under_fire, write_rounds};
 use crate::login::issuer::Issuer;
-use crate::support::{Latch, Machine, Ran, Reply, eventually, ids, page_of, shop};
+use crate::support::{Latch, Machine, Ran, Reply, eventually, ids, shop, shop_holding_page};
 
 const MINUTE: i64 = 60;
 const DAY: i64 = 24 * 60 * MINUTE;
@@ -179,14 +179,7 @@ fn a_write_in_flight_stops_its_twin_however_old_it_seems() {
 #[test]
 #[ignore = "needs libfaketime"]
 fn jobs_run_through_jumps_and_keep_their_order() {
-    let latch = Latch::default();
-    let held = latch.clone();
-    let (machine, server) = shop(move |seen| {
-        if seen.count("page") == Some(2) {
-            held.wait();
-        }
-        page_of(seen, 30)
-    });
+    let (machine, server, latch) = shop_holding_page(json!({}), 30, 2);
     let clock = Clock::with_daemon(&machine);
     let start = |line: &str| clock.machine.data(&format!("{line} --async"))["job_id"].take();
     let first = start("items --page-all --page-size 10");

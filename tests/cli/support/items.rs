@@ -35,6 +35,19 @@ pub fn page_of(seen: &Seen, total: usize) -> Reply {
     Reply::ok(json!({"total": total, "items": rows}))
 }
 
+/// A shop of `total` rows, which keeps `page` back until the latch is opened.
+pub fn shop_holding_page(more: Value, total: usize, page: usize) -> (Machine, Scripted, Latch) {
+    let latch = Latch::default();
+    let held = latch.clone();
+    let (machine, server) = shop_with(more, move |seen| {
+        if seen.count("page") == Some(page) {
+            held.wait();
+        }
+        page_of(seen, total)
+    });
+    (machine, server, latch)
+}
+
 pub fn ids(rows: &Value) -> Vec<usize> {
     rows.as_array().unwrap().iter().map(|row| row["id"].as_u64().unwrap() as usize).collect()
 }
