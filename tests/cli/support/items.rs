@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Machine, Reply, Scripted, Seen};
 
-fn paths() -> Value {
+pub fn shop_paths() -> Value {
     let properties = json!({"name": {"type": "string"}, "size": {"type": "integer"}, "password": {"type": "string"}});
     let body = json!({"content": {"application/json": {"schema": {"type": "object", "properties": properties}}}});
     let id = json!([{"name": "id", "in": "path", "required": true, "schema": {"type": "string"}}]);
@@ -23,7 +23,7 @@ pub fn shop(script: impl Fn(&Seen) -> Reply + Send + Sync + 'static) -> (Machine
 /// `more` is added at the top of the description.
 pub fn shop_with(more: Value, script: impl Fn(&Seen) -> Reply + Send + Sync + 'static) -> (Machine, Scripted) {
     let (machine, server) = (Machine::new(), Scripted::start(script));
-    machine.add("shop", &server.url, paths(), more);
+    machine.add("shop", &server.url, shop_paths(), more);
     (machine, server)
 }
 

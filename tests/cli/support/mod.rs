@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 pub use assets::AssetService;
-pub use items::{Latch, ids, page_of, shop, shop_holding_page, shop_with};
+pub use items::{Latch, ids, page_of, shop, shop_holding_page, shop_paths, shop_with};
 pub use machine::{Machine, Ran};
 pub use scripted::{Reply, Scripted, Seen};
 

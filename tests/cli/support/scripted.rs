@@ -87,7 +87,10 @@ impl Reply {
 
 impl Scripted {
     pub fn start(script: impl Fn(&Seen) -> Reply + Send + Sync + 'static) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        Self::on(TcpListener::bind("127.0.0.1:0").unwrap(), script)
+    }
+
+    pub fn on(listener: TcpListener, script: impl Fn(&Seen) -> Reply + Send + Sync + 'static) -> Self {
         let server = Self { url: format!("http://{}", listener.local_addr().unwrap()), seen: Arc::default() };
         let shared = Arc::new((script, server.seen.clone(), server.url.clone()));
         std::thread::spawn(move || {
