@@ -5,17 +5,13 @@ use std::path::Path;
 use std::process::Command;
 
 /// Everything that goes into the binary.
-const SOURCES: [&str; 12] = [
+const SOURCES: [&str; 8] = [
     "Cargo.lock",
-    "catalog",
     "client",
     "daemon",
-    "engine",
     "proto",
     "server",
-    "services",
     "shared",
-    "sheets",
     "skills",
     "src",
 ];

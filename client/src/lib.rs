@@ -29,7 +29,7 @@ use crate::console::Console;
 use crate::context::Context;
 use crate::output::Outcome;
 
-rust_i18n::i18n!("messages", fallback = "en");
+rust_i18n::i18n!("../shared/messages", fallback = "en");
 
 /// Turns a message's key into its text.
 type Wording<'a> = &'a dyn Fn(&str) -> String;

@@ -83,7 +83,7 @@ fn texts(folder: &str) -> Vec<String> {
 
 fn messages() -> BTreeMap<String, Value> {
     let mut all = BTreeMap::new();
-    for text in texts("client/messages") {
+    for text in texts("shared/messages") {
         let file = yuan_catalog::parse_document("messages", text.as_bytes()).unwrap();
         for (key, text) in file.as_object().unwrap().iter().filter(|(key, _)| *key != "_version") {
             assert!(all.insert(key.clone(), text.clone()).is_none(), "{key} is worded twice");
@@ -112,7 +112,7 @@ fn every_message_is_in_both_languages_and_in_use() {
             .collect::<BTreeSet<_>>()
     };
     let crates =
-        ["catalog/src", "client/src", "daemon/src", "engine/src", "server/src", "shared/src", "sheets/src", "src"];
+        ["client/catalog/src", "client/src", "daemon/src", "daemon/engine/src", "server/src", "shared/src", "client/sheets/src", "src"];
     let source = crates.into_iter().flat_map(texts).collect::<String>();
     for (key, text) in &messages {
         assert!(text["en"].is_string() && text["zh"].is_string(), "{key} lacks a language");
@@ -149,10 +149,10 @@ fn crates_depend_one_way() {
     let allowed = [
         ("shared", ""),
         ("proto", "shared"),
-        ("catalog", "shared"),
-        ("sheets", "shared"),
+        ("client/catalog", "shared"),
+        ("client/sheets", "shared"),
         ("server", "shared"),
-        ("engine", "shared"),
+        ("daemon/engine", "shared"),
         ("daemon", "shared engine proto"),
         ("client", "shared catalog sheets"),
     ];

@@ -67,7 +67,7 @@ async fn forward(address: &str, mut request: axum::extract::Request) -> axum::re
 
 #[test]
 fn every_help_page_has_short_words_in_both_languages_and_examples_that_parse() {
-    let file = std::fs::read_to_string(PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../client/messages/server.yml"))
+    let file = std::fs::read_to_string(PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../shared/messages/server.yml"))
         .unwrap();
     let messages: Value = serde_saphyr::from_str(&file).unwrap();
     for language in ["en", "zh"] {

@@ -9,7 +9,7 @@ use yuan_fuzz::{compiled, tree};
 
 /// As JSON, which is quicker to read.
 static DOCUMENT: LazyLock<String> = LazyLock::new(|| {
-    let first_example = include_str!("../../docs/overlays.md").split("```yaml").nth(1).unwrap().split("```").next();
+    let first_example = include_str!("../../../docs/overlays.md").split("```yaml").nth(1).unwrap().split("```").next();
     yuan_catalog::parse_document("", first_example.unwrap().as_bytes()).unwrap().to_string()
 });
 

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 fn main() -> Result<(), Box<dyn Error>> {
-    println!("cargo::rerun-if-changed=../services");
-    let services = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("../services");
+    println!("cargo::rerun-if-changed=services");
+    let services = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("services");
     let mut folders = fs::read_dir(services)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
     folders.retain(|folder| folder.is_dir());
     folders.sort();

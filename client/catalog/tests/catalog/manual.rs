@@ -5,7 +5,7 @@ use yuan_catalog::diff;
 
 use crate::{assert_sound, holds, operation, overlay, try_index};
 
-const PAGE: &str = include_str!("../../../docs/overlays.md");
+const PAGE: &str = include_str!("../../../../docs/overlays.md");
 
 /// The page's description, then its overlays.
 pub fn examples() -> (String, Vec<String>) {

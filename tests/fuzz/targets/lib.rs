@@ -15,7 +15,7 @@ pub fn assert_refusal(error: &Error) {
     assert_eq!(error.subtype.error_type(), ErrorType::Validation, "{error:?}");
 }
 
-/// A folder of this process's own. `fuzz/run` removes it, since libFuzzer exits without dropping anything.
+/// A folder of this process's own. `tests/fuzz/run` removes it, since libFuzzer exits without dropping anything.
 pub fn scratch() -> &'static Path {
     static FOLDER: LazyLock<TempDir> = LazyLock::new(|| TempDir::new().unwrap());
     FOLDER.path()

@@ -15,7 +15,7 @@ fn between<'a>(text: &'a str, start: &str, end: char) -> BTreeSet<&'a str> {
 
 #[test]
 fn each_message_is_worded_in_both_languages() {
-    let file = include_str!("../../../client/messages/catalog.yml");
+    let file = include_str!("../../../../shared/messages/catalog.yml");
     let code = sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"));
     let keys = between(&code, "\"catalog.", '"');
     assert_eq!(keys, between(file, "\ncatalog.", ':'));
