@@ -19,7 +19,12 @@ pub fn read(compiled: Build) -> (Build, &'static [u8]) {
     // The compiler must not use what it knows of the block.
     let block: &'static [u8] = std::hint::black_box(&BLOCK);
     let mut fields = block[MARKER.len()..].splitn(5, |byte| *byte == 0);
-    let mut text = || fields.next().and_then(|field| str::from_utf8(field).ok()).filter(|text| !text.is_empty());
+    let mut text = || {
+        fields
+            .next()
+            .and_then(|field| str::from_utf8(field).ok())
+            .filter(|text| !text.is_empty())
+    };
     let build = Build {
         version: text().unwrap_or(compiled.version),
         id: text().unwrap_or(compiled.id),
@@ -27,5 +32,11 @@ pub fn read(compiled: Build) -> (Build, &'static [u8]) {
         update_key: text().or(compiled.update_key),
         ..compiled
     };
-    (build, fields.next().filter(|preset| preset.first() != Some(&0)).unwrap_or_default())
+    (
+        build,
+        fields
+            .next()
+            .filter(|preset| preset.first() != Some(&0))
+            .unwrap_or_default(),
+    )
 }

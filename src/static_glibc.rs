@@ -22,5 +22,9 @@ pub fn load_no_modules() {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn dlsym(_library: *mut c_void, name: *const c_char) -> *mut c_void {
     // SAFETY: callers of `dlsym` pass a C string.
-    if unsafe { CStr::from_ptr(name) } == c"getrandom" { getrandom as *mut c_void } else { std::ptr::null_mut() }
+    if unsafe { CStr::from_ptr(name) } == c"getrandom" {
+        getrandom as *mut c_void
+    } else {
+        std::ptr::null_mut()
+    }
 }

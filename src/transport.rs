@@ -18,7 +18,11 @@ struct Switch {
 }
 
 pub fn new(home: &Home) -> Box<dyn Transport> {
-    Box::new(Switch { internet: Internet::default(), home: home.clone(), demo: OnceCell::new() })
+    Box::new(Switch {
+        internet: Internet::default(),
+        home: home.clone(),
+        demo: OnceCell::new(),
+    })
 }
 
 impl Switch {
@@ -33,10 +37,17 @@ impl Switch {
         };
         let (router, is_kept) = self
             .demo
-            .get_or_try_init(|| async { tokio::task::spawn_blocking(open).await.map_err(Error::bug)? })
+            .get_or_try_init(|| async {
+                tokio::task::spawn_blocking(open)
+                    .await
+                    .map_err(Error::bug)?
+            })
             .await?;
         if !is_kept && !request.method().is_safe() {
-            return Err(Error::new(Subtype::StateUnavailable, msg!("state.demo_read_only")));
+            return Err(Error::new(
+                Subtype::StateUnavailable,
+                msg!("state.demo_read_only"),
+            ));
         }
         let request = request.map(|content| match content {
             Content::Whole(bytes) => Body::from(bytes),
@@ -53,7 +64,12 @@ impl Transport for Switch {
         network: &'a Network,
         request: http::Request<Content>,
     ) -> BoxFuture<'a, Result<http::Response<Pieces>, Fault>> {
-        if request.uri().authority().map(|authority| authority.as_str()) == DEMO_ORIGIN.strip_prefix("http://") {
+        if request
+            .uri()
+            .authority()
+            .map(|authority| authority.as_str())
+            == DEMO_ORIGIN.strip_prefix("http://")
+        {
             return Box::pin(async { self.demo(request).await.map_err(Fault::NotSent) });
         }
         self.internet.send(network, request)

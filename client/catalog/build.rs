@@ -8,7 +8,9 @@ use std::{env, fs};
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=services");
     let services = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("services");
-    let mut folders = fs::read_dir(services)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
+    let mut folders = fs::read_dir(services)?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<std::io::Result<Vec<_>>>()?;
     folders.retain(|folder| folder.is_dir());
     folders.sort();
 
@@ -27,5 +29,8 @@ fn main() -> Result<(), Box<dyn Error>> {
             embed("overlay.yaml"),
         )?;
     }
-    Ok(fs::write(PathBuf::from(env::var("OUT_DIR")?).join("services.rs"), format!("&[{table}]"))?)
+    Ok(fs::write(
+        PathBuf::from(env::var("OUT_DIR")?).join("services.rs"),
+        format!("&[{table}]"),
+    )?)
 }

@@ -16,17 +16,25 @@ pub fn is_older(time: Option<Timestamp>, age: SignedDuration) -> bool {
 
 /// Starts `yuan WORDS…`. A process of its own has the caller's tokens and proxy, which a daemon must not keep.
 pub fn run(context: &Context, words: &[&str]) {
-    let Ok(program) = std::env::current_exe() else { return };
+    let Ok(program) = std::env::current_exe() else {
+        return;
+    };
     let mut command = command(context, &program, words);
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    let _ = command.spawn().map(|mut child| std::thread::spawn(move || child.wait()));
+    let _ = command
+        .spawn()
+        .map(|mut child| std::thread::spawn(move || child.wait()));
 }
 
 /// A command that holds none of the caller's pipes, so that no daemon which it starts can keep them open.
 pub fn command(context: &Context, program: &Path, words: &[&str]) -> Command {
     let mut command = Command::new(program);
-    command.args(words).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    command
+        .args(words)
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
     (context.wiring.prepare_launch)(&mut command);
     command
 }

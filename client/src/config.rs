@@ -20,7 +20,13 @@ pub struct Config {
 
 impl Config {
     pub fn load(home: &Home) -> Result<Self> {
-        Ok(home.config().ok().map(|path| files::read_json(&path)).transpose()?.flatten().unwrap_or_default())
+        Ok(home
+            .config()
+            .ok()
+            .map(|path| files::read_json(&path))
+            .transpose()?
+            .flatten()
+            .unwrap_or_default())
     }
 
     pub fn change(home: &Home, change: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {

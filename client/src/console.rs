@@ -25,7 +25,10 @@ pub struct Watched<W> {
 
 impl<W> Watched<W> {
     pub fn new(inner: W) -> Self {
-        Self { inner, failure: None }
+        Self {
+            inner,
+            failure: None,
+        }
     }
 
     fn note<T>(&mut self, result: io::Result<T>) -> io::Result<T> {
@@ -47,7 +50,8 @@ impl<W: Write> Write for Watched<W> {
 
 impl Console {
     pub fn of_process() -> Self {
-        let (out_is_terminal, err_is_terminal) = (io::stdout().is_terminal(), io::stderr().is_terminal());
+        let (out_is_terminal, err_is_terminal) =
+            (io::stdout().is_terminal(), io::stderr().is_terminal());
         Self {
             out_is_terminal,
             err_is_terminal,
@@ -87,7 +91,10 @@ impl Console {
     }
 
     pub fn print_text(&self, text: &str) -> Result<()> {
-        self.print(|out| out.write_all(unsafe_text::strip(text, &mut 0).as_bytes()).map_err(files::scratch_failed))
+        self.print(|out| {
+            out.write_all(unsafe_text::strip(text, &mut 0).as_bytes())
+                .map_err(files::scratch_failed)
+        })
     }
 
     /// There is nowhere to report a failure of this.
@@ -98,7 +105,11 @@ impl Console {
     /// A line on standard error: words on a terminal, else one JSON object.
     pub fn tell(&self, level: &str, message: &str, details: Value) {
         let mut line = json!({"level": level, "message": message});
-        details.as_object().into_iter().flatten().for_each(|(name, value)| line[name] = value.clone());
+        details
+            .as_object()
+            .into_iter()
+            .flatten()
+            .for_each(|(name, value)| line[name] = value.clone());
         let text = match (self.err_is_terminal, details) {
             (false, _) => {
                 unsafe_text::strip_value(&mut line, &mut 0);

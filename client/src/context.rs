@@ -21,11 +21,17 @@ const SETTLING: Duration = Duration::from_secs(1);
 static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
 
 pub fn remember_panic(text: String) {
-    LAST_PANIC.lock().into_iter().for_each(|mut last| last.clone_from(&text));
+    LAST_PANIC
+        .lock()
+        .into_iter()
+        .for_each(|mut last| last.clone_from(&text));
 }
 
 pub fn last_panic() -> String {
-    LAST_PANIC.lock().map(|last| last.clone()).unwrap_or_default()
+    LAST_PANIC
+        .lock()
+        .map(|last| last.clone())
+        .unwrap_or_default()
 }
 
 pub struct Context {
@@ -66,12 +72,17 @@ impl Context {
     }
 
     pub fn config(&self) -> Result<&Config> {
-        self.config.get_or_init(|| Config::load(&self.home)).as_ref().map_err(Error::clone)
+        self.config
+            .get_or_init(|| Config::load(&self.home))
+            .as_ref()
+            .map_err(Error::clone)
     }
 
     pub fn words(&self) -> Words {
         let configured = || self.config().ok()?.language.clone();
-        let name = surroundings::variable("YUAN_LANG").or_else(configured).or_else(sys_locale::get_locale);
+        let name = surroundings::variable("YUAN_LANG")
+            .or_else(configured)
+            .or_else(sys_locale::get_locale);
         Words::of(surroundings::language_named(&name.unwrap_or_default()))
     }
 
@@ -101,10 +112,17 @@ impl Context {
             Some(ready) => ready,
             None => {
                 // tokio needs a socket pair, to carry signals.
-                let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-                let runtime = runtime
-                    .map_err(|cause| Error::new(Subtype::Unreachable, msg!("network.no_sockets", cause = cause)))?;
-                self.link.get_or_init(|| (runtime, (self.wiring.link)(self.place())))
+                let runtime = tokio::runtime::Builder::new_current_thread()
+                    .enable_all()
+                    .build();
+                let runtime = runtime.map_err(|cause| {
+                    Error::new(
+                        Subtype::Unreachable,
+                        msg!("network.no_sockets", cause = cause),
+                    )
+                })?;
+                self.link
+                    .get_or_init(|| (runtime, (self.wiring.link)(self.place())))
             }
         };
         runtime.block_on(work(link.as_ref()))
@@ -112,20 +130,29 @@ impl Context {
 
     pub fn request(&self, action: Action) -> Result<Request> {
         let options = self.options();
-        let is_read =
-            matches!(&action, Action::Call(call) if call.operation.risk == yuan_shared::operation::Risk::Read);
+        let is_read = matches!(&action, Action::Call(call) if call.operation.risk == yuan_shared::operation::Risk::Read);
         let caller = Caller {
             network: surroundings::network()?,
             keychain: surroundings::keychain(),
-            os_user: if is_read { String::new() } else { surroundings::os_user() },
+            os_user: if is_read {
+                String::new()
+            } else {
+                surroundings::os_user()
+            },
             agent: surroundings::agent(),
             read_only: surroundings::is_read_only(),
-            timeout: options
-                .timeout
-                .map(|timeout| timeout.saturating_sub(self.started.elapsed()).max(Duration::from_millis(1))),
+            timeout: options.timeout.map(|timeout| {
+                timeout
+                    .saturating_sub(self.started.elapsed())
+                    .max(Duration::from_millis(1))
+            }),
             verbosity: options.verbosity,
         };
-        Ok(Request { caller, action, attachments: Vec::new() })
+        Ok(Request {
+            caller,
+            action,
+            attachments: Vec::new(),
+        })
     }
 
     pub fn close(&self) {

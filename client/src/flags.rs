@@ -41,13 +41,28 @@ pub const PAGING: &[Flag] = &[
     Flag("allow-partial", ""),
 ];
 pub const YES: Flag = Flag("yes", "");
-pub const WRITING: &[Flag] =
-    &[Flag("dry-run", ""), Flag("diff", ""), YES, Flag("idempotency-key", "KEY"), Flag("repeat", "")];
-pub const BODY: &[Flag] = &[Flag("field", "A.B=VALUE…"), Flag("data", "JSON"), Flag("file", "PATH"), Flag("stdin", "")];
+pub const WRITING: &[Flag] = &[
+    Flag("dry-run", ""),
+    Flag("diff", ""),
+    YES,
+    Flag("idempotency-key", "KEY"),
+    Flag("repeat", ""),
+];
+pub const BODY: &[Flag] = &[
+    Flag("field", "A.B=VALUE…"),
+    Flag("data", "JSON"),
+    Flag("file", "PATH"),
+    Flag("stdin", ""),
+];
 pub const STREAMING: &[Flag] = &[Flag("stream", ""), Flag("no-stream", "")];
 pub const SCOPE: Flag = Flag("scope", "SCOPE…");
-pub const CALLING: &[Flag] =
-    &[Flag("param", "NAME=VALUE…"), SCOPE, Flag("strip-unsafe", ""), Flag("async", ""), Flag("batch", "FILE")];
+pub const CALLING: &[Flag] = &[
+    Flag("param", "NAME=VALUE…"),
+    SCOPE,
+    Flag("strip-unsafe", ""),
+    Flag("async", ""),
+    Flag("batch", "FILE"),
+];
 pub const BATCH: &[Flag] = &[
     Flag("batch-sheet", "NAME"),
     Flag("batch-encoding", "NAME"),
@@ -103,7 +118,10 @@ pub trait Given {
     fn pairs(&self, name: &str) -> Result<Vec<(String, String)>> {
         let pair = |text: &&str| match text.split_once('=') {
             Some((key, value)) if !key.is_empty() => Ok((key.to_owned(), value.to_owned())),
-            _ => Err(Error::new(Subtype::InvalidValue, msg!("usage.not_a_pair", name = name, value = text))),
+            _ => Err(Error::new(
+                Subtype::InvalidValue,
+                msg!("usage.not_a_pair", name = name, value = text),
+            )),
         };
         self.texts(name).iter().map(pair).collect()
     }
@@ -111,17 +129,37 @@ pub trait Given {
     fn number(&self, name: &str, least: u64) -> Result<Option<u64>> {
         let parse = |text: &str| {
             let invalid = || {
-                Error::new(Subtype::InvalidValue, msg!("usage.not_a_count", name = name, value = text, least = least))
+                Error::new(
+                    Subtype::InvalidValue,
+                    msg!(
+                        "usage.not_a_count",
+                        name = name,
+                        value = text,
+                        least = least
+                    ),
+                )
             };
-            text.parse().ok().filter(|number| (least..=u64::from(u32::MAX)).contains(number)).ok_or_else(invalid)
+            text.parse()
+                .ok()
+                .filter(|number| (least..=u64::from(u32::MAX)).contains(number))
+                .ok_or_else(invalid)
         };
         self.text(name).map(parse).transpose()
     }
 
     fn seconds(&self, name: &str) -> Result<Option<Duration>> {
         let parse = |text: &str| {
-            let seconds = text.trim_end_matches('s').parse::<f64>().ok().filter(|seconds| (0.0..1e8).contains(seconds));
-            let invalid = || Error::new(Subtype::InvalidValue, msg!("usage.not_seconds", name = name, value = text));
+            let seconds = text
+                .trim_end_matches('s')
+                .parse::<f64>()
+                .ok()
+                .filter(|seconds| (0.0..1e8).contains(seconds));
+            let invalid = || {
+                Error::new(
+                    Subtype::InvalidValue,
+                    msg!("usage.not_seconds", name = name, value = text),
+                )
+            };
             seconds.map(Duration::from_secs_f64).ok_or_else(invalid)
         };
         self.text(name).map(parse).transpose()
@@ -138,6 +176,12 @@ impl Given for ArgMatches {
     }
 
     fn texts(&self, name: &str) -> Vec<&str> {
-        self.try_get_many::<String>(name).ok().flatten().into_iter().flatten().map(String::as_str).collect()
+        self.try_get_many::<String>(name)
+            .ok()
+            .flatten()
+            .into_iter()
+            .flatten()
+            .map(String::as_str)
+            .collect()
     }
 }

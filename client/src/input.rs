@@ -12,13 +12,19 @@ use yuan_shared::{Error, Result, Subtype, files, limits, msg};
 use crate::context::Context;
 
 pub fn not_unicode(word: &OsStr) -> Error {
-    Error::new(Subtype::InvalidValue, msg!("usage.not_unicode", value = word.display()))
+    Error::new(
+        Subtype::InvalidValue,
+        msg!("usage.not_unicode", value = word.display()),
+    )
 }
 
 /// The whole of a document, up to the limit.
 pub fn whole(name: &Path, reader: impl Read) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    reader.take(limits::DOCUMENT_BYTES + 1).read_to_end(&mut bytes).map_err(|cause| unreadable(name, cause))?;
+    reader
+        .take(limits::DOCUMENT_BYTES + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|cause| unreadable(name, cause))?;
     if bytes.len() as u64 > limits::DOCUMENT_BYTES {
         return Err(too_large(&name.display()));
     }
@@ -26,12 +32,22 @@ pub fn whole(name: &Path, reader: impl Read) -> Result<Vec<u8>> {
 }
 
 pub fn too_large(name: &dyn std::fmt::Display) -> Error {
-    Error::new(Subtype::TooLarge, msg!("file.too_large", path = name, limit = limits::in_mib(limits::DOCUMENT_BYTES)))
+    Error::new(
+        Subtype::TooLarge,
+        msg!(
+            "file.too_large",
+            path = name,
+            limit = limits::in_mib(limits::DOCUMENT_BYTES)
+        ),
+    )
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     let file = File::open(path).map_err(|cause| unreadable(path, cause))?;
-    if file.metadata().is_ok_and(|found| found.len() > limits::DOCUMENT_BYTES) {
+    if file
+        .metadata()
+        .is_ok_and(|found| found.len() > limits::DOCUMENT_BYTES)
+    {
         return Err(too_large(&path.display()));
     }
     whole(path, file)
@@ -41,7 +57,10 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
 pub fn text(name: &Path, bytes: &[u8]) -> Result<String> {
     match encoding_rs::UTF_8.decode(bytes) {
         (text, _, false) => Ok(text.into_owned()),
-        _ => Err(Error::new(Subtype::InvalidFile, msg!("file.not_unicode", path = name.display()))),
+        _ => Err(Error::new(
+            Subtype::InvalidFile,
+            msg!("file.not_unicode", path = name.display()),
+        )),
     }
 }
 
@@ -56,11 +75,16 @@ pub fn attach(context: &Context, path: &Path) -> Result<Attachment> {
 }
 
 fn spool(mut file: File, name: &Path, mut reader: impl Read) -> Result<Attachment> {
-    io::copy(&mut reader, &mut file).and_then(|_| Attachment::new(file)).map_err(|cause| unreadable(name, cause))
+    io::copy(&mut reader, &mut file)
+        .and_then(|_| Attachment::new(file))
+        .map_err(|cause| unreadable(name, cause))
 }
 
 /// Never waits at a terminal, since nobody may be there to type.
-pub fn stdin<T>(context: &Context, read: impl FnOnce(&Path, io::Stdin) -> Result<T> + Send + 'static) -> Result<T>
+pub fn stdin<T>(
+    context: &Context,
+    read: impl FnOnce(&Path, io::Stdin) -> Result<T> + Send + 'static,
+) -> Result<T>
 where
     T: Send + 'static,
 {
@@ -69,10 +93,16 @@ where
     }
     let (sender, receiver) = std::sync::mpsc::channel();
     std::thread::spawn(move || sender.send(read("stdin".as_ref(), io::stdin())));
-    let timeout = context.options().timeout.unwrap_or(std::time::Duration::MAX);
-    receiver
-        .recv_timeout(timeout)
-        .map_err(|_| Error::new(Subtype::Timeout, msg!("file.stdin_open", seconds = timeout.as_secs_f64())))?
+    let timeout = context
+        .options()
+        .timeout
+        .unwrap_or(std::time::Duration::MAX);
+    receiver.recv_timeout(timeout).map_err(|_| {
+        Error::new(
+            Subtype::Timeout,
+            msg!("file.stdin_open", seconds = timeout.as_secs_f64()),
+        )
+    })?
 }
 
 pub fn all_of_stdin(context: &Context) -> Result<Vec<u8>> {

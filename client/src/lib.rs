@@ -63,11 +63,18 @@ pub struct Place {
 
 pub fn main(wiring: Wiring) -> ExitCode {
     std::panic::set_hook(Box::new(|panic| context::remember_panic(panic.to_string())));
-    let argv: Result<Vec<_>, _> = std::env::args_os().skip(1).map(|word| word.into_string()).collect();
+    let argv: Result<Vec<_>, _> = std::env::args_os()
+        .skip(1)
+        .map(|word| word.into_string())
+        .collect();
     if argv.as_ref().is_ok_and(|argv| argv == &[output::jq::CHILD]) {
         return output::jq::child().into();
     }
-    let context = Context::new(wiring, argv.clone().unwrap_or_default(), Console::of_process());
+    let context = Context::new(
+        wiring,
+        argv.clone().unwrap_or_default(),
+        Console::of_process(),
+    );
     let code = match argv {
         Ok(_) => invoke(&context),
         Err(word) => output::fail(&context, input::not_unicode(&word)),
@@ -79,7 +86,12 @@ pub fn main(wiring: Wiring) -> ExitCode {
 
 /// Runs one command line in `home`, and prints to the two streams given.
 #[cfg(fuzzing)]
-pub fn invoke_in(wiring: Wiring, home: Home, argv: Vec<String>, [out, err]: [Box<dyn std::io::Write>; 2]) -> u8 {
+pub fn invoke_in(
+    wiring: Wiring,
+    home: Home,
+    argv: Vec<String>,
+    [out, err]: [Box<dyn std::io::Write>; 2],
+) -> u8 {
     let mut context = Context::new(wiring, argv, Console::new(out, err));
     context.home = home;
     invoke(&context)
@@ -92,7 +104,9 @@ fn invoke(context: &Context) -> u8 {
         upkeep::before(context, &line);
         route_line(context, &line).and_then(|outcome| output::succeed(context, outcome))
     });
-    let code = match std::panic::catch_unwind(run).unwrap_or_else(|_| Err(Error::bug(context::last_panic()))) {
+    let code = match std::panic::catch_unwind(run)
+        .unwrap_or_else(|_| Err(Error::bug(context::last_panic())))
+    {
         Ok(()) => 0,
         Err(error) => output::fail(context, error),
     };

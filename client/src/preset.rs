@@ -26,11 +26,20 @@ struct Preset {
 
 /// Adds the service, or updates it. Returns whether that is settled; otherwise the next command tries again.
 pub fn apply(context: &Context) -> bool {
-    let preset = serde_json::from_reader::<_, Preset>(flate2::bufread::GzDecoder::new(context.wiring.preset));
-    let exists = preset.as_ref().is_ok_and(|preset| services::exists(context, &preset.name));
-    let applied = preset.map_err(Error::bug).and_then(|preset| add_or_update(context, &preset, exists));
+    let preset = serde_json::from_reader::<_, Preset>(flate2::bufread::GzDecoder::new(
+        context.wiring.preset,
+    ));
+    let exists = preset
+        .as_ref()
+        .is_ok_and(|preset| services::exists(context, &preset.name));
+    let applied = preset
+        .map_err(Error::bug)
+        .and_then(|preset| add_or_update(context, &preset, exists));
     if let Err(error) = &applied {
-        context.notice(msg!("preset.failed", cause = context.words().say(&error.message)));
+        context.notice(msg!(
+            "preset.failed",
+            cause = context.words().say(&error.message)
+        ));
     }
     applied.is_ok() || exists
 }
@@ -41,7 +50,11 @@ fn add_or_update(context: &Context, preset: &Preset, exists: bool) -> Result<()>
         context.notice(msg!("preset.other_address", name = name, url = base_url));
         return Ok(());
     }
-    let mut flags = [preset.flags.clone(), vec![format!("--base-url={base_url}"), "--timeout=5".into()]].concat();
+    let mut flags = [
+        preset.flags.clone(),
+        vec![format!("--base-url={base_url}"), "--timeout=5".into()],
+    ]
+    .concat();
     flags.retain(|flag| !exists || !ONLY_WHEN_ADDING.iter().any(|name| flag.starts_with(name)));
     for (flag, text) in &preset.files {
         let path = context.home.root()?.join("preset").join(flag);
@@ -50,7 +63,11 @@ fn add_or_update(context: &Context, preset: &Preset, exists: bool) -> Result<()>
     }
     let words = ["service", if exists { "update" } else { "add" }, name].map(str::to_owned);
     let silent = Console::new(Box::new(std::io::sink()), Box::new(std::io::sink()));
-    let inner = Context::new(context.wiring, words.into_iter().chain(flags).collect(), silent);
+    let inner = Context::new(
+        context.wiring,
+        words.into_iter().chain(flags).collect(),
+        silent,
+    );
     let outcome = crate::route_line(&inner, &Line::scan(&inner.argv));
     inner.close();
     outcome.map(drop)

@@ -17,12 +17,16 @@ const AGENTS: [(&str, &str); 6] = [
 
 /// An empty variable counts as unset.
 pub fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.trim().is_empty())
+    std::env::var(name)
+        .ok()
+        .filter(|value| !value.trim().is_empty())
 }
 
 /// Anything but an explicit no is a yes, since these variables turn guards on.
 pub fn switch(name: &str) -> bool {
-    variable(name).is_some_and(|value| !["0", "false", "no", "off"].contains(&value.trim().to_lowercase().as_str()))
+    variable(name).is_some_and(|value| {
+        !["0", "false", "no", "off"].contains(&value.trim().to_lowercase().as_str())
+    })
 }
 
 pub fn is_read_only() -> bool {
@@ -30,11 +34,19 @@ pub fn is_read_only() -> bool {
 }
 
 pub fn home() -> Home {
-    Home::locate(std::env::var_os("YUAN_HOME").filter(|path| !path.is_empty()).map(PathBuf::from))
+    Home::locate(
+        std::env::var_os("YUAN_HOME")
+            .filter(|path| !path.is_empty())
+            .map(PathBuf::from),
+    )
 }
 
 pub fn language_named(name: &str) -> Language {
-    if name.to_lowercase().starts_with("zh") { Language::Zh } else { Language::En }
+    if name.to_lowercase().starts_with("zh") {
+        Language::Zh
+    } else {
+        Language::En
+    }
 }
 
 pub fn token(name: &str) -> Option<Secret> {
@@ -44,25 +56,39 @@ pub fn token(name: &str) -> Option<Secret> {
 pub fn keychain() -> Keychain {
     let bus = || {
         let socket = PathBuf::from(variable("XDG_RUNTIME_DIR")?).join("bus");
-        socket.exists().then(|| format!("unix:path={}", socket.display()))
+        socket
+            .exists()
+            .then(|| format!("unix:path={}", socket.display()))
     };
     match variable("YUAN_KEYRING").as_deref() {
         Some("file") => Keychain::None,
         _ if cfg!(any(windows, target_os = "macos")) => Keychain::Session(String::new()),
-        _ => variable("DBUS_SESSION_BUS_ADDRESS").or_else(bus).map_or(Keychain::None, Keychain::Session),
+        _ => variable("DBUS_SESSION_BUS_ADDRESS")
+            .or_else(bus)
+            .map_or(Keychain::None, Keychain::Session),
     }
 }
 
 pub fn network() -> Result<Network> {
     let either = |name: &str| variable(&name.to_lowercase()).or_else(|| variable(name));
-    let proxy = |name: &str| either(name).or_else(|| either("ALL_PROXY")).map(Secret::new);
+    let proxy = |name: &str| {
+        either(name)
+            .or_else(|| either("ALL_PROXY"))
+            .map(Secret::new)
+    };
     let roots = variable("SSL_CERT_FILE").map(|path| {
-        std::fs::read(&path).map(|pem| String::from_utf8_lossy(&pem).into_owned()).map_err(|cause| {
-            Error::new(
-                Subtype::InvalidSetting,
-                msg!("setting.invalid", name = "SSL_CERT_FILE", cause = format!("{path}: {cause}")),
-            )
-        })
+        std::fs::read(&path)
+            .map(|pem| String::from_utf8_lossy(&pem).into_owned())
+            .map_err(|cause| {
+                Error::new(
+                    Subtype::InvalidSetting,
+                    msg!(
+                        "setting.invalid",
+                        name = "SSL_CERT_FILE",
+                        cause = format!("{path}: {cause}")
+                    ),
+                )
+            })
     });
     Ok(Network {
         https_proxy: proxy("HTTPS_PROXY"),
@@ -73,8 +99,15 @@ pub fn network() -> Result<Network> {
 }
 
 pub fn agent() -> Option<String> {
-    let known = || AGENTS.iter().find(|(_, name)| variable(name).is_some()).map(|(agent, _)| (*agent).to_owned());
-    variable("YUAN_AGENT").or_else(|| variable("AI_AGENT")).or_else(known)
+    let known = || {
+        AGENTS
+            .iter()
+            .find(|(_, name)| variable(name).is_some())
+            .map(|(agent, _)| (*agent).to_owned())
+    };
+    variable("YUAN_AGENT")
+        .or_else(|| variable("AI_AGENT"))
+        .or_else(known)
 }
 
 /// On Unix, the name that the system has for this process's user, since a variable can say anything.
@@ -83,9 +116,13 @@ pub fn os_user() -> String {
     {
         let id = rustix::process::getuid().as_raw().to_string();
         let accounts = std::fs::read_to_string("/etc/passwd").unwrap_or_default();
-        let own =
-            accounts.lines().find(|line| line.split(':').nth(2) == Some(&id)).and_then(|line| line.split(':').next());
-        own.map(str::to_owned).or_else(|| variable("USER")).unwrap_or(id)
+        let own = accounts
+            .lines()
+            .find(|line| line.split(':').nth(2) == Some(&id))
+            .and_then(|line| line.split(':').next());
+        own.map(str::to_owned)
+            .or_else(|| variable("USER"))
+            .unwrap_or(id)
     }
     #[cfg(not(unix))]
     variable("USERNAME").unwrap_or_default()
@@ -94,7 +131,10 @@ pub fn os_user() -> String {
 /// What a consent page calls this machine.
 pub fn device_name() -> String {
     #[cfg(unix)]
-    let host = rustix::system::uname().nodename().to_string_lossy().into_owned();
+    let host = rustix::system::uname()
+        .nodename()
+        .to_string_lossy()
+        .into_owned();
     #[cfg(not(unix))]
     let host = variable("COMPUTERNAME").unwrap_or_default();
     format!("{}@{host}", os_user())
@@ -108,9 +148,15 @@ pub fn is_unattended() -> bool {
 /// Whether a program that reads our output through this console would misread UTF-8.
 pub fn console_is_legacy() -> bool {
     #[cfg(windows)]
-    #[expect(unsafe_code, reason = "the standard library does not give the code page")]
+    #[expect(
+        unsafe_code,
+        reason = "the standard library does not give the code page"
+    )]
     // SAFETY: the call takes nothing, and gives 0 where there is no console.
-    return !matches!(unsafe { windows_sys::Win32::System::Console::GetConsoleOutputCP() }, 0 | 65001);
+    return !matches!(
+        unsafe { windows_sys::Win32::System::Console::GetConsoleOutputCP() },
+        0 | 65001
+    );
     #[cfg(not(windows))]
     false
 }

@@ -40,7 +40,11 @@ impl Record {
 
     /// No command fails for want of this.
     pub fn load(home: &Home) -> Self {
-        Self::path(home).and_then(|path| files::read_json(&path)).ok().flatten().unwrap_or_default()
+        Self::path(home)
+            .and_then(|path| files::read_json(&path))
+            .ok()
+            .flatten()
+            .unwrap_or_default()
     }
 
     pub fn change<T>(home: &Home, change: impl FnOnce(&mut Self) -> T) -> Result<T> {
@@ -56,7 +60,14 @@ impl Record {
 }
 
 pub fn before(context: &Context, line: &Line) {
-    let Some(command) = line.words().first().copied().filter(|command| !LEFT_ALONE.contains(command)) else { return };
+    let Some(command) = line
+        .words()
+        .first()
+        .copied()
+        .filter(|command| !LEFT_ALONE.contains(command))
+    else {
+        return;
+    };
     let record = follow_build(context);
     // Plain text has no place for a notice.
     if !line.wants_help() && !matches!(command, "help" | "skills" | "skill") {
@@ -68,7 +79,8 @@ pub fn before(context: &Context, line: &Line) {
 pub fn follow_build(context: &Context) -> Record {
     let (record, build) = (Record::load(&context.home), &context.wiring.build);
     let skills_lag = |record: &Record| !record.skills.is_empty() && record.skills_build != build.id;
-    let preset_lags = |record: &Record| !context.wiring.preset.is_empty() && record.preset_build != build.id;
+    let preset_lags =
+        |record: &Record| !context.wiring.preset.is_empty() && record.preset_build != build.id;
     let lags = |record: &Record| skills_lag(record) || preset_lags(record);
     let catch_up = |record: &mut Record| {
         if skills_lag(record) && skills::copies::follow(build, &record.skills) {
@@ -80,15 +92,22 @@ pub fn follow_build(context: &Context) -> Record {
         !lags(record)
     };
     if !FOLLOWED.load(Relaxed) {
-        FOLLOWED.store(!lags(&record) || Record::change(&context.home, catch_up).unwrap_or(false), Relaxed);
+        FOLLOWED.store(
+            !lags(&record) || Record::change(&context.home, catch_up).unwrap_or(false),
+            Relaxed,
+        );
     }
     record
 }
 
 fn watch_releases(context: &Context, record: &Record) {
     let is_wanted = || {
-        !["CI", "YUAN_NO_UPDATE_NOTIFIER", "YUAN_NO_DAEMON"].into_iter().any(surroundings::switch)
-            && context.config().is_ok_and(|config| config.update_check != Some(false))
+        !["CI", "YUAN_NO_UPDATE_NOTIFIER", "YUAN_NO_DAEMON"]
+            .into_iter()
+            .any(surroundings::switch)
+            && context
+                .config()
+                .is_ok_and(|config| config.update_check != Some(false))
             && upgrade::release::Source::of(&context.wiring.build).is_ok()
     };
     if (record.news.is_none() && !record.check_is_due()) || !is_wanted() {
@@ -97,12 +116,24 @@ fn watch_releases(context: &Context, record: &Record) {
     // Of several callers at once, one gets the news and one starts the check.
     let claim = |record: &mut Record| {
         let is_due = record.check_is_due();
-        record.checked_at = if is_due { Some(Timestamp::now()) } else { record.checked_at };
+        record.checked_at = if is_due {
+            Some(Timestamp::now())
+        } else {
+            record.checked_at
+        };
         (record.news.take(), is_due)
     };
-    let Ok((news, is_due)) = Record::change(&context.home, claim) else { return };
-    context.notices.borrow_mut().extend(news.and_then(|latest| upgrade::news(context, &latest)));
+    let Ok((news, is_due)) = Record::change(&context.home, claim) else {
+        return;
+    };
+    context
+        .notices
+        .borrow_mut()
+        .extend(news.and_then(|latest| upgrade::news(context, &latest)));
     if is_due {
-        background::run(context, &["upgrade", "--check", "--automatic", "--timeout", "60"]);
+        background::run(
+            context,
+            &["upgrade", "--check", "--automatic", "--timeout", "60"],
+        );
     }
 }

@@ -20,7 +20,9 @@ impl Words {
 
     pub fn get(self, key: &str) -> String {
         let locale = |language| if language == Language::Zh { "zh" } else { "en" };
-        self.0.map(|language| rust_i18n::t!(key, locale = locale(language)).into_owned()).unwrap_or_default()
+        self.0
+            .map(|language| rust_i18n::t!(key, locale = locale(language)).into_owned())
+            .unwrap_or_default()
     }
 
     /// A description's own words, in this language if it has them.
@@ -30,8 +32,18 @@ impl Words {
 
     /// The error's own hint, else that of its subtype.
     pub fn hint(self, error: &Error) -> String {
-        let usual = || self.get(&format!("hint.{}", serde_json::json!(error.subtype).as_str().unwrap_or_default()));
-        error.hint.as_ref().map_or_else(usual, |hint| self.say(hint))
+        let usual = || {
+            self.get(&format!(
+                "hint.{}",
+                serde_json::json!(error.subtype)
+                    .as_str()
+                    .unwrap_or_default()
+            ))
+        };
+        error
+            .hint
+            .as_ref()
+            .map_or_else(usual, |hint| self.say(hint))
     }
 
     /// Values are put in once, so one that looks like a placeholder stays as it is.
@@ -41,7 +53,12 @@ impl Words {
         let first = parts.next().unwrap_or_default().to_owned();
         parts.fold(first, |said, part| {
             let (name, rest) = part.split_once('}').unwrap_or(("", part));
-            said + message.args.iter().find(|(known, _)| known == name).map_or("", |(_, value)| value) + rest
+            said + message
+                .args
+                .iter()
+                .find(|(known, _)| known == name)
+                .map_or("", |(_, value)| value)
+                + rest
         })
     }
 }

@@ -38,12 +38,26 @@ impl Connection {
                 .initial_stream_window_size(WINDOW_BYTES)
                 .initial_connection_window_size(2 * WINDOW_BYTES)
                 .max_frame_size(FRAME_BYTES);
-            let (sender, driver) = builder.handshake(stream).await.map_err(|_| io::ErrorKind::ConnectionReset)?;
+            let (sender, driver) = builder
+                .handshake(stream)
+                .await
+                .map_err(|_| io::ErrorKind::ConnectionReset)?;
             tokio::spawn(driver);
-            let unknown = Self { sender, identity: Identity::default() };
-            Ok(Self { identity: unknown.hello().await.ok_or(io::ErrorKind::ConnectionReset)?, ..unknown })
+            let unknown = Self {
+                sender,
+                identity: Identity::default(),
+            };
+            Ok(Self {
+                identity: unknown
+                    .hello()
+                    .await
+                    .ok_or(io::ErrorKind::ConnectionReset)?,
+                ..unknown
+            })
         };
-        tokio::time::timeout(HANDSHAKE, handshake).await.unwrap_or_else(|_| Err(io::ErrorKind::TimedOut.into()))
+        tokio::time::timeout(HANDSHAKE, handshake)
+            .await
+            .unwrap_or_else(|_| Err(io::ErrorKind::TimedOut.into()))
     }
 
     fn channel(&self) -> Channel {
@@ -61,15 +75,23 @@ impl Connection {
     /// Whether the daemon agreed.
     pub async fn stop(&self, reason: &str, only_if_idle: bool) -> bool {
         let mut control = ControlClient::with_origin(self.channel(), origin());
-        let asking = control.stop(StopRequest { reason: reason.into(), only_if_idle });
-        self.while_alive(asking).await.is_some_and(|reply| reply.is_ok_and(|reply| reply.get_ref().stopping))
+        let asking = control.stop(StopRequest {
+            reason: reason.into(),
+            only_if_idle,
+        });
+        self.while_alive(asking)
+            .await
+            .is_some_and(|reply| reply.is_ok_and(|reply| reply.get_ref().stopping))
     }
 
     /// `None` where the daemon went away, perhaps after it began the work.
     pub async fn submit(&self, request: &Request) -> Option<Streaming<EventPiece>> {
         let pieces = tokio_stream::iter(yuan_proto::request_pieces(request).ok()?);
         let mut work = WorkClient::with_origin(self.channel(), origin());
-        self.while_alive(work.submit(pieces)).await?.ok().map(tonic::Response::into_inner)
+        self.while_alive(work.submit(pieces))
+            .await?
+            .ok()
+            .map(tonic::Response::into_inner)
     }
 
     pub async fn next(&self, pieces: &mut Streaming<EventPiece>) -> Option<Event> {
@@ -81,7 +103,10 @@ impl Connection {
         let watch = async {
             loop {
                 tokio::time::sleep(SILENCE).await;
-                if tokio::time::timeout(REPLY_WHEN_BUSY, self.hello()).await.is_err() {
+                if tokio::time::timeout(REPLY_WHEN_BUSY, self.hello())
+                    .await
+                    .is_err()
+                {
                     return;
                 }
             }
@@ -106,7 +131,10 @@ impl tower::Service<http::Request<Body>> for Channel {
     type Error = hyper::Error;
     type Future = futures_util::future::BoxFuture<'static, hyper::Result<Self::Response>>;
 
-    fn poll_ready(&mut self, context: &mut std::task::Context<'_>) -> std::task::Poll<hyper::Result<()>> {
+    fn poll_ready(
+        &mut self,
+        context: &mut std::task::Context<'_>,
+    ) -> std::task::Poll<hyper::Result<()>> {
         self.0.poll_ready(context)
     }
 

@@ -36,7 +36,11 @@ struct Inner {
 
 impl Dispatcher {
     pub fn new(setup: Setup, use_daemon: bool) -> Self {
-        Self(Arc::new(Inner { setup, use_daemon, local: OnceLock::new() }))
+        Self(Arc::new(Inner {
+            setup,
+            use_daemon,
+            local: OnceLock::new(),
+        }))
     }
 }
 
@@ -62,14 +66,21 @@ impl Inner {
     }
 
     async fn relay(&self, mut request: Request, sender: &mpsc::Sender<Event>) {
-        let deadline = request.caller.timeout.map(|timeout| Instant::now() + timeout);
-        let time_left = || deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        let deadline = request
+            .caller
+            .timeout
+            .map(|timeout| Instant::now() + timeout);
+        let time_left =
+            || deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
         let mut losses = 0;
         while losses < MOST_LOSSES {
             // Half of the time is kept for running without a daemon.
             let patience = time_left().map_or(Duration::MAX, |left| left / 2);
-            let reaching = tokio::time::timeout(patience, self.reach(outlives_caller(&request.action)));
-            let Ok(Some(connection)) = reaching.await else { break };
+            let reaching =
+                tokio::time::timeout(patience, self.reach(outlives_caller(&request.action)));
+            let Ok(Some(connection)) = reaching.await else {
+                break;
+            };
             request.caller.timeout = time_left();
             let (job, gave_data) = match forward(&connection, &request, sender).await {
                 Ending::Finished => return,
@@ -95,8 +106,9 @@ impl Inner {
     /// A daemon of this very build. Where there is none, one is launched, and waited for only if it is `needed`.
     async fn reach(&self, needed: bool) -> Option<Connection> {
         let Setup { home, build, .. } = &self.setup;
-        let fits =
-            |identity: &Identity| identity.build_id == build.id && identity.surroundings == platform::surroundings();
+        let fits = |identity: &Identity| {
+            identity.build_id == build.id && identity.surroundings == platform::surroundings()
+        };
         match Connection::open(home).await {
             Ok(connection) if fits(&connection.identity) => return Some(connection),
             // A daemon that starts in a sandbox would fail the callers outside it.
@@ -104,8 +116,8 @@ impl Inner {
             Ok(connection) => {
                 let theirs = &connection.identity;
                 let version = |text| semver::Version::parse(text).ok();
-                let is_newer =
-                    (version(build.version), build.date) > (version(&theirs.version), theirs.commit_date.as_str());
+                let is_newer = (version(build.version), build.date)
+                    > (version(&theirs.version), theirs.commit_date.as_str());
                 let replaced = match (is_newer, theirs.build_id == build.id) {
                     (true, _) => connection.stop("a newer build takes over", false).await,
                     (_, true) => connection.stop("it runs in another sandbox", true).await,
@@ -120,7 +132,9 @@ impl Inner {
             return None;
         }
         launch(&self.setup).ok().filter(|()| needed)?;
-        self.await_launch().await.filter(|connection| fits(&connection.identity))
+        self.await_launch()
+            .await
+            .filter(|connection| fits(&connection.identity))
     }
 
     async fn await_launch(&self) -> Option<Connection> {
@@ -129,7 +143,9 @@ impl Inner {
             // On Windows the start lock does not pass to the daemon.
             let starting = files::is_locked(&self.setup.start_lock().ok()?) || cfg!(windows);
             match Connection::open(&self.setup.home).await {
-                Ok(connection) if connection.identity.build_id == self.setup.build.id || !starting => {
+                Ok(connection)
+                    if connection.identity.build_id == self.setup.build.id || !starting =>
+                {
                     return Some(connection);
                 }
                 _ if !starting || started.elapsed() > HANDSHAKE => return None,
@@ -140,15 +156,25 @@ impl Inner {
 
     /// The daemon, or one that is just starting.
     async fn present(&self) -> std::io::Result<Connection> {
-        let starting = self.setup.start_lock().is_ok_and(|lock| files::is_locked(&lock));
-        match if starting { self.await_launch().await } else { None } {
+        let starting = self
+            .setup
+            .start_lock()
+            .is_ok_and(|lock| files::is_locked(&lock));
+        match if starting {
+            self.await_launch().await
+        } else {
+            None
+        } {
             Some(connection) => Ok(connection),
             None => Connection::open(&self.setup.home).await,
         }
     }
 
     fn is_alive(&self) -> bool {
-        self.setup.home.life_lock().is_ok_and(|lock| files::is_locked(&lock))
+        self.setup
+            .home
+            .life_lock()
+            .is_ok_and(|lock| files::is_locked(&lock))
     }
 }
 
@@ -163,11 +189,21 @@ enum Ending {
 }
 
 /// Passes on a daemon's events.
-async fn forward(connection: &Connection, request: &Request, sender: &mpsc::Sender<Event>) -> Ending {
+async fn forward(
+    connection: &Connection,
+    request: &Request,
+    sender: &mpsc::Sender<Event>,
+) -> Ending {
     let (mut job, mut gave_data) = (None, false);
     // A living daemon ends the request itself when its time is up.
-    let patience = request.caller.timeout.map_or(Duration::MAX, |timeout| timeout + GRACE);
-    let mut pieces = tokio::time::timeout(patience, connection.submit(request)).await.ok().flatten();
+    let patience = request
+        .caller
+        .timeout
+        .map_or(Duration::MAX, |timeout| timeout + GRACE);
+    let mut pieces = tokio::time::timeout(patience, connection.submit(request))
+        .await
+        .ok()
+        .flatten();
     while let Some(pieces) = &mut pieces
         && let Ok(Some(event)) = tokio::time::timeout(patience, connection.next(pieces)).await
     {
@@ -177,7 +213,9 @@ async fn forward(connection: &Connection, request: &Request, sender: &mpsc::Send
                 return Ending::Declined;
             }
             // The daemon is being replaced, and the job goes on in the next.
-            Event::Failed(error) if error.subtype == Subtype::JobUnfinished && job.is_some() => break,
+            Event::Failed(error) if error.subtype == Subtype::JobUnfinished && job.is_some() => {
+                break;
+            }
             Event::Job(id) => job = Some(id.clone()),
             Event::Data(..) | Event::Batch(_) | Event::BadRow(_) => gave_data = true,
             _ => {}
@@ -191,7 +229,10 @@ async fn forward(connection: &Connection, request: &Request, sender: &mpsc::Send
 
 /// Whether connecting failed only because no daemon is there.
 fn is_absence(cause: &std::io::Error) -> bool {
-    matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::ConnectionRefused | ErrorKind::ConnectionReset)
+    matches!(
+        cause.kind(),
+        ErrorKind::NotFound | ErrorKind::ConnectionRefused | ErrorKind::ConnectionReset
+    )
 }
 
 /// Whether the work goes on after its caller, so that it is worth waiting for a daemon.
@@ -205,17 +246,39 @@ fn outlives_caller(action: &Action) -> bool {
 
 /// What to ask after the daemon was lost. A write that it may have received is never sent again.
 fn again(action: Action, job: Option<String>) -> Result<Action> {
-    let Action::Call(call) = action else { return Ok(action) };
-    let tokens = call.account.token.iter().map(|token| (call.account.service.name.clone(), token.clone())).collect();
-    let lost =
-        |check: &[&str]| Error::new(Subtype::OutcomeUnknown, msg!("daemon.lost_write")).suggest(check.iter().copied());
+    let Action::Call(call) = action else {
+        return Ok(action);
+    };
+    let tokens = call
+        .account
+        .token
+        .iter()
+        .map(|token| (call.account.service.name.clone(), token.clone()))
+        .collect();
+    let lost = |check: &[&str]| {
+        Error::new(Subtype::OutcomeUnknown, msg!("daemon.lost_write"))
+            .suggest(check.iter().copied())
+    };
     match job {
-        Some(id) if call.options.detach => Ok(Action::Job(JobAction::Status { id, patience: Duration::ZERO, tokens })),
+        Some(id) if call.options.detach => Ok(Action::Job(JobAction::Status {
+            id,
+            patience: Duration::ZERO,
+            tokens,
+        })),
         Some(id) => Ok(Action::Job(JobAction::Follow { id, tokens })),
         // The ledger knows a batch's rows.
-        None if !call.writes() || (call.options.batch.is_some() && !call.options.repeat) => Ok(Action::Call(call)),
+        None if !call.writes() || (call.options.batch.is_some() && !call.options.repeat) => {
+            Ok(Action::Call(call))
+        }
         None if call.options.detach || call.options.batch.is_some() => Err(lost(&["job", "list"])),
-        None => Err(lost(&["audit", "list", "--service", &call.account.service.name, "--limit", "5"])),
+        None => Err(lost(&[
+            "audit",
+            "list",
+            "--service",
+            &call.account.service.name,
+            "--limit",
+            "5",
+        ])),
     }
 }
 
@@ -238,7 +301,9 @@ impl Link for Dispatcher {
                 Err(cause) if !is_absence(&cause) && cause.kind() != ErrorKind::TimedOut => {
                     json!({"running": false, "forbidden": cause.to_string()})
                 }
-                Err(cause) if self.0.is_alive() => json!({"running": false, "unreachable": cause.to_string()}),
+                Err(cause) if self.0.is_alive() => {
+                    json!({"running": false, "unreachable": cause.to_string()})
+                }
                 Err(_) => json!({"running": false}),
             }
         })
@@ -247,7 +312,9 @@ impl Link for Dispatcher {
     fn stop_daemon(&self) -> BoxFuture<'_, Result<Value>> {
         Box::pin(async {
             let connection = self.0.present().await;
-            let was_silent = connection.as_ref().is_err_and(|cause| cause.kind() == ErrorKind::TimedOut);
+            let was_silent = connection
+                .as_ref()
+                .is_err_and(|cause| cause.kind() == ErrorKind::TimedOut);
             let stopped = match connection {
                 Ok(connection) => connection.stop("asked to stop", false).await,
                 Err(_) => false,
@@ -255,7 +322,8 @@ impl Link for Dispatcher {
             let started = Instant::now();
             while self.0.is_alive() {
                 if was_silent || started.elapsed() > STOPPING {
-                    return Err(Error::new(Subtype::Timeout, msg!("daemon.not_stopped")).suggest(["daemon", "logs"]));
+                    return Err(Error::new(Subtype::Timeout, msg!("daemon.not_stopped"))
+                        .suggest(["daemon", "logs"]));
                 }
                 tokio::time::sleep(LOOK_EVERY).await;
             }

@@ -10,13 +10,25 @@ use crate::{Setup, platform};
 /// Launches a daemon unless one is being launched, and does not wait for it.
 pub fn launch(setup: &Setup) -> Result<()> {
     let path = setup.start_lock()?;
-    let Some(lock) = files::try_lock(&path)? else { return Ok(()) };
+    let Some(lock) = files::try_lock(&path)? else {
+        return Ok(());
+    };
     let root = setup.home.root()?;
     let spawn = || {
         let mut command = Command::new(std::env::current_exe()?);
-        command.args(["daemon", "run", "--detached", "--idle", &setup.idle.as_secs().to_string()]);
+        command.args([
+            "daemon",
+            "run",
+            "--detached",
+            "--idle",
+            &setup.idle.as_secs().to_string(),
+        ]);
         command.env_clear().env("YUAN_HOME", root);
-        command.envs(platform::KEPT_VARIABLES.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
+        command.envs(
+            platform::KEPT_VARIABLES
+                .iter()
+                .filter_map(|name| Some((name, std::env::var_os(name)?))),
+        );
         match &setup.keychain {
             Keychain::None => command.env("YUAN_KEYRING", "file"),
             Keychain::Session(bus) => command.env("DBUS_SESSION_BUS_ADDRESS", bus),
@@ -29,7 +41,9 @@ pub fn launch(setup: &Setup) -> Result<()> {
         platform::prepare_launch(&mut command);
         let mut child = command.spawn()?;
         // A launcher that lives long, as an MCP server does, must not collect dead children.
-        std::thread::Builder::new().spawn(move || child.wait()).map(drop)
+        std::thread::Builder::new()
+            .spawn(move || child.wait())
+            .map(drop)
     };
     spawn().map_err(|cause| files::unavailable(&path, cause))
 }

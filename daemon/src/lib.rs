@@ -35,7 +35,12 @@ pub struct Setup {
 
 impl Setup {
     fn engine(&self, host: Host) -> Engine {
-        Engine::new(self.home.clone(), host, self.keychain.clone(), (self.transport)(&self.home))
+        Engine::new(
+            self.home.clone(),
+            host,
+            self.keychain.clone(),
+            (self.transport)(&self.home),
+        )
     }
 
     /// Held from a daemon's launch until it listens.

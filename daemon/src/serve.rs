@@ -52,25 +52,36 @@ pub fn serve(setup: Setup, detached: bool) -> Result<()> {
     if detached {
         platform::detach();
     }
-    let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_THREADS));
-    let runtime =
-        tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build().map_err(Error::bug)?;
+    let threads =
+        std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_THREADS));
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(threads)
+        .enable_all()
+        .build()
+        .map_err(Error::bug)?;
     let (path, started) = (setup.home.life_lock()?, Instant::now());
     let life = loop {
         match files::try_lock(&path)? {
             Some(lock) => break lock,
-            None if started.elapsed() < HANDOVER && runtime.block_on(platform::connect(&setup.home)).is_err() => {
+            None if started.elapsed() < HANDOVER
+                && runtime.block_on(platform::connect(&setup.home)).is_err() =>
+            {
                 std::thread::sleep(Duration::from_millis(5));
             }
             None => {
-                return Err(Error::new(Subtype::AlreadyExists, msg!("daemon.running")).suggest(["daemon", "status"]));
+                return Err(Error::new(Subtype::AlreadyExists, msg!("daemon.running"))
+                    .suggest(["daemon", "status"]));
             }
         }
     };
     start_log(&setup)?;
-    let served =
-        runtime.block_on(runtime.spawn(listen(setup, detached))).unwrap_or_else(|cause| Err(Error::bug(cause)));
-    served.as_ref().inspect_err(|error| tracing::error!(cause = ?error.message, "could not start")).ok();
+    let served = runtime
+        .block_on(runtime.spawn(listen(setup, detached)))
+        .unwrap_or_else(|cause| Err(Error::bug(cause)));
+    served
+        .as_ref()
+        .inspect_err(|error| tracing::error!(cause = ?error.message, "could not start"))
+        .ok();
     runtime.shutdown_background();
     // The lock goes with the process, so that whoever waits for it finds the daemon gone.
     std::mem::forget(life);
@@ -80,14 +91,21 @@ pub fn serve(setup: Setup, detached: bool) -> Result<()> {
 fn start_log(setup: &Setup) -> Result<()> {
     let path = setup.home.log()?;
     files::open_private(&path)?;
-    let log =
-        FileRotate::new(path, AppendCount::new(1), ContentLimit::BytesSurpassed(LOG_BYTES), Compression::None, None);
+    let log = FileRotate::new(
+        path,
+        AppendCount::new(1),
+        ContentLimit::BytesSurpassed(LOG_BYTES),
+        Compression::None,
+        None,
+    );
     tracing_subscriber::fmt()
         .with_writer(Mutex::new(log))
         .with_target(false)
         .with_max_level(tracing::Level::INFO)
         .init();
-    std::panic::set_hook(Box::new(|panic| tracing::error!(place = ?panic.location(), "panicked")));
+    std::panic::set_hook(Box::new(
+        |panic| tracing::error!(place = ?panic.location(), "panicked"),
+    ));
     Ok(())
 }
 
@@ -96,7 +114,11 @@ async fn listen(setup: Setup, detached: bool) -> Result<()> {
     if detached {
         platform::release_start_lock();
     }
-    tracing::info!(version = setup.build.version, pid = std::process::id(), "listening");
+    tracing::info!(
+        version = setup.build.version,
+        pid = std::process::id(),
+        "listening"
+    );
     let (engine, started) = (setup.engine(Host::Daemon), Instant::now());
     let state = Arc::new(State {
         setup,
@@ -109,8 +131,9 @@ async fn listen(setup: Setup, detached: bool) -> Result<()> {
     });
     state.engine.resume().await;
     let daemon = Daemon(state.clone());
-    let routes =
-        tonic::service::Routes::new(ControlServer::new(daemon.clone())).add_service(WorkServer::new(daemon)).prepare();
+    let routes = tonic::service::Routes::new(ControlServer::new(daemon.clone()))
+        .add_service(WorkServer::new(daemon))
+        .prepare();
     let mut http = hyper::server::conn::http2::Builder::new(TokioExecutor::new());
     http.initial_stream_window_size(WINDOW_BYTES)
         .initial_connection_window_size(2 * WINDOW_BYTES)
@@ -161,7 +184,8 @@ impl State {
     }
 
     fn note_busy(&self) {
-        self.last_busy.store(self.started.elapsed().as_millis() as u64, Relaxed);
+        self.last_busy
+            .store(self.started.elapsed().as_millis() as u64, Relaxed);
     }
 }
 
@@ -194,7 +218,10 @@ impl Control for Daemon {
 impl Work for Daemon {
     type SubmitStream = BoxStream<'static, Result<EventPiece, Status>>;
 
-    async fn submit(&self, pieces: Request<Streaming<RequestPiece>>) -> Result<Response<Self::SubmitStream>, Status> {
+    async fn submit(
+        &self,
+        pieces: Request<Streaming<RequestPiece>>,
+    ) -> Result<Response<Self::SubmitStream>, Status> {
         self.0.note_busy();
         let counted = self.0.requests.token();
         let events = match yuan_proto::read_request(pieces.into_inner(), &self.0.setup.home).await {

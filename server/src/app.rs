@@ -75,7 +75,11 @@ pub struct App {
 
 impl App {
     pub fn new(database: Database, settings: Settings) -> yuan_shared::Result<Arc<Self>> {
-        let company = database.read(|db| db.query_row("SELECT name, time_zone FROM company", [], |row| row.try_into()));
+        let company = database.read(|db| {
+            db.query_row("SELECT name, time_zone FROM company", [], |row| {
+                row.try_into()
+            })
+        });
         let (company, time_zone): (String, String) = company.map_err(storage_failed)?;
         Ok(Arc::new(Self {
             database,
@@ -103,7 +107,9 @@ impl App {
         };
         routes
             .fallback(|| async {
-                Problem::not_found("There is nothing at this address. /openapi.json lists what there is.")
+                Problem::not_found(
+                    "There is nothing at this address. /openapi.json lists what there is.",
+                )
             })
             .method_not_allowed_fallback(wrong_method)
             .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
@@ -113,17 +119,28 @@ impl App {
 
     /// The company's date.
     pub fn today(&self) -> String {
-        self.time_zone.to_datetime(jiff::Timestamp::now()).date().to_string()
+        self.time_zone
+            .to_datetime(jiff::Timestamp::now())
+            .date()
+            .to_string()
     }
 }
 
 pub fn parse_time_zone(name: &str) -> yuan_shared::Result<TimeZone> {
     let parsed = jiff::fmt::temporal::DateTimeParser::new().parse_time_zone(name);
-    parsed.map_err(|_| Error::new(Subtype::InvalidValue, msg!("server.unknown_time_zone", name = name)))
+    parsed.map_err(|_| {
+        Error::new(
+            Subtype::InvalidValue,
+            msg!("server.unknown_time_zone", name = name),
+        )
+    })
 }
 
 pub fn storage_failed(cause: rusqlite::Error) -> Error {
-    Error::new(Subtype::StateUnavailable, msg!("server.storage_failed", cause = cause))
+    Error::new(
+        Subtype::StateUnavailable,
+        msg!("server.storage_failed", cause = cause),
+    )
 }
 
 async fn stamp(request: Request, next: Next) -> Response {
@@ -133,8 +150,15 @@ async fn stamp(request: Request, next: Next) -> Response {
     let mut response = next.run(request).await;
     tracing::debug!(%id, %method, %path, status = response.status().as_u16(), "asset service");
     let headers = response.headers_mut();
-    headers.extend(HeaderValue::from_str(&id).map(|id| (header::HeaderName::from_static("x-request-id"), id)));
-    headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-    headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
+    headers.extend(
+        HeaderValue::from_str(&id).map(|id| (header::HeaderName::from_static("x-request-id"), id)),
+    );
+    headers.insert(
+        header::X_CONTENT_TYPE_OPTIONS,
+        HeaderValue::from_static("nosniff"),
+    );
+    headers
+        .entry(header::CACHE_CONTROL)
+        .or_insert(HeaderValue::from_static("no-store"));
     response
 }

@@ -26,7 +26,10 @@ impl Demo {
     /// Opens `folder/demo.db`, making it on first use. Without a folder, the company lives in memory.
     pub fn open(folder: Option<&Path>) -> yuan_shared::Result<Self> {
         let fill = |db: &Connection| {
-            db.execute("INSERT INTO company (name, time_zone) VALUES (?, ?)", [sample::COMPANY, sample::TIME_ZONE])?;
+            db.execute(
+                "INSERT INTO company (name, time_zone) VALUES (?, ?)",
+                [sample::COMPANY, sample::TIME_ZONE],
+            )?;
             sample::fill(db, sample::ASSETS)
         };
         let database = match folder.map(|folder| folder.join("demo.db")) {
@@ -63,7 +66,13 @@ pub fn sign_in(db: &Connection) -> Outcome<Value> {
         Some(password) => password,
         None => {
             let password = Kind::Person.new_secret();
-            Account::create(db, Kind::Person, ADMINISTRATOR, Role::Admin, &Kind::Person.hash(&password))?;
+            Account::create(
+                db,
+                Kind::Person,
+                ADMINISTRATOR,
+                Role::Admin,
+                &Kind::Person.hash(&password),
+            )?;
             db.execute("UPDATE company SET demo_password = ?", [&password])?;
             password
         }
@@ -76,24 +85,36 @@ pub fn sign_in(db: &Connection) -> Outcome<Value> {
 pub fn open_consent_page(app: &Arc<App>, db: &Connection) -> Outcome<String> {
     let origin = |port| format!("http://{}:{port}", Ipv4Addr::LOCALHOST);
     let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
-    let remembered: Option<u16> = db.query_row("SELECT demo_port FROM company", [], |row| row.get(0))?;
+    let remembered: Option<u16> =
+        db.query_row("SELECT demo_port FROM company", [], |row| row.get(0))?;
     let listener = match remembered.map(|port| (port, bind(port))) {
         Some((_, Ok(listener))) => Ok(listener),
         // A link to this port is out, so whoever holds it is serving the page.
         Some((port, Err(_))) if device::any_pending(db)? => return Ok(origin(port)),
         _ => bind(0),
     };
-    let port = listener.and_then(|listener| serve_while_pending(app, listener)).map_err(|cause| {
-        Problem::conflict("no_consent_page", format!("The consent page cannot listen on loopback: {cause}"))
-    })?;
-    db.execute("UPDATE company SET demo_port = ?1 WHERE demo_port IS NOT ?1", [port])?;
+    let port = listener
+        .and_then(|listener| serve_while_pending(app, listener))
+        .map_err(|cause| {
+            Problem::conflict(
+                "no_consent_page",
+                format!("The consent page cannot listen on loopback: {cause}"),
+            )
+        })?;
+    db.execute(
+        "UPDATE company SET demo_port = ?1 WHERE demo_port IS NOT ?1",
+        [port],
+    )?;
     Ok(origin(port))
 }
 
 fn serve_while_pending(app: &Arc<App>, listener: TcpListener) -> std::io::Result<u16> {
     let port = listener.local_addr()?.port();
     listener.set_nonblocking(true)?;
-    let server = axum::serve(tokio::net::TcpListener::from_std(listener)?, app.serve(pages::routes()));
+    let server = axum::serve(
+        tokio::net::TcpListener::from_std(listener)?,
+        app.serve(pages::routes()),
+    );
     let app = app.clone();
     let nothing_pending = async move {
         loop {

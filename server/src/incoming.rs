@@ -31,29 +31,43 @@ pub fn route<R: IntoResponse>(
     method: MethodFilter,
     handler: impl Fn(&Incoming) -> R + Clone + Send + Sync + 'static,
 ) -> MethodRouter<Arc<App>> {
-    on(method, async move |State(app): State<Arc<App>>, request: Request| {
-        let (head, body) = request.into_parts();
-        let body =
-            Bytes::from_request(Request::from_parts(head.clone(), body), &()).await.map_err(
-                |rejection| match rejection.status() {
-                    status @ StatusCode::PAYLOAD_TOO_LARGE => {
-                        Problem::new(status, "too_large", format!("A body may have at most {MAX_BODY_BYTES} bytes."))
-                    }
+    on(
+        method,
+        async move |State(app): State<Arc<App>>, request: Request| {
+            let (head, body) = request.into_parts();
+            let body = Bytes::from_request(Request::from_parts(head.clone(), body), &())
+                .await
+                .map_err(|rejection| match rejection.status() {
+                    status @ StatusCode::PAYLOAD_TOO_LARGE => Problem::new(
+                        status,
+                        "too_large",
+                        format!("A body may have at most {MAX_BODY_BYTES} bytes."),
+                    ),
                     _ => Problem::bad_request("malformed", rejection.body_text()),
-                },
-            )?;
-        let turn = app.at_work.clone().acquire_owned().await.map_err(Problem::internal)?;
-        let work = move || {
-            let _turn = turn;
-            handler(&Incoming { app, head, body }).into_response()
-        };
-        tokio::task::spawn_blocking(work).await.map_err(Problem::internal)
-    })
+                })?;
+            let turn = app
+                .at_work
+                .clone()
+                .acquire_owned()
+                .await
+                .map_err(Problem::internal)?;
+            let work = move || {
+                let _turn = turn;
+                handler(&Incoming { app, head, body }).into_response()
+            };
+            tokio::task::spawn_blocking(work)
+                .await
+                .map_err(Problem::internal)
+        },
+    )
 }
 
 impl Incoming {
     pub fn header(&self, name: &str) -> Option<&str> {
-        self.head.headers.get(name).map(|value| std::str::from_utf8(value.as_bytes()).unwrap_or("\u{fffd}"))
+        self.head
+            .headers
+            .get(name)
+            .map(|value| std::str::from_utf8(value.as_bytes()).unwrap_or("\u{fffd}"))
     }
 
     pub fn query(&self) -> form_urlencoded::Parse<'_> {
@@ -62,29 +76,65 @@ impl Incoming {
 
     /// The values of a field of the form in the body.
     pub fn form_values(&self, name: &str) -> impl Iterator<Item = String> {
-        form_urlencoded::parse(&self.body).filter(move |(key, _)| key == name).map(|(_, value)| value.into_owned())
+        form_urlencoded::parse(&self.body)
+            .filter(move |(key, _)| key == name)
+            .map(|(_, value)| value.into_owned())
     }
 
     pub fn form(&self, name: &str) -> Option<String> {
-        self.form_values(name).next().filter(|value| !value.is_empty())
+        self.form_values(name)
+            .next()
+            .filter(|value| !value.is_empty())
     }
 
     /// Where the request came from. A proxy appends the address it saw, so only the last one can be trusted.
     pub fn address(&self) -> String {
-        let forwarded =
-            self.head.headers.get_all("x-forwarded-for").iter().next_back().filter(|_| self.app.settings.behind_proxy);
-        let forwarded =
-            forwarded.and_then(|list| list.to_str().ok()?.rsplit(',').next()?.trim().parse::<IpAddr>().ok());
-        let peer = self.head.extensions.get::<ConnectInfo<SocketAddr>>().map(|peer| peer.0.ip());
-        forwarded.or(peer).map_or_else(|| "127.0.0.1".into(), |address| address.to_string())
+        let forwarded = self
+            .head
+            .headers
+            .get_all("x-forwarded-for")
+            .iter()
+            .next_back()
+            .filter(|_| self.app.settings.behind_proxy);
+        let forwarded = forwarded.and_then(|list| {
+            list.to_str()
+                .ok()?
+                .rsplit(',')
+                .next()?
+                .trim()
+                .parse::<IpAddr>()
+                .ok()
+        });
+        let peer = self
+            .head
+            .extensions
+            .get::<ConnectInfo<SocketAddr>>()
+            .map(|peer| peer.0.ip());
+        forwarded
+            .or(peer)
+            .map_or_else(|| "127.0.0.1".into(), |address| address.to_string())
     }
 
     pub fn origin(&self) -> Outcome<String> {
         if let Some(origin) = &self.app.settings.public_origin {
             return Ok(origin.clone());
         }
-        let host = self.head.uri.authority().cloned().or_else(|| self.header("host")?.parse::<Authority>().ok());
-        let host = host.ok_or_else(|| Problem::bad_request("invalid_request", "The Host header is missing."))?;
-        Ok(format!("{}://{host}", if self.app.settings.https { "https" } else { "http" }))
+        let host = self
+            .head
+            .uri
+            .authority()
+            .cloned()
+            .or_else(|| self.header("host")?.parse::<Authority>().ok());
+        let host = host.ok_or_else(|| {
+            Problem::bad_request("invalid_request", "The Host header is missing.")
+        })?;
+        Ok(format!(
+            "{}://{host}",
+            if self.app.settings.https {
+                "https"
+            } else {
+                "http"
+            }
+        ))
     }
 }

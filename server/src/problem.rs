@@ -25,7 +25,13 @@ pub struct Problem {
 
 impl Problem {
     pub fn new(status: StatusCode, code: &'static str, message: impl Into<String>) -> Self {
-        Self { status, code, message: message.into(), fields: BTreeMap::new(), headers: Vec::new() }
+        Self {
+            status,
+            code,
+            message: message.into(),
+            fields: BTreeMap::new(),
+            headers: Vec::new(),
+        }
     }
 
     pub fn bad_request(code: &'static str, message: impl Into<String>) -> Self {
@@ -45,8 +51,18 @@ impl Problem {
     }
 
     pub fn invalid_fields(fields: BTreeMap<String, String>) -> Self {
-        let faults: Vec<_> = fields.iter().map(|(field, fault)| format!("{field}: {fault}")).collect();
-        Self { fields, ..Self::new(StatusCode::UNPROCESSABLE_ENTITY, "invalid_input", faults.join("; ")) }
+        let faults: Vec<_> = fields
+            .iter()
+            .map(|(field, fault)| format!("{field}: {fault}"))
+            .collect();
+        Self {
+            fields,
+            ..Self::new(
+                StatusCode::UNPROCESSABLE_ENTITY,
+                "invalid_input",
+                faults.join("; "),
+            )
+        }
     }
 
     pub fn too_many(seconds: i64) -> Self {
@@ -61,7 +77,11 @@ impl Problem {
     /// The cause is logged and not sent.
     pub fn internal(cause: impl Display) -> Self {
         tracing::error!("asset service: {cause}");
-        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "internal", "The service failed. Its log has the cause.")
+        Self::new(
+            StatusCode::INTERNAL_SERVER_ERROR,
+            "internal",
+            "The service failed. Its log has the cause.",
+        )
     }
 
     /// Names the input to blame.
@@ -78,8 +98,10 @@ impl Problem {
     /// The status and headers of this problem, around another body.
     pub fn around(&self, body: impl IntoResponse) -> Response {
         let mut response = (self.status, body).into_response();
-        let headers =
-            self.headers.iter().filter_map(|(name, value)| Some((name.clone(), HeaderValue::from_str(value).ok()?)));
+        let headers = self
+            .headers
+            .iter()
+            .filter_map(|(name, value)| Some((name.clone(), HeaderValue::from_str(value).ok()?)));
         response.headers_mut().extend(headers);
         response
     }
@@ -99,11 +121,21 @@ impl From<rusqlite::Error> for Problem {
             {
                 // SQLite ends the message with `table.column`.
                 let field = text.rsplit('.').next().unwrap_or_default();
-                Self::conflict("already_exists", format!("Another record already has this {field}.")).about(field)
+                Self::conflict(
+                    "already_exists",
+                    format!("Another record already has this {field}."),
+                )
+                .about(field)
             }
-            rusqlite::Error::SqliteFailure(failure, _) if failure.code == ErrorCode::DatabaseBusy => {
-                Self::new(StatusCode::SERVICE_UNAVAILABLE, "busy", "The database is busy. Nothing was changed.")
-                    .header(header::RETRY_AFTER, 1)
+            rusqlite::Error::SqliteFailure(failure, _)
+                if failure.code == ErrorCode::DatabaseBusy =>
+            {
+                Self::new(
+                    StatusCode::SERVICE_UNAVAILABLE,
+                    "busy",
+                    "The database is busy. Nothing was changed.",
+                )
+                .header(header::RETRY_AFTER, 1)
             }
             _ => Self::internal(error),
         }

@@ -16,7 +16,10 @@ pub struct Rate {
 
 impl Rate {
     pub fn new(per_second: u32) -> Self {
-        Self { per_second, window: Mutex::new((Instant::now(), HashMap::new())) }
+        Self {
+            per_second,
+            window: Mutex::new((Instant::now(), HashMap::new())),
+        }
     }
 
     pub fn admit(&self, caller: &str) -> Outcome<()> {
@@ -29,6 +32,10 @@ impl Rate {
         }
         let count = window.1.entry(caller.to_owned()).or_default();
         *count += 1;
-        if *count > self.per_second { Err(Problem::too_many(1)) } else { Ok(()) }
+        if *count > self.per_second {
+            Err(Problem::too_many(1))
+        } else {
+            Ok(())
+        }
     }
 }

@@ -17,7 +17,10 @@ pub struct Attachment {
 
 impl Attachment {
     pub fn new(file: File) -> io::Result<Self> {
-        Ok(Self { size: file.metadata()?.len(), file: Arc::new(file) })
+        Ok(Self {
+            size: file.metadata()?.len(),
+            file: Arc::new(file),
+        })
     }
 
     pub fn size(&self) -> u64 {
@@ -29,14 +32,22 @@ impl Attachment {
     }
 
     pub fn reader_from(&self, offset: u64) -> impl Read + Send + use<> {
-        Reader { file: self.file.clone(), offset }.take(self.size.saturating_sub(offset))
+        Reader {
+            file: self.file.clone(),
+            offset,
+        }
+        .take(self.size.saturating_sub(offset))
     }
 
     pub fn chunks(&self) -> impl Iterator<Item = io::Result<Bytes>> + Send + use<> {
         let mut reader = self.reader();
         std::iter::from_fn(move || {
             let mut chunk = Vec::with_capacity(CHUNK_BYTES);
-            match reader.by_ref().take(CHUNK_BYTES as u64).read_to_end(&mut chunk) {
+            match reader
+                .by_ref()
+                .take(CHUNK_BYTES as u64)
+                .read_to_end(&mut chunk)
+            {
                 Ok(0) => None,
                 read => Some(read.map(|_| chunk.into())),
             }

@@ -20,7 +20,12 @@ pub struct Call {
 
 impl Call {
     pub fn new(account: Account, operation: Operation, arguments: Arguments) -> Self {
-        Self { account, operation, arguments, options: Options::default() }
+        Self {
+            account,
+            operation,
+            arguments,
+            options: Options::default(),
+        }
     }
 
     /// The words after `yuan` that name the command.
@@ -49,8 +54,17 @@ pub struct Account {
 impl Account {
     /// `auth VERB` for this service and profile, as words after `yuan`.
     pub fn auth_command(&self, verb: &str, rest: &[&str]) -> Vec<String> {
-        let profile: &[&str] = if self.profile == DEFAULT_PROFILE { &[] } else { &["--as", &self.profile] };
-        let words = [&["auth", verb, "--service", &self.service.name], profile, rest].concat();
+        let profile: &[&str] = if self.profile == DEFAULT_PROFILE {
+            &[]
+        } else {
+            &["--as", &self.profile]
+        };
+        let words = [
+            &["auth", verb, "--service", &self.service.name],
+            profile,
+            rest,
+        ]
+        .concat();
         words.into_iter().map(str::to_owned).collect()
     }
 }

@@ -18,7 +18,15 @@ const MONTHS: [&str; 12] = [
     "november",
     "december",
 ];
-const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+const WEEKDAYS: [&str; 7] = [
+    "monday",
+    "tuesday",
+    "wednesday",
+    "thursday",
+    "friday",
+    "saturday",
+    "sunday",
+];
 
 pub enum Day {
     Certain(Date),
@@ -32,13 +40,24 @@ pub enum Day {
 
 /// `text` is in lower case.
 pub fn read(text: &str) -> Day {
-    let named = |names: &[&str], word: &str| names.iter().position(|name| word.len() >= 3 && name.starts_with(word));
+    let named = |names: &[&str], word: &str| {
+        names
+            .iter()
+            .position(|name| word.len() >= 3 && name.starts_with(word))
+    };
     let text = text.split_once("星期").map_or(text, |(date, _)| date);
     let words = text.split(['-', '/', '.', ',', ' ', '年', '月', '日', '号']);
-    let words: Vec<_> = words.filter(|word| !word.is_empty() && named(&WEEKDAYS, word).is_none()).collect();
+    let words: Vec<_> = words
+        .filter(|word| !word.is_empty() && named(&WEEKDAYS, word).is_none())
+        .collect();
     let date = |year: &str, month: &str, day: &str| {
-        let month = named(&MONTHS, month).map(|place| place as i8 + 1).or(month.parse().ok())?;
-        let day = ["st", "nd", "rd", "th"].iter().find_map(|ending| day.strip_suffix(ending)).unwrap_or(day);
+        let month = named(&MONTHS, month)
+            .map(|place| place as i8 + 1)
+            .or(month.parse().ok())?;
+        let day = ["st", "nd", "rd", "th"]
+            .iter()
+            .find_map(|ending| day.strip_suffix(ending))
+            .unwrap_or(day);
         Date::new(year.parse().ok()?, month, day.parse().ok()?).ok()
     };
     let is_year = |word: &str| word.len() == 4 && is_digits(word);
@@ -48,7 +67,9 @@ pub fn read(text: &str) -> Day {
         [one, other, year] if is_year(year) && is_digits(one) && is_digits(other) => {
             return Day::YearLast(date(year, other, one), date(year, one, other));
         }
-        [month, day, year] | [day, month, year] if is_year(year) && named(&MONTHS, month).is_some() => {
+        [month, day, year] | [day, month, year]
+            if is_year(year) && named(&MONTHS, month).is_some() =>
+        {
             date(year, month, day)
         }
         [days] | [days, _] if days.len() == 5 && is_digits(days) => return Day::Count,

@@ -138,13 +138,18 @@ impl Error {
 
     /// Suggests the same command with `words` added.
     pub fn suggest_again<S: Into<String>>(mut self, words: impl IntoIterator<Item = S>) -> Self {
-        self.suggestion = Some(Suggestion::Again(words.into_iter().map(Into::into).collect()));
+        self.suggestion = Some(Suggestion::Again(
+            words.into_iter().map(Into::into).collect(),
+        ));
         self
     }
 
     /// Suggests the same command with `meant` in place of `typed`.
     pub fn suggest_replacing(mut self, typed: impl Into<String>, meant: impl Into<String>) -> Self {
-        self.suggestion = Some(Suggestion::Replace { typed: typed.into(), meant: meant.into() });
+        self.suggestion = Some(Suggestion::Replace {
+            typed: typed.into(),
+            meant: meant.into(),
+        });
         self
     }
 
@@ -155,7 +160,11 @@ impl Error {
 
     pub fn detail(mut self, name: &str, value: impl Serialize) -> Self {
         let value = serde_json::to_value(value).unwrap_or_default();
-        let value = if crate::limits::can_be_carried(&value) { value } else { value.to_string().into() };
+        let value = if crate::limits::can_be_carried(&value) {
+            value
+        } else {
+            value.to_string().into()
+        };
         self.details.insert(name.to_owned(), value);
         self
     }

@@ -15,24 +15,40 @@ use crate::{Error, Result, Subtype, msg};
 const FORMAT: u32 = 1;
 
 pub fn unavailable(path: &Path, cause: impl Display) -> Error {
-    Error::new(Subtype::StateUnavailable, msg!("state.unavailable", path = path.display(), cause = cause))
+    Error::new(
+        Subtype::StateUnavailable,
+        msg!("state.unavailable", path = path.display(), cause = cause),
+    )
 }
 
 pub fn damaged(path: &Path, cause: impl Display) -> Error {
-    Error::new(Subtype::StateDamaged, msg!("state.damaged", path = path.display(), cause = cause))
+    Error::new(
+        Subtype::StateDamaged,
+        msg!("state.damaged", path = path.display(), cause = cause),
+    )
 }
 
 /// For a file that the caller named, which is no part of the state.
 pub fn unreadable(path: &Path, cause: impl Display) -> Error {
-    Error::new(Subtype::InvalidFile, msg!("file.unreadable", path = path.display(), cause = cause))
+    Error::new(
+        Subtype::InvalidFile,
+        msg!("file.unreadable", path = path.display(), cause = cause),
+    )
 }
 
 pub fn unwritable(path: &Path, cause: impl Display) -> Error {
-    Error::new(Subtype::InvalidFile, msg!("file.unwritable", path = path.display(), cause = cause))
+    Error::new(
+        Subtype::InvalidFile,
+        msg!("file.unwritable", path = path.display(), cause = cause),
+    )
 }
 
 pub fn too_new(path: &Path) -> Error {
-    Error::new(Subtype::StateTooNew, msg!("state.too_new", path = path.display())).suggest(["upgrade"])
+    Error::new(
+        Subtype::StateTooNew,
+        msg!("state.too_new", path = path.display()),
+    )
+    .suggest(["upgrade"])
 }
 
 /// Creates a folder, and those above it, for this user alone.
@@ -40,7 +56,10 @@ pub fn private_folder(path: &Path) -> Result<()> {
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path).map_err(|cause| unavailable(path, cause))
+    builder
+        .recursive(true)
+        .create(path)
+        .map_err(|cause| unavailable(path, cause))
 }
 
 /// Opens a file for reading and writing, creating it and its folder for this user alone.
@@ -49,11 +68,20 @@ pub fn open_private(path: &Path) -> Result<File> {
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.read(true).write(true).create(true).truncate(false).open(path).map_err(|cause| unavailable(path, cause))
+    options
+        .read(true)
+        .write(true)
+        .create(true)
+        .truncate(false)
+        .open(path)
+        .map_err(|cause| unavailable(path, cause))
 }
 
 fn is_absent(cause: &io::Error) -> bool {
-    matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+    matches!(
+        cause.kind(),
+        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+    )
 }
 
 /// The file's bytes, or `None` where it does not exist.
@@ -99,7 +127,11 @@ pub fn replace(new: TempPath, path: &Path) -> io::Result<()> {
 
 /// Removes a file or a folder, if it is there.
 pub fn remove(path: &Path) -> Result<()> {
-    match if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) } {
+    match if path.is_dir() {
+        fs::remove_dir_all(path)
+    } else {
+        fs::remove_file(path)
+    } {
         Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(unavailable(path, cause)),
         _ => Ok(()),
     }
@@ -111,13 +143,17 @@ pub fn names_in(folder: &Path) -> Result<Vec<String>> {
         Err(cause) if is_absent(&cause) => return Ok(Vec::new()),
         entries => entries.map_err(|cause| unavailable(folder, cause))?,
     };
-    let mut names: Vec<_> = entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok()).collect();
+    let mut names: Vec<_> = entries
+        .filter_map(|entry| entry.ok()?.file_name().into_string().ok())
+        .collect();
     names.sort();
     Ok(names)
 }
 
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
-    read(path)?.map(|bytes| parse_json(path, &bytes)).transpose()
+    read(path)?
+        .map(|bytes| parse_json(path, &bytes))
+        .transpose()
 }
 
 /// Parses what [`write_json`] wrote, refusing the format of a later release.
@@ -140,7 +176,14 @@ pub fn write_json<T: Serialize>(path: &Path, value: &T) -> Result<()> {
         #[serde(flatten)]
         value: &'a T,
     }
-    write(path, &serde_json::to_vec_pretty(&Versioned { format: FORMAT, value }).map_err(Error::bug)?)
+    write(
+        path,
+        &serde_json::to_vec_pretty(&Versioned {
+            format: FORMAT,
+            value,
+        })
+        .map_err(Error::bug)?,
+    )
 }
 
 /// Takes the lock at `path` if it is free. It is held until the file is closed, also by a crash.
@@ -162,7 +205,8 @@ pub fn lock(path: &Path) -> Result<File> {
 
 /// Whether some process holds the lock at `path`. Creates nothing.
 pub fn is_locked(path: &Path) -> bool {
-    File::open(path).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    File::open(path)
+        .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
 
 /// A file with no name for contents too large for memory: in the temporary folder, else under `home`.

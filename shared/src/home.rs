@@ -11,12 +11,21 @@ pub struct Home(Option<PathBuf>);
 impl Home {
     /// `chosen`, else the platform's folder for a user's local data. A user may have neither.
     pub fn locate(chosen: Option<PathBuf>) -> Self {
-        let platform = || directories::ProjectDirs::from("", "", "yuan").map(|dirs| dirs.data_local_dir().to_owned());
-        Self(chosen.or_else(platform).and_then(|root| std::path::absolute(root).ok()))
+        let platform = || {
+            directories::ProjectDirs::from("", "", "yuan")
+                .map(|dirs| dirs.data_local_dir().to_owned())
+        };
+        Self(
+            chosen
+                .or_else(platform)
+                .and_then(|root| std::path::absolute(root).ok()),
+        )
     }
 
     pub fn root(&self) -> Result<&Path> {
-        self.0.as_deref().ok_or_else(|| Error::new(Subtype::StateUnavailable, msg!("state.no_home")))
+        self.0
+            .as_deref()
+            .ok_or_else(|| Error::new(Subtype::StateUnavailable, msg!("state.no_home")))
     }
 
     fn join(&self, name: &str) -> Result<PathBuf> {

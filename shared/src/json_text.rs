@@ -18,7 +18,8 @@ pub fn compact(json: &str, out: &mut Vec<u8>) -> Result<()> {
         at += 1;
         match byte {
             b'"' => loop {
-                at += memchr::memchr2(b'"', b'\\', &bytes[at..]).map_or(bytes.len() - at, |found| found + 1);
+                at += memchr::memchr2(b'"', b'\\', &bytes[at..])
+                    .map_or(bytes.len() - at, |found| found + 1);
                 if at == bytes.len() || bytes[at - 1] == b'"' {
                     break;
                 }
@@ -39,7 +40,10 @@ pub fn compact(json: &str, out: &mut Vec<u8>) -> Result<()> {
             }
             // The envelope and a list add levels of their own, and parsers stop at the same limit.
             b'[' | b'{' if depth + 4 >= limits::NESTING => {
-                return Err(Error::new(Subtype::TooLarge, msg!("reply.too_deep", limit = limits::NESTING)));
+                return Err(Error::new(
+                    Subtype::TooLarge,
+                    msg!("reply.too_deep", limit = limits::NESTING),
+                ));
             }
             b'[' | b'{' => depth += 1,
             b']' | b'}' => depth -= 1,
@@ -52,14 +56,19 @@ pub fn compact(json: &str, out: &mut Vec<u8>) -> Result<()> {
 
 /// The high byte of the `\uXXXX` escape at `at`, if that is half of a surrogate pair.
 fn surrogate(bytes: &[u8], at: usize) -> Option<u8> {
-    let [b'\\', b'u', digits @ .., _, _] = bytes.get(at..at + 6)? else { return None };
-    u8::from_str_radix(str::from_utf8(digits).ok()?, 16).ok().filter(|high| (0xD8..=0xDF).contains(high))
+    let [b'\\', b'u', digits @ .., _, _] = bytes.get(at..at + 6)? else {
+        return None;
+    };
+    u8::from_str_radix(str::from_utf8(digits).ok()?, 16)
+        .ok()
+        .filter(|high| (0xD8..=0xDF).contains(high))
 }
 
 /// The lines of a piece of rows, each without its newline.
 pub fn lines(rows: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut start = 0;
-    memchr::memchr_iter(b'\n', rows).map(move |end| &rows[std::mem::replace(&mut start, end + 1)..end])
+    memchr::memchr_iter(b'\n', rows)
+        .map(move |end| &rows[std::mem::replace(&mut start, end + 1)..end])
 }
 
 /// The keys of a JSON object, repeats included, each with its value as JSON text.
@@ -92,12 +101,16 @@ pub fn fields(json: &str) -> serde_json::Result<Vec<(Cow<'_, str>, &str)>> {
 /// Adds a row to a scratch file, or to memory.
 pub fn write_line(out: &mut impl Write, row: &impl Serialize) -> Result<()> {
     let written = serde_json::to_writer(&mut *out, row).map_err(std::io::Error::from);
-    written.and_then(|()| out.write_all(b"\n")).map_err(files::scratch_failed)
+    written
+        .and_then(|()| out.write_all(b"\n"))
+        .map_err(files::scratch_failed)
 }
 
 pub fn to_lines<T: Serialize>(rows: &[T]) -> Result<Vec<u8>> {
     let mut lines = Vec::new();
-    rows.iter().try_for_each(|row| write_line(&mut lines, row)).map(|()| lines)
+    rows.iter()
+        .try_for_each(|row| write_line(&mut lines, row))
+        .map(|()| lines)
 }
 
 #[cfg(test)]
@@ -116,17 +129,28 @@ mod tests {
     #[test]
     fn only_white_space_outside_strings_goes() {
         let json = "{\r\n\t\"a b\" : [ 1.10 , \"x \\\" y\\\\\" , \"\\ud83d\\ude00\" ]\n}";
-        assert_eq!(compacted(json).unwrap(), r#"{"a b":[1.10,"x \" y\\","\ud83d\ude00"]}"#);
+        assert_eq!(
+            compacted(json).unwrap(),
+            r#"{"a b":[1.10,"x \" y\\","\ud83d\ude00"]}"#
+        );
     }
 
     #[test]
     fn half_a_pair_is_replaced() {
-        assert_eq!(compacted(r#"["a\ud83d","\ude00\u4e2d"]"#).unwrap(), "[\"a\u{FFFD}\",\"\u{FFFD}\\u4e2d\"]");
+        assert_eq!(
+            compacted(r#"["a\ud83d","\ude00\u4e2d"]"#).unwrap(),
+            "[\"a\u{FFFD}\",\"\u{FFFD}\\u4e2d\"]"
+        );
     }
 
     #[test]
     fn deep_nesting_is_refused() {
-        assert_eq!(compacted(&("[".repeat(200) + &"]".repeat(200))).unwrap_err().subtype, Subtype::TooLarge);
+        assert_eq!(
+            compacted(&("[".repeat(200) + &"]".repeat(200)))
+                .unwrap_err()
+                .subtype,
+            Subtype::TooLarge
+        );
     }
 
     proptest! {

@@ -28,7 +28,9 @@ pub fn can_be_carried(value: &Value) -> bool {
     fn fits(value: &Value, levels: usize) -> bool {
         match value {
             Value::Array(items) => levels > 0 && items.iter().all(|item| fits(item, levels - 1)),
-            Value::Object(fields) => levels > 0 && fields.values().all(|field| fits(field, levels - 1)),
+            Value::Object(fields) => {
+                levels > 0 && fields.values().all(|field| fits(field, levels - 1))
+            }
             _ => true,
         }
     }
@@ -37,11 +39,18 @@ pub fn can_be_carried(value: &Value) -> bool {
 
 /// For a body, a flag's value or a row of a batch.
 pub fn check_nesting(input: &Value) -> Result<()> {
-    if can_be_carried(input) { Ok(()) } else { Err(input_too_deep()) }
+    if can_be_carried(input) {
+        Ok(())
+    } else {
+        Err(input_too_deep())
+    }
 }
 
 pub fn input_too_deep() -> Error {
-    Error::new(Subtype::TooLarge, msg!("value.too_deep", most = CARRIED_NESTING, limit = NESTING))
+    Error::new(
+        Subtype::TooLarge,
+        msg!("value.too_deep", most = CARRIED_NESTING, limit = NESTING),
+    )
 }
 
 /// Whether JSON was refused for its nesting, which serde_json tells only in words.

@@ -55,7 +55,11 @@ impl Input {
 
     /// As it is typed: `ASSET_ID` or `--due-date`.
     pub fn spelled(&self) -> String {
-        if self.positional { self.argument_name() } else { format!("--{}", self.flag) }
+        if self.positional {
+            self.argument_name()
+        } else {
+            format!("--{}", self.flag)
+        }
     }
 }
 

@@ -31,18 +31,23 @@ impl fmt::Debug for Secret {
 
 /// Whether a field, parameter or header is named as secrets are.
 pub fn names_a_secret(name: &str) -> bool {
-    const ENDINGS: &str = "password passwd secret token apikey accesskey privatekey secretkey authorization cookie";
+    const ENDINGS: &str =
+        "password passwd secret token apikey accesskey privatekey secretkey authorization cookie";
     // Whole names, since `statuspage_token` ends like one of them.
-    const POSITIONS: &str = "pagetoken nexttoken nextpagetoken prevpagetoken continuationtoken paginationtoken";
+    const POSITIONS: &str =
+        "pagetoken nexttoken nextpagetoken prevpagetoken continuationtoken paginationtoken";
     let name = name.to_lowercase().replace(['-', '_'], "");
     let is_position = POSITIONS.split(' ').any(|position| position == name);
-    !is_position && (name.contains("password") || ENDINGS.split(' ').any(|ending| name.ends_with(ending)))
+    !is_position
+        && (name.contains("password") || ENDINGS.split(' ').any(|ending| name.ends_with(ending)))
 }
 
 /// Masks the text and numbers of every field, at any depth, that `is_secret` names.
 pub fn mask_fields(value: &mut Value, is_secret: &impl Fn(&str) -> bool) {
     match value {
-        Value::Array(items) => items.iter_mut().for_each(|item| mask_fields(item, is_secret)),
+        Value::Array(items) => items
+            .iter_mut()
+            .for_each(|item| mask_fields(item, is_secret)),
         Value::Object(fields) => {
             for (name, field) in fields {
                 if is_secret(name) && !field.is_null() && !field.is_boolean() {
@@ -62,10 +67,23 @@ mod tests {
 
     #[test]
     fn only_a_place_in_a_list_is_a_token_that_is_no_secret() {
-        for name in ["pagerduty_token", "statuspage_token", "nextcloud_password", "X-Api-Key", "aws_access_key"] {
+        for name in [
+            "pagerduty_token",
+            "statuspage_token",
+            "nextcloud_password",
+            "X-Api-Key",
+            "aws_access_key",
+        ] {
             assert!(names_a_secret(name), "{name}");
         }
-        for name in ["pageToken", "next_page_token", "NextToken", "continuation-token", "max_tokens", "key"] {
+        for name in [
+            "pageToken",
+            "next_page_token",
+            "NextToken",
+            "continuation-token",
+            "max_tokens",
+            "key",
+        ] {
             assert!(!names_a_secret(name), "{name}");
         }
     }

@@ -54,7 +54,10 @@ pub enum Scheme {
 
 impl Default for Scheme {
     fn default() -> Self {
-        Self::Header { name: "Authorization".into(), prefix: "Bearer".into() }
+        Self::Header {
+            name: "Authorization".into(),
+            prefix: "Bearer".into(),
+        }
     }
 }
 
@@ -79,6 +82,13 @@ pub fn token_variable(service: &str) -> String {
 
 /// `address` itself if it is absolute, else appended to `base`. `Url::join` would drop the base's own path.
 pub fn under(base: &Url, address: &str) -> Result<Url> {
-    let joined = || format!("{}/{}", base.as_str().trim_end_matches('/'), address.trim_start_matches('/')).parse();
+    let joined = || {
+        format!(
+            "{}/{}",
+            base.as_str().trim_end_matches('/'),
+            address.trim_start_matches('/')
+        )
+        .parse()
+    };
     address.parse().or_else(|_| joined()).map_err(Error::bug)
 }

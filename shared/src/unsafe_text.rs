@@ -30,7 +30,11 @@ pub fn strip<'a>(text: &'a str, removed: &mut u64) -> Cow<'a, str> {
     }
     clean.push_str(&text[from..]);
     // A joiner may have lost the neighbour that made it safe.
-    if find(&clean).is_some() { strip(&clean, removed).into_owned().into() } else { clean.into() }
+    if find(&clean).is_some() {
+        strip(&clean, removed).into_owned().into()
+    } else {
+        clean.into()
+    }
 }
 
 /// [`strip`] on every string and key.
@@ -43,13 +47,17 @@ pub fn strip_value(value: &mut Value, removed: &mut u64) {
         }
         Value::Array(items) => items.iter_mut().for_each(|item| strip_value(item, removed)),
         Value::Object(fields) => {
-            fields.values_mut().for_each(|field| strip_value(field, removed));
+            fields
+                .values_mut()
+                .for_each(|field| strip_value(field, removed));
             if fields.keys().any(|key| find(key).is_some()) {
                 let before = std::mem::take(fields);
                 for (key, field) in before.clone() {
                     // A disguised key must not overwrite the one it imitates.
                     let mut clean = strip(&key, removed).into_owned();
-                    while clean != key && (before.contains_key(&clean) || fields.contains_key(&clean)) {
+                    while clean != key
+                        && (before.contains_key(&clean) || fields.contains_key(&clean))
+                    {
                         clean.push('_');
                     }
                     fields.insert(clean, field);
@@ -65,8 +73,10 @@ pub fn json_needs_a_look(json: &[u8]) -> bool {
     // These lead every UTF-8 sequence that `next_unsafe` can object to, and no Chinese character.
     let suspect = |byte: u8| matches!(byte, b'\\' | 0x7F | 0xC2 | 0xD8 | 0xE1 | 0xE2 | 0xEF | 0xF3);
     const BLOCK: usize = 64;
-    json.chunks(BLOCK).enumerate().filter(|(_, block)| block.iter().fold(false, |any, &byte| any | suspect(byte))).any(
-        |(number, block)| {
+    json.chunks(BLOCK)
+        .enumerate()
+        .filter(|(_, block)| block.iter().fold(false, |any, &byte| any | suspect(byte)))
+        .any(|(number, block)| {
             (0..block.len()).any(|at| match json[number * BLOCK + at..] {
                 [b'\\', escaped, ..] => matches!(escaped, b'u' | b'b' | b'f' | b'r'),
                 // Full-width punctuation, which Chinese text is full of.
@@ -74,8 +84,7 @@ pub fn json_needs_a_look(json: &[u8]) -> bool {
                 [byte, ..] => suspect(byte),
                 [] => false,
             })
-        },
-    )
+        })
 }
 
 fn next_unsafe(text: &str, mut from: usize) -> Option<Range<usize>> {
@@ -83,7 +92,10 @@ fn next_unsafe(text: &str, mut from: usize) -> Option<Range<usize>> {
         let (offset, found) = text[from..].char_indices().find(|&(_, c)| is_suspect(c))?;
         let start = from + offset;
         from = start + found.len_utf8();
-        let (before, after) = (text[..start].chars().next_back(), text[from..].chars().next());
+        let (before, after) = (
+            text[..start].chars().next_back(),
+            text[from..].chars().next(),
+        );
         let either = |test: fn(char) -> bool| before.is_some_and(test) || after.is_some_and(test);
         let ordinary = match found {
             '\r' => after == Some('\n'),
@@ -91,7 +103,9 @@ fn next_unsafe(text: &str, mut from: usize) -> Option<Range<usize>> {
             '\u{200C}' | '\u{200D}' | '\u{180E}' => before.is_some_and(needs_joiners),
             '\u{200E}' | '\u{200F}' | '\u{061C}' => either(is_right_to_left),
             '\u{E0067}' if before == Some('🏴') => {
-                let flag = FLAG_TAGS.iter().find(|tags| text[start..].starts_with(**tags));
+                let flag = FLAG_TAGS
+                    .iter()
+                    .find(|tags| text[start..].starts_with(**tags));
                 flag.inspect(|tags| from = start + tags.len()).is_some()
             }
             '\u{1B}' => return Some(start..from + escape_length(&text[from..])),
@@ -111,8 +125,13 @@ fn is_suspect(c: char) -> bool {
 
 /// How much of the text after an ESC is a control sequence such as `[31m`. Other sequences are harmless without it.
 fn escape_length(rest: &str) -> usize {
-    let Some(sequence) = rest.strip_prefix('[') else { return 0 };
-    let parameters = sequence.bytes().take_while(|byte| (0x30..=0x3F).contains(byte)).count();
+    let Some(sequence) = rest.strip_prefix('[') else {
+        return 0;
+    };
+    let parameters = sequence
+        .bytes()
+        .take_while(|byte| (0x30..=0x3F).contains(byte))
+        .count();
     match sequence.as_bytes().get(parameters) {
         Some(0x40..=0x7E) => parameters + 2,
         _ => 0,
@@ -131,7 +150,8 @@ fn needs_joiners(c: char) -> bool {
 }
 
 fn is_right_to_left(c: char) -> bool {
-    !is_suspect(c) && matches!(c, '\u{0590}'..='\u{08FF}' | '\u{FB1D}'..='\u{FDFF}' | '\u{FE70}'..='\u{FEFC}')
+    !is_suspect(c)
+        && matches!(c, '\u{0590}'..='\u{08FF}' | '\u{FB1D}'..='\u{FDFF}' | '\u{FE70}'..='\u{FEFC}')
 }
 
 #[cfg(test)]

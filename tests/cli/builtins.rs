@@ -16,10 +16,16 @@ fn numbered(numbers: impl Iterator<Item = usize>) -> Vec<Value> {
 /// Every row of a list, in order, is one of `0..count`.
 #[track_caller]
 fn assert_lists(machine: &Machine, command: &str, count: usize) {
-    assert_eq!(machine.data(&format!("{command} --page-all --fields id")), Value::from(numbered(0..count)));
+    assert_eq!(
+        machine.data(&format!("{command} --page-all --fields id")),
+        Value::from(numbered(0..count))
+    );
 }
 
 #[track_caller]
 fn says(error: &Value, words: &str) {
-    assert!(error["message"].as_str().unwrap().contains(words), "{error}");
+    assert!(
+        error["message"].as_str().unwrap().contains(words),
+        "{error}"
+    );
 }

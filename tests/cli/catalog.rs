@@ -33,10 +33,16 @@ impl Site {
                 Some(file) => {
                     let etag = format!(
                         "\"{}\"",
-                        file.bytes().fold(0u32, |sum, byte| sum.wrapping_mul(31).wrapping_add(byte.into()))
+                        file.bytes().fold(0u32, |sum, byte| sum
+                            .wrapping_mul(31)
+                            .wrapping_add(byte.into()))
                     );
                     let is_same = seen.header("if-none-match") == Some(&etag);
-                    let (status, body) = if is_same { (304, "") } else { (200, file.as_str()) };
+                    let (status, body) = if is_same {
+                        (304, "")
+                    } else {
+                        (200, file.as_str())
+                    };
                     Reply::new(status, "application/json", body).header("etag", etag)
                 }
                 None if seen.path().starts_with("/api/items") => Reply::ok(json!({"id": 1})),
@@ -48,12 +54,19 @@ impl Site {
 
     /// Gives the file's address.
     fn publish(&self, path: &str, file: &Value) -> String {
-        self.files.lock().unwrap().insert(path.into(), file.to_string());
+        self.files
+            .lock()
+            .unwrap()
+            .insert(path.into(), file.to_string());
         format!("{}{path}", self.server.url)
     }
 
     fn fetches(&self, path: &str) -> usize {
-        self.server.seen().iter().filter(|seen| seen.path() == path).count()
+        self.server
+            .seen()
+            .iter()
+            .filter(|seen| seen.path() == path)
+            .count()
     }
 
     fn last(&self) -> Seen {
@@ -79,5 +92,9 @@ fn shop() -> Value {
 }
 
 fn column<'a>(rows: &'a Value, name: &str) -> Vec<&'a str> {
-    rows.as_array().unwrap().iter().map(|row| row[name].as_str().unwrap()).collect()
+    rows.as_array()
+        .unwrap()
+        .iter()
+        .map(|row| row[name].as_str().unwrap())
+        .collect()
 }

@@ -4,7 +4,9 @@ use std::io::Read;
 
 use serde_json::json;
 
-use crate::support::{Machine, Ran, Reply, at_once, eventually, ids, page_of, shop, shop_holding_page};
+use crate::support::{
+    Machine, Ran, Reply, at_once, eventually, ids, page_of, shop, shop_holding_page,
+};
 
 fn is_running(machine: &Machine) -> bool {
     machine.data("daemon status")["running"] == true
@@ -13,13 +15,34 @@ fn is_running(machine: &Machine) -> bool {
 #[test]
 fn sixty_four_clients_at_once_leave_one_daemon() {
     let machine = Machine::new();
-    assert!(!is_running(&machine) && !machine.path("yuan").exists(), "status starts nothing");
-    assert!(at_once(64, |_| machine.data("demo org users --page-size 1")[0]["id"] == 1).into_iter().all(|right| right));
+    assert!(
+        !is_running(&machine) && !machine.path("yuan").exists(),
+        "status starts nothing"
+    );
+    assert!(
+        at_once(
+            64,
+            |_| machine.data("demo org users --page-size 1")[0]["id"] == 1
+        )
+        .into_iter()
+        .all(|right| right)
+    );
     let pid = machine.daemon();
-    let started: Vec<_> =
-        machine.data("daemon logs").as_array().unwrap().iter().map(|line| line["message"].to_string()).collect();
-    assert!(started.len() == 1 && started[0].contains(&format!("pid={pid}")), "{started:?}");
-    assert_eq!(machine.data("daemon stop"), json!({"running": false, "stopped": true}));
+    let started: Vec<_> = machine
+        .data("daemon logs")
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|line| line["message"].to_string())
+        .collect();
+    assert!(
+        started.len() == 1 && started[0].contains(&format!("pid={pid}")),
+        "{started:?}"
+    );
+    assert_eq!(
+        machine.data("daemon stop"),
+        json!({"running": false, "stopped": true})
+    );
     assert!(!is_running(&machine));
 }
 
@@ -29,7 +52,14 @@ fn calls_share_a_warm_connection() {
     machine.daemon();
     (0..3).for_each(|_| drop(machine.data("items get 1")));
     machine.without_daemon().data("items get 1");
-    assert_eq!(server.seen().iter().map(|seen| seen.connection).collect::<Vec<_>>(), [0, 0, 0, 1]);
+    assert_eq!(
+        server
+            .seen()
+            .iter()
+            .map(|seen| seen.connection)
+            .collect::<Vec<_>>(),
+        [0, 0, 0, 1]
+    );
 }
 
 #[test]
@@ -44,7 +74,13 @@ fn an_idle_daemon_leaves() {
     let machine = Machine::new();
     machine.data("config set daemon_idle_seconds 2");
     machine.daemon();
-    eventually("the daemon leaves", || machine.data("daemon logs").to_string().contains("idle").then_some(()));
+    eventually("the daemon leaves", || {
+        machine
+            .data("daemon logs")
+            .to_string()
+            .contains("idle")
+            .then_some(())
+    });
     assert!(!is_running(&machine));
 }
 
@@ -52,9 +88,15 @@ fn an_idle_daemon_leaves() {
 fn a_daemon_can_run_in_the_foreground_but_not_twice() {
     let machine = Machine::new();
     let daemon = machine.command("daemon run").spawn().unwrap();
-    eventually("it listens", || (machine.data("daemon status")["pid"] == daemon.id()).then_some(()));
+    eventually("it listens", || {
+        (machine.data("daemon status")["pid"] == daemon.id()).then_some(())
+    });
     machine.run("daemon run").error(2, "already_exists");
-    rustix::process::kill_process(rustix::process::Pid::from_child(&daemon), rustix::process::Signal::TERM).unwrap();
+    rustix::process::kill_process(
+        rustix::process::Pid::from_child(&daemon),
+        rustix::process::Signal::TERM,
+    )
+    .unwrap();
     Ran::from(daemon.wait_with_output().unwrap()).envelope();
 }
 
@@ -62,11 +104,19 @@ fn a_daemon_can_run_in_the_foreground_but_not_twice() {
 fn a_read_whose_daemon_dies_is_made_again() {
     let (machine, server, latch) = shop_holding_page(json!({}), 30, 3);
     machine.daemon();
-    let caller = machine.command("items --page-all --page-size 10").spawn().unwrap();
-    eventually("the third page is asked for", || server.seen().get(2).cloned());
+    let caller = machine
+        .command("items --page-all --page-size 10")
+        .spawn()
+        .unwrap();
+    eventually("the third page is asked for", || {
+        server.seen().get(2).cloned()
+    });
     machine.kill_daemon();
     latch.open();
-    assert_eq!(ids(&Ran::from(caller.wait_with_output().unwrap()).envelope()["data"]), (1..=30).collect::<Vec<_>>());
+    assert_eq!(
+        ids(&Ran::from(caller.wait_with_output().unwrap()).envelope()["data"]),
+        (1..=30).collect::<Vec<_>>()
+    );
 }
 
 #[test]
@@ -75,14 +125,27 @@ fn a_reply_larger_than_a_message_crosses_the_socket() {
     machine.daemon();
     let reply = machine.run("items get 1").envelope();
     assert_eq!(reply["data"]["text"].as_str().unwrap().len(), 10 << 20);
-    assert!(reply["meta"]["notice"].as_str().unwrap().contains("--fields"));
+    assert!(
+        reply["meta"]["notice"]
+            .as_str()
+            .unwrap()
+            .contains("--fields")
+    );
 }
 
 #[test]
 fn a_reader_that_leaves_ends_the_command_quietly() {
     let (machine, _) = shop(|seen| page_of(seen, 1_000_000));
-    let mut caller = machine.command("items --page-all --page-limit 0 --jsonl --quiet").spawn().unwrap();
-    caller.stdout.take().unwrap().read_exact(&mut [0; 8]).unwrap();
+    let mut caller = machine
+        .command("items --page-all --page-limit 0 --jsonl --quiet")
+        .spawn()
+        .unwrap();
+    caller
+        .stdout
+        .take()
+        .unwrap()
+        .read_exact(&mut [0; 8])
+        .unwrap();
     let ran = Ran::from(caller.wait_with_output().unwrap());
     assert_eq!((ran.code, ran.stderr.as_str()), (0, ""));
 }

@@ -11,8 +11,12 @@ fn service(seen: &Seen) -> Reply {
         (_, "/items/private") => Reply::json(401, json!({"message": "who are you?"})),
         (_, "/items/busy") => Reply::json(429, json!({})).header("retry-after", 600),
         (_, "/items/cut") => Reply::cut(),
-        ("GET", _) => Reply::ok(json!({"id": 7, "name": "椅子", "size": 2})).header("etag", "\"v1\""),
-        ("POST", _) if seen.json()["name"] == "bad" => Reply::json(422, json!({"code": "E7", "message": "bad name"})),
+        ("GET", _) => {
+            Reply::ok(json!({"id": 7, "name": "椅子", "size": 2})).header("etag", "\"v1\"")
+        }
+        ("POST", _) if seen.json()["name"] == "bad" => {
+            Reply::json(422, json!({"code": "E7", "message": "bad name"}))
+        }
         _ => Reply::json(201, json!({"id": 8})).header("x-request-id", "req-8"),
     }
 }
@@ -30,7 +34,9 @@ fn check(name: &str, (machine, server): (Machine, Scripted), lines: &[&str]) {
         transcript += "\n";
     }
     let folder = machine.path("");
-    let transcript = transcript.replace(&server.url, "[SHOP]").replace(folder.to_str().unwrap(), "[FOLDER]/");
+    let transcript = transcript
+        .replace(&server.url, "[SHOP]")
+        .replace(folder.to_str().unwrap(), "[FOLDER]/");
     let filters = vec![
         (r#""duration_ms":\d+"#, r#""duration_ms":0"#),
         (r"\d{4}-\d\d-\d\dT[\d:]+Z", "[TIME]"),

@@ -11,10 +11,13 @@ use serde_json::{Value, json};
 use crate::login::issuer::Issuer;
 use crate::login::person::approve;
 use crate::login::witness::stored;
-use crate::support::{AssetService, Machine, Ran, Reply, Seen, at_once, eventually, ids, page_of, shop};
+use crate::support::{
+    AssetService, Machine, Ran, Reply, Seen, at_once, eventually, ids, page_of, shop,
+};
 
 fn rounds(share: u64) -> u64 {
-    std::env::var("YUAN_FAULT_ROUNDS").map_or(60, |rounds| rounds.parse::<u64>().unwrap()) * share / 100
+    std::env::var("YUAN_FAULT_ROUNDS").map_or(60, |rounds| rounds.parse::<u64>().unwrap()) * share
+        / 100
 }
 
 /// Runs a command, and half of the time kills the daemon at some moment during it.
@@ -40,17 +43,30 @@ fn unreliable(seen: &Seen, roll: u8, applied: &Mutex<Vec<String>>) -> Reply {
     let reply = match seen.method.as_str() {
         "GET" => page_of(seen, 40),
         _ => {
-            applied.lock().unwrap().push(seen.query("mark").unwrap() + &seen.json()["name"].to_string());
+            applied
+                .lock()
+                .unwrap()
+                .push(seen.query("mark").unwrap() + &seen.json()["name"].to_string());
             Reply::ok(json!({"id": 1}))
         }
     };
-    let Reply::Whole { body, .. } = &reply else { unreachable!() };
-    let whole =
-        [format!("HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: {}\r\n\r\n", body.len()).as_bytes(), body]
-            .concat();
+    let Reply::Whole { body, .. } = &reply else {
+        unreachable!()
+    };
+    let whole = [
+        format!(
+            "HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: {}\r\n\r\n",
+            body.len()
+        )
+        .as_bytes(),
+        body,
+    ]
+    .concat();
     match roll {
         2 => Reply::cut(),
-        3 => Reply::Raw(Box::new(move |stream| drop(stream.write_all(&whole[..whole.len() - 3])))),
+        3 => Reply::Raw(Box::new(move |stream| {
+            drop(stream.write_all(&whole[..whole.len() - 3]))
+        })),
         4 => Reply::Raw(Box::new(move |stream| {
             for drip in whole.chunks(16) {
                 let _ = stream.write_all(drip);
@@ -69,7 +85,10 @@ fn no_write_is_doubled_or_unrecorded_and_no_list_is_partial() {
 
 /// `share` is the percentage of all rounds, and `run` runs each command.
 pub fn write_rounds(share: u64, mut run: impl FnMut(&Machine, &mut Rng, &str) -> Ran) {
-    let (dice, applied) = (Mutex::new(Rng::with_seed(1)), std::sync::Arc::new(Mutex::new(Vec::new())));
+    let (dice, applied) = (
+        Mutex::new(Rng::with_seed(1)),
+        std::sync::Arc::new(Mutex::new(Vec::new())),
+    );
     let log = applied.clone();
     let (machine, _) = shop(move |seen| {
         let roll = dice.lock().unwrap().u8(..24);
@@ -81,7 +100,9 @@ pub fn write_rounds(share: u64, mut run: impl FnMut(&Machine, &mut Rng, &str) ->
         let line = match round % 4 {
             0 => "items --page-all --page-size 5".to_owned(),
             1 => format!("items create --name a --param mark={round} --yes"),
-            2 => format!("items create --name a --param mark={round} --idempotency-key {round} --yes"),
+            2 => format!(
+                "items create --name a --param mark={round} --idempotency-key {round} --yes"
+            ),
             _ => format!("items create --batch rows.csv --param mark={round} --yes"),
         };
         // As an agent would that tries again without reading the error.
@@ -90,27 +111,51 @@ pub fn write_rounds(share: u64, mut run: impl FnMut(&Machine, &mut Rng, &str) ->
             assert!([0, 1, 5, 6, 10].contains(&ran.code), "{line}: {ran:?}");
             if ran.code == 0 {
                 succeeded += 1;
-                let done =
-                    applied.lock().unwrap().iter().filter(|write| write.starts_with(&format!("{round}\""))).count();
+                let done = applied
+                    .lock()
+                    .unwrap()
+                    .iter()
+                    .filter(|write| write.starts_with(&format!("{round}\"")))
+                    .count();
                 assert_eq!(done, [0, 1, 1, 6][round as usize % 4], "{line}");
-                assert!(round % 4 != 0 || ids(&ran.envelope()["data"]) == (1..=40).collect::<Vec<_>>(), "{ran:?}");
+                assert!(
+                    round % 4 != 0 || ids(&ran.envelope()["data"]) == (1..=40).collect::<Vec<_>>(),
+                    "{ran:?}"
+                );
             }
         }
     }
-    let (applied, audit) = (applied.lock().unwrap().clone(), machine.data("audit list --limit 0"));
-    assert_eq!(applied.len(), applied.iter().collect::<HashSet<_>>().len(), "a write was applied twice");
+    let (applied, audit) = (
+        applied.lock().unwrap().clone(),
+        machine.data("audit list --limit 0"),
+    );
+    assert_eq!(
+        applied.len(),
+        applied.iter().collect::<HashSet<_>>().len(),
+        "a write was applied twice"
+    );
     for mark in applied.iter().map(|write| write.split('"').next().unwrap()) {
         let is_it = |entry: &&Value| {
-            entry["url"].as_str().unwrap().ends_with(&format!("mark={mark}"))
+            entry["url"]
+                .as_str()
+                .unwrap()
+                .ends_with(&format!("mark={mark}"))
                 && ["succeeded", "unknown"].contains(&entry["outcome"].as_str().unwrap())
         };
-        let own = applied.iter().filter(|write| write.starts_with(&format!("{mark}\""))).count();
+        let own = applied
+            .iter()
+            .filter(|write| write.starts_with(&format!("{mark}\"")))
+            .count();
         assert!(
             audit.as_array().unwrap().iter().filter(is_it).count() >= own,
             "round {mark} is missing from the audit log"
         );
     }
-    println!("{} rounds, {succeeded} commands succeeded, {} writes applied", rounds(share), applied.len());
+    println!(
+        "{} rounds, {succeeded} commands succeeded, {} writes applied",
+        rounds(share),
+        applied.len()
+    );
     assert!(succeeded > rounds(share) / 2);
 }
 
@@ -126,7 +171,11 @@ pub fn login_rounds(share: u64, mut run: impl FnMut(&Machine, &mut Rng, &str) ->
     for round in 0..rounds(share) {
         if round % 12 == 0 {
             machine.data("auth logout");
-            approve(&run(&machine, &mut random, "auth login --no-wait").envelope()["data"], "admin", &service.password);
+            approve(
+                &run(&machine, &mut random, "auth login --no-wait").envelope()["data"],
+                "admin",
+                &service.password,
+            );
         }
         // Half a second makes the token due, so most rounds renew it.
         std::thread::sleep(Duration::from_millis(500));
@@ -137,10 +186,17 @@ pub fn login_rounds(share: u64, mut run: impl FnMut(&Machine, &mut Rng, &str) ->
 #[test]
 fn a_warm_connection_that_died_costs_no_call() {
     let (machine, server) = shop(|_| {
-        Reply::Raw(Box::new(|stream| drop(stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 2\r\n\r\n{}"))))
+        Reply::Raw(Box::new(|stream| {
+            drop(stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 2\r\n\r\n{}"))
+        }))
     });
     machine.daemon();
-    for line in ["items get 1", "items create --yes", "items get 1", "items delete 1 --yes"] {
+    for line in [
+        "items get 1",
+        "items create --yes",
+        "items get 1",
+        "items delete 1 --yes",
+    ] {
         machine.data(line);
     }
     assert_eq!(server.seen().len(), 4);
@@ -150,23 +206,42 @@ fn a_warm_connection_that_died_costs_no_call() {
 fn an_approved_code_whose_tokens_were_lost_still_logs_in() {
     let machine = Machine::new().without_daemon();
     let service = AssetService::start(&machine, "", "");
-    approve(&machine.data("auth login --no-wait"), "admin", &service.password);
+    approve(
+        &machine.data("auth login --no-wait"),
+        "admin",
+        &service.password,
+    );
     let code = stored(&machine, "company")["pending"]["device_code"].take();
-    let form =
-        format!("grant_type=urn:ietf:params:oauth:grant-type:device_code&device_code={}", code.as_str().unwrap());
+    let form = format!(
+        "grant_type=urn:ietf:params:oauth:grant-type:device_code&device_code={}",
+        code.as_str().unwrap()
+    );
     // The poll of a daemon that is killed before it can store the reply.
     let poll = || {
         let mut stream = std::net::TcpStream::connect(service.url.replace("http://", "")).unwrap();
         let (device, length) = (machine.read("yuan/device-id"), form.len());
-        let headers = format!("x-device-id: {}\r\ncontent-type: application/x-www-form-urlencoded", device.trim());
-        write!(stream, "POST /oauth/token HTTP/1.0\r\n{headers}\r\ncontent-length: {length}\r\n\r\n{form}").unwrap();
+        let headers = format!(
+            "x-device-id: {}\r\ncontent-type: application/x-www-form-urlencoded",
+            device.trim()
+        );
+        write!(
+            stream,
+            "POST /oauth/token HTTP/1.0\r\n{headers}\r\ncontent-length: {length}\r\n\r\n{form}"
+        )
+        .unwrap();
         std::io::read_to_string(stream).unwrap()
     };
     assert!(poll().contains("access_token"));
     machine.data("org users");
-    assert!(poll().contains("invalid_grant"), "the code is spent once its tokens are used");
+    assert!(
+        poll().contains("invalid_grant"),
+        "the code is spent once its tokens are used"
+    );
     let database = rusqlite::Connection::open(machine.path("assets.db")).unwrap();
-    assert_eq!(database.query_row("SELECT count(*) FROM grants", [], |row| row.get(0)), Ok(1));
+    assert_eq!(
+        database.query_row("SELECT count(*) FROM grants", [], |row| row.get(0)),
+        Ok(1)
+    );
     machine.data("org users");
 }
 
@@ -179,7 +254,9 @@ fn a_token_that_was_rotated_just_before_a_kill_ends_the_login_clearly() {
     issuer.state().oldest_accepted = 2;
     issuer.state().withholds_tokens = true;
     let caller = machine.command("items list").spawn().unwrap();
-    eventually("the rotation", || (issuer.state().generation == 2).then_some(()));
+    eventually("the rotation", || {
+        (issuer.state().generation == 2).then_some(())
+    });
     issuer.state().withholds_tokens = false;
     machine.kill_daemon();
     let error = Ran::from(caller.wait_with_output().unwrap()).error(3, "login_expired");
@@ -199,21 +276,39 @@ fn a_storm_of_refusals_is_ridden_out_or_named() {
             _ => Reply::ok(json!({"id": 1})),
         });
         machine.write("rows.csv", "name\na\nb\nc\nd\n");
-        assert_eq!(machine.data("items update 1 --batch rows.csv --yes")["succeeded"], 4);
+        assert_eq!(
+            machine.data("items update 1 --batch rows.csv --yes")["succeeded"],
+            4
+        );
         assert_eq!(server.seen().len(), 12);
-        assert_eq!(machine.run("items get never").error(code, subtype)["retryable"], true);
+        assert_eq!(
+            machine.run("items get never").error(code, subtype)["retryable"],
+            true
+        );
         machine.run("items delete never --yes").error(code, subtype);
-        assert_eq!(server.seen().len(), 12 + 4 + 1, "a read is tried four times, and a write once");
+        assert_eq!(
+            server.seen().len(),
+            12 + 4 + 1,
+            "a read is tried four times, and a write once"
+        );
     }
 }
 
 #[test]
 fn a_time_to_retry_is_read_on_the_clock_of_the_service() {
-    for (name, time) in [("retry-after", "Fri, 01 Jan 2100 00:10:00 GMT"), ("x-ratelimit-reset", "4102445400")] {
+    for (name, time) in [
+        ("retry-after", "Fri, 01 Jan 2100 00:10:00 GMT"),
+        ("x-ratelimit-reset", "4102445400"),
+    ] {
         let (machine, _) = shop(move |_| {
-            Reply::json(429, json!({})).header("date", "Fri, 01 Jan 2100 00:00:00 GMT").header(name, time)
+            Reply::json(429, json!({}))
+                .header("date", "Fri, 01 Jan 2100 00:00:00 GMT")
+                .header(name, time)
         });
-        assert_eq!(machine.run("items get 1").error(5, "rate_limited")["retry_after"], 600);
+        assert_eq!(
+            machine.run("items get 1").error(5, "rate_limited")["retry_after"],
+            600
+        );
     }
 }
 
@@ -237,8 +332,12 @@ fn a_connection_that_stalls_or_drips_ends_at_the_timeout() {
     machine.daemon();
     at_once(3, |number| {
         let name = ["silent", "stalled", "dripping"][number];
-        machine.run(&format!("items get {name} --timeout 1")).error(6, "timeout");
-        machine.run(&format!("items get {name} --timeout 1 --out {name}.bin")).error(6, "timeout");
+        machine
+            .run(&format!("items get {name} --timeout 1"))
+            .error(6, "timeout");
+        machine
+            .run(&format!("items get {name} --timeout 1 --out {name}.bin"))
+            .error(6, "timeout");
         assert!(!machine.path(&format!("{name}.bin")).exists());
     });
 }
@@ -249,9 +348,24 @@ fn a_stalled_connection_ends_by_itself_and_leaves_a_write_unknown() {
     let (machine, server) = shop(never_done);
     at_once(4, |number| {
         let (verb, subtype) = [("get", "timeout"), ("delete --yes", "outcome_unknown")][number / 2];
-        machine.run(&format!("items {verb} {}", ["silent", "stalled"][number % 2])).error(6, subtype);
+        machine
+            .run(&format!(
+                "items {verb} {}",
+                ["silent", "stalled"][number % 2]
+            ))
+            .error(6, subtype);
     });
-    assert_eq!((server.seen().len(), machine.data("audit list --outcome unknown").as_array().unwrap().len()), (4, 2));
+    assert_eq!(
+        (
+            server.seen().len(),
+            machine
+                .data("audit list --outcome unknown")
+                .as_array()
+                .unwrap()
+                .len()
+        ),
+        (4, 2)
+    );
 }
 
 #[test]
@@ -262,10 +376,23 @@ fn soak_of_a_hundred_thousand_calls() {
     let process = format!("/proc/{}", machine.daemon());
     let tenths: Vec<_> = (0..10)
         .map(|_| {
-            at_once(64, |_| (0..157).for_each(|_| assert_eq!(machine.data("items get 1")["id"], 1)));
+            at_once(64, |_| {
+                (0..157).for_each(|_| assert_eq!(machine.data("items get 1")["id"], 1))
+            });
             let status = std::fs::read_to_string(format!("{process}/status")).unwrap();
-            let kib: u64 = status.split("VmRSS:").nth(1).unwrap().split_whitespace().next().unwrap().parse().unwrap();
-            (kib, std::fs::read_dir(format!("{process}/fd")).unwrap().count())
+            let kib: u64 = status
+                .split("VmRSS:")
+                .nth(1)
+                .unwrap()
+                .split_whitespace()
+                .next()
+                .unwrap()
+                .parse()
+                .unwrap();
+            (
+                kib,
+                std::fs::read_dir(format!("{process}/fd")).unwrap().count(),
+            )
         })
         .collect();
     println!("the daemon's KiB and descriptors after each tenth: {tenths:?}");

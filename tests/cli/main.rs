@@ -1,6 +1,10 @@
 //! The binary as users run it. The tests under `real` need programs that nobody here wrote, and run with `--ignored`.
 #![cfg(unix)]
-#![allow(clippy::unwrap_used, clippy::print_stdout, reason = "a test fails by panicking, and prints its counts")]
+#![allow(
+    clippy::unwrap_used,
+    clippy::print_stdout,
+    reason = "a test fails by panicking, and prints its counts"
+)]
 
 mod assets;
 mod batch;

@@ -22,10 +22,16 @@ impl Host {
 
     pub fn attach(machine: &Machine, command: &mut std::process::Command) -> Self {
         let mut server = command.stdin(Stdio::piped()).spawn().unwrap();
-        let mut host =
-            Self { replies: BufReader::new(server.stdout.take().unwrap()), server, _machine: machine.clone() };
+        let mut host = Self {
+            replies: BufReader::new(server.stdout.take().unwrap()),
+            server,
+            _machine: machine.clone(),
+        };
         let client = json!({"name": "test", "version": "1"});
-        host.ask("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}));
+        host.ask(
+            "initialize",
+            json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}),
+        );
         host.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
         host
     }
@@ -96,7 +102,11 @@ fn six_tools_say_what_they_may_do() {
     let tools = host.ask("tools/list", json!({}))["result"]["tools"].take();
     let hints = tools.as_array().unwrap().iter().map(|tool| {
         assert_eq!(tool["inputSchema"]["type"], "object");
-        json!([tool["name"], tool["annotations"]["readOnlyHint"], tool["annotations"]["destructiveHint"]])
+        json!([
+            tool["name"],
+            tool["annotations"]["readOnlyHint"],
+            tool["annotations"]["destructiveHint"]
+        ])
     });
     let expected = json!([
         ["search", true, false],
@@ -107,7 +117,10 @@ fn six_tools_say_what_they_may_do() {
         ["login", false, false],
     ]);
     assert_eq!(hints.collect::<Value>(), expected);
-    assert_eq!(host.ask("tools/call", json!({"name": "shell"}))["error"]["code"], -32602);
+    assert_eq!(
+        host.ask("tools/call", json!({"name": "shell"}))["error"]["code"],
+        -32602
+    );
 }
 
 #[test]
@@ -116,32 +129,78 @@ fn a_task_goes_from_search_through_login_to_a_write() {
     let mut host = Host::start(&machine);
     assert_eq!(host.data("schema", json!({}))[0]["name"], "demo");
     let command = host.data("search", json!({"query": "check out an asset"}))[0]["command"].take();
-    assert_eq!(host.data("schema", json!({"command": command}))["risk"], "write");
-    let recipe = host.result("schema", json!({"command": "yuan skills read demo leaving"}));
-    assert!(recipe["content"][0]["text"].as_str().unwrap().contains("assets reclaim"));
+    assert_eq!(
+        host.data("schema", json!({"command": command}))["risk"],
+        "write"
+    );
+    let recipe = host.result(
+        "schema",
+        json!({"command": "yuan skills read demo leaving"}),
+    );
+    assert!(
+        recipe["content"][0]["text"]
+            .as_str()
+            .unwrap()
+            .contains("assets reclaim")
+    );
 
-    let pending = host.data("login", json!({"service": "demo", "scopes": ["assets:write"]}));
-    assert_eq!(host.data("login", json!({"service": "demo", "status": true}))["state"], "pending");
+    let pending = host.data(
+        "login",
+        json!({"service": "demo", "scopes": ["assets:write"]}),
+    );
+    assert_eq!(
+        host.data("login", json!({"service": "demo", "status": true}))["state"],
+        "pending"
+    );
     approve(&pending);
-    let mut write = json!({"command": command, "arguments": {"id": "tag:LT-0042", "holder": "name:张三"}});
-    assert_eq!(host.refusal("write", write.clone()), "confirmation_required");
+    let mut write =
+        json!({"command": command, "arguments": {"id": "tag:LT-0042", "holder": "name:张三"}});
+    assert_eq!(
+        host.refusal("write", write.clone()),
+        "confirmation_required"
+    );
     write["confirm"] = true.into();
     host.data("write", write);
-    assert_eq!(host.data("read", json!({"command": "demo assets get tag:LT-0042"}))["holder_name"], "张三");
-    assert_eq!(machine.data("audit list").as_array().unwrap().len(), 2, "the preview and the write");
+    assert_eq!(
+        host.data("read", json!({"command": "demo assets get tag:LT-0042"}))["holder_name"],
+        "张三"
+    );
+    assert_eq!(
+        machine.data("audit list").as_array().unwrap().len(),
+        2,
+        "the preview and the write"
+    );
 
-    let id = host.data("read", json!({"command": "demo org users", "page_size": 2, "async": true}))["job_id"].take();
-    assert_eq!(host.data("job", json!({"action": "status", "job_id": id, "wait": 45}))["status"], "succeeded");
-    let rows = host.data("job", json!({"action": "result", "job_id": id, "fields": ["id"]}));
+    let id = host.data(
+        "read",
+        json!({"command": "demo org users", "page_size": 2, "async": true}),
+    )["job_id"]
+        .take();
+    assert_eq!(
+        host.data("job", json!({"action": "status", "job_id": id, "wait": 45}))["status"],
+        "succeeded"
+    );
+    let rows = host.data(
+        "job",
+        json!({"action": "result", "job_id": id, "fields": ["id"]}),
+    );
     assert_eq!(rows, json!([{"id": 1}, {"id": 2}]));
 }
 
 #[test]
 fn a_filtered_page_still_says_that_it_is_partial() {
     let mut host = Host::start(&Machine::new());
-    let result = host.result("read", json!({"command": "demo assets", "page_size": 3, "jq": ".data | length"}));
+    let result = host.result(
+        "read",
+        json!({"command": "demo assets", "page_size": 3, "jq": ".data | length"}),
+    );
     assert_eq!(result["content"][0]["text"], "3");
-    assert!(result["content"][1]["text"].as_str().unwrap().contains("\"has_more\":true"));
+    assert!(
+        result["content"][1]["text"]
+            .as_str()
+            .unwrap()
+            .contains("\"has_more\":true")
+    );
 }
 
 #[test]
@@ -151,28 +210,81 @@ fn nothing_is_written_without_confirm() {
     machine.write("photo.png", "private");
     let create = "shop items create";
     for (tool, input, subtype) in [
-        ("read", json!({"command": "shop items delete 1"}), "read_only"),
-        ("read", json!({"command": "shop items delete 1", "confirm": true}), "invalid_value"),
-        ("read", json!({"command": "api DELETE /items/1"}), "unknown_command"),
-        ("write", json!({"command": "service delete shop", "confirm": true}), "unknown_command"),
-        ("write", json!({"command": "shop items delete 1 --yes"}), "unknown_command"),
-        ("write", json!({"command": "shop items delete 1", "arguments": {"yes": true}}), "unknown_flag"),
-        ("write", json!({"command": "shop items delete", "arguments": {"id": "--yes"}}), "confirmation_required"),
-        ("write", json!({"command": create, "arguments": {"yes": "true"}}), "confirmation_required"),
-        ("write", json!({"command": create, "arguments": {"name": "a"}, "confirm": "true"}), "invalid_value"),
-        ("write", json!({"command": create, "arguments": {"file": "photo.png"}, "confirm": true}), "unknown_flag"),
+        (
+            "read",
+            json!({"command": "shop items delete 1"}),
+            "read_only",
+        ),
+        (
+            "read",
+            json!({"command": "shop items delete 1", "confirm": true}),
+            "invalid_value",
+        ),
+        (
+            "read",
+            json!({"command": "api DELETE /items/1"}),
+            "unknown_command",
+        ),
+        (
+            "write",
+            json!({"command": "service delete shop", "confirm": true}),
+            "unknown_command",
+        ),
+        (
+            "write",
+            json!({"command": "shop items delete 1 --yes"}),
+            "unknown_command",
+        ),
+        (
+            "write",
+            json!({"command": "shop items delete 1", "arguments": {"yes": true}}),
+            "unknown_flag",
+        ),
+        (
+            "write",
+            json!({"command": "shop items delete", "arguments": {"id": "--yes"}}),
+            "confirmation_required",
+        ),
+        (
+            "write",
+            json!({"command": create, "arguments": {"yes": "true"}}),
+            "confirmation_required",
+        ),
+        (
+            "write",
+            json!({"command": create, "arguments": {"name": "a"}, "confirm": "true"}),
+            "invalid_value",
+        ),
+        (
+            "write",
+            json!({"command": create, "arguments": {"file": "photo.png"}, "confirm": true}),
+            "unknown_flag",
+        ),
         (
             "write",
             json!({"command": "photos create", "arguments": {"photo": "photo.png"}, "confirm": true}),
             "invalid_value",
         ),
-        ("job", json!({"action": "result", "job_id": "--out=x"}), "unknown_job"),
+        (
+            "job",
+            json!({"action": "result", "job_id": "--out=x"}),
+            "unknown_job",
+        ),
     ] {
         assert_eq!(host.refusal(tool, input.clone()), subtype, "{input}");
     }
-    host.data("write", json!({"command": "shop items delete 1", "confirm": true, "dry_run": true}));
+    host.data(
+        "write",
+        json!({"command": "shop items delete 1", "confirm": true, "dry_run": true}),
+    );
     let mut narrowed = Host::start(&machine.with("YUAN_READ_ONLY", "1"));
-    assert_eq!(narrowed.refusal("write", json!({"command": "shop items delete 1", "confirm": true})), "read_only");
+    assert_eq!(
+        narrowed.refusal(
+            "write",
+            json!({"command": "shop items delete 1", "confirm": true})
+        ),
+        "read_only"
+    );
     assert!(server.seen().is_empty());
 }
 
@@ -180,16 +292,28 @@ fn nothing_is_written_without_confirm() {
 fn text_and_numbers_arrive_as_they_were_given() {
     let machine = Machine::new();
     let (server, mut host) = (shop(&machine), Host::start(&machine));
-    host.data("read", json!({"command": "shop items get -h", "arguments": {"q": "--help", "out": "x.json"}}));
-    assert_eq!(server.seen()[0].url.as_str(), format!("{}/items/-h?q=--help&out=x.json", server.url));
+    host.data(
+        "read",
+        json!({"command": "shop items get -h", "arguments": {"q": "--help", "out": "x.json"}}),
+    );
+    assert_eq!(
+        server.seen()[0].url.as_str(),
+        format!("{}/items/-h?q=--help&out=x.json", server.url)
+    );
     assert!(!machine.path("x.json").exists());
-    assert!(host.data("search", json!({"query": "--version"})).is_array());
+    assert!(
+        host.data("search", json!({"query": "--version"}))
+            .is_array()
+    );
 
     let body: Value = serde_json::from_str(
         r#"{"name": "--yes", "serial": 9007199254740993, "active": false, "tags": ["a", "-b"], "size": {"kg": 1.10}}"#,
     )
     .unwrap();
-    host.data("write", json!({"command": "shop items create", "arguments": body, "confirm": true}));
+    host.data(
+        "write",
+        json!({"command": "shop items create", "arguments": body, "confirm": true}),
+    );
     assert_eq!(server.seen()[1].json(), body);
 }
 
@@ -200,8 +324,15 @@ fn calls_leave_nothing_open() {
     let (_server, mut host) = (shop(&machine), Host::start(&machine));
     machine.daemon();
     let mut open_after = |calls| {
-        (0..calls).for_each(|_| drop(host.result("read", json!({"command": "shop items get 1", "jq": ".data"}))));
-        std::fs::read_dir(format!("/proc/{}/fd", host.server.id())).unwrap().count()
+        (0..calls).for_each(|_| {
+            drop(host.result(
+                "read",
+                json!({"command": "shop items get 1", "jq": ".data"}),
+            ))
+        });
+        std::fs::read_dir(format!("/proc/{}/fd", host.server.id()))
+            .unwrap()
+            .count()
     };
     // The last call's own may not be closed yet.
     let (early, late) = (open_after(2), open_after(15));
@@ -213,10 +344,23 @@ fn calls_leave_nothing_open() {
 fn the_official_client_lists_reads_and_meets_the_gate() {
     let machine = Machine::new();
     let mut npm = std::process::Command::new("npm");
-    npm.args(["install", "--silent", "--no-audit", "@modelcontextprotocol/sdk@1", "--prefix"]).arg(machine.path(""));
+    npm.args([
+        "install",
+        "--silent",
+        "--no-audit",
+        "@modelcontextprotocol/sdk@1",
+        "--prefix",
+    ])
+    .arg(machine.path(""));
     Ran::from(npm.output().unwrap()).text();
     machine.write("client.mjs", include_str!("mcp_client.mjs"));
-    let ran = Ran::from(machine.program("node").args(["client.mjs", env!("CARGO_BIN_EXE_yuan")]).output().unwrap());
+    let ran = Ran::from(
+        machine
+            .program("node")
+            .args(["client.mjs", env!("CARGO_BIN_EXE_yuan")])
+            .output()
+            .unwrap(),
+    );
     let expected = json!({
         "tools": ["search", "schema", "read", "write", "job", "login"],
         "read": [{"id": 1}, {"id": 2}],

@@ -11,14 +11,26 @@ fn answering(body: &'static str) -> Machine {
 #[test]
 fn the_demo_answers_on_a_fresh_machine_and_only_when_named() {
     let machine = Machine::new();
-    let reply = machine.run("demo org users --page 1 --page-size 10").envelope();
-    assert_eq!((reply["data"].as_array().unwrap().len(), &reply["meta"]["total"]), (10, &json!(300)));
+    let reply = machine
+        .run("demo org users --page 1 --page-size 10")
+        .envelope();
+    assert_eq!(
+        (
+            reply["data"].as_array().unwrap().len(),
+            &reply["meta"]["total"]
+        ),
+        (10, &json!(300))
+    );
     let hint = machine.run("org users").error(3, "no_service")["hint"].to_string();
     assert!(hint.contains("service add") && hint.contains("yuan demo"));
 
-    let total = machine.run("demo consumables stock-ins --page-all --page-limit 0 --jq '[.data[].quantity] | add'");
+    let total = machine.run(
+        "demo consumables stock-ins --page-all --page-limit 0 --jq '[.data[].quantity] | add'",
+    );
     let database = rusqlite::Connection::open(machine.path("yuan/demo/demo.db")).unwrap();
-    let sum: i64 = database.query_row("SELECT sum(quantity) FROM stock_ins", [], |row| row.get(0)).unwrap();
+    let sum: i64 = database
+        .query_row("SELECT sum(quantity) FROM stock_ins", [], |row| row.get(0))
+        .unwrap();
     assert_eq!(total.text(), format!("{sum}\n"));
 }
 
@@ -41,12 +53,25 @@ fn each_kind_of_failure_has_its_exit_code() {
         (429, 5, "rate_limited"),
         (503, 6, "unavailable"),
     ] {
-        let error = machine.run(&format!("items get {status}")).error(code, subtype);
-        assert_eq!((&error["code"], &error["request_id"]), (&json!("E7"), &json!("req-456")));
-        assert_eq!(error["retry_after"], if code >= 5 { json!(600) } else { json!(null) });
+        let error = machine
+            .run(&format!("items get {status}"))
+            .error(code, subtype);
+        assert_eq!(
+            (&error["code"], &error["request_id"]),
+            (&json!("E7"), &json!("req-456"))
+        );
+        assert_eq!(
+            error["retry_after"],
+            if code >= 5 { json!(600) } else { json!(null) }
+        );
     }
-    machine.run("version --api-version 2").error(2, "invalid_value");
-    machine.with("YUAN_API_VERSION", "9").run("items get 1").error(2, "invalid_value");
+    machine
+        .run("version --api-version 2")
+        .error(2, "invalid_value");
+    machine
+        .with("YUAN_API_VERSION", "9")
+        .run("items get 1")
+        .error(2, "invalid_value");
     assert_eq!(machine.data("version --api-version 1")["api_version"], 1);
 }
 
@@ -55,22 +80,60 @@ fn a_usage_error_suggests_what_runs() {
     let machine = Machine::new();
     for (line, subtype, suggestion) in [
         ("demo asets", "unknown_command", "yuan demo assets"),
-        ("demo assets show 1", "unknown_command", "yuan demo assets get 1"),
-        ("demo assets list --statos=idle", "unknown_flag", "yuan demo assets list --status=idle"),
-        ("demo assets list --status idel", "invalid_value", "yuan demo assets list --status idle"),
-        ("demo assets list --limit 3", "unknown_flag", "yuan demo assets list --page-size 3"),
-        ("demo assets --output tabel", "invalid_value", "yuan demo assets --output table"),
+        (
+            "demo assets show 1",
+            "unknown_command",
+            "yuan demo assets get 1",
+        ),
+        (
+            "demo assets list --statos=idle",
+            "unknown_flag",
+            "yuan demo assets list --status=idle",
+        ),
+        (
+            "demo assets list --status idel",
+            "invalid_value",
+            "yuan demo assets list --status idle",
+        ),
+        (
+            "demo assets list --limit 3",
+            "unknown_flag",
+            "yuan demo assets list --page-size 3",
+        ),
+        (
+            "demo assets --output tabel",
+            "invalid_value",
+            "yuan demo assets --output table",
+        ),
         ("servce list", "unknown_command", "yuan service list"),
         ("service lst", "unknown_command", "yuan service list"),
-        ("demo assets get", "missing_argument", "yuan demo assets get --help"),
-        ("demo assets --page 0", "invalid_value", "yuan demo assets list --help"),
-        ("demo assets lend 1 --holder 1 --due-date 2027-02-30", "invalid_value", "yuan demo assets lend --help"),
+        (
+            "demo assets get",
+            "missing_argument",
+            "yuan demo assets get --help",
+        ),
+        (
+            "demo assets --page 0",
+            "invalid_value",
+            "yuan demo assets list --help",
+        ),
+        (
+            "demo assets lend 1 --holder 1 --due-date 2027-02-30",
+            "invalid_value",
+            "yuan demo assets lend --help",
+        ),
         ("demo org", "missing_argument", "yuan demo org --help"),
     ] {
-        assert_eq!(machine.run(line).error(2, subtype)["suggestion"], suggestion);
+        assert_eq!(
+            machine.run(line).error(2, subtype)["suggestion"],
+            suggestion
+        );
         machine.run(suggestion).text();
     }
-    assert_eq!(machine.data("--service demo --page-size 1 asset")[0]["id"], 1);
+    assert_eq!(
+        machine.data("--service demo --page-size 1 asset")[0]["id"],
+        1
+    );
     assert_eq!(machine.data("jobs"), json!([]));
 }
 
@@ -81,53 +144,106 @@ fn numbers_keep_their_digits_and_keys_their_order() {
     );
     let record = r#"{"z":9007199254740993,"a":1.10,"m":123456789012345678901234567890,"t":"张"}"#;
     for shell in [&machine, &machine.without_daemon()] {
-        assert!(shell.run("items get 1").text().ends_with(&format!("\"data\":{record}}}\n")));
+        assert!(
+            shell
+                .run("items get 1")
+                .text()
+                .ends_with(&format!("\"data\":{record}}}\n"))
+        );
     }
     assert_eq!(machine.run("items get 1 --jq .data").text().trim(), record);
-    assert_eq!(machine.run("items get 1 --jsonl --fields t,a --ascii").text(), "{\"t\":\"\\u5f20\",\"a\":1.10}\n");
+    assert_eq!(
+        machine
+            .run("items get 1 --jsonl --fields t,a --ascii")
+            .text(),
+        "{\"t\":\"\\u5f20\",\"a\":1.10}\n"
+    );
 }
 
 #[test]
 fn jq_has_the_filters_that_people_bring() {
-    let machine =
-        answering(r#"[{"id":1,"k":"a","n":"x,\"y\""},{"id":2,"k":"b","n":null},{"id":3,"k":"a","n":"t\tu"}]"#);
+    let machine = answering(
+        r#"[{"id":1,"k":"a","n":"x,\"y\""},{"id":2,"k":"b","n":null},{"id":3,"k":"a","n":"t\tu"}]"#,
+    );
     for (filter, printed) in [
         (".data[].id", "1\n2\n3"),
-        (".data[] | [.id, .n] | @csv", "1,\"x,\"\"y\"\"\"\n2,\n3,\"t\tu\""),
+        (
+            ".data[] | [.id, .n] | @csv",
+            "1,\"x,\"\"y\"\"\"\n2,\n3,\"t\tu\"",
+        ),
         (".data[2] | [.id, .n, true] | @tsv", "3\tt\\tu\ttrue"),
-        (".data | group_by(.k) | map({k: .[0].k, n: length})", r#"[{"k":"a","n":2},{"k":"b","n":1}]"#),
+        (
+            ".data | group_by(.k) | map({k: .[0].k, n: length})",
+            r#"[{"k":"a","n":2},{"k":"b","n":1}]"#,
+        ),
         ("[.data[] | select(.id | IN(1, 3)) | .id]", "[1,3]"),
         (".data | INDEX(.id) | keys", r#"["1","2","3"]"#),
         (r#".data | map(.n) | .[1:] | join("-")"#, "-t\tu"),
         (".data[] | select(.k == $k) | .id", "2"),
-        (r#""\(.data | length) rows, \(.data[0].k | ascii_upcase)""#, "3 rows, A"),
+        (
+            r#""\(.data | length) rows, \(.data[0].k | ascii_upcase)""#,
+            "3 rows, A",
+        ),
         ("reduce .data[] as $row (0; . + $row.id * 2)", "12"),
         (
             "{half: (.data[1].id / 2), odd: [1 / 2, nan, -infinite]}",
             r#"{"half":1,"odd":[0.5,null,-1.7976931348623157e308]}"#,
         ),
         ("[.. | numbers] | length > 3", "true"),
-        (".data[0] | with_entries(select(.key == \"id\"))", r#"{"id":1}"#),
+        (
+            ".data[0] | with_entries(select(.key == \"id\"))",
+            r#"{"id":1}"#,
+        ),
     ] {
         machine.write("filter.jq", format!("\u{FEFF}{filter}"));
-        assert_eq!(machine.run("items --jq-file filter.jq --arg k=b").text(), format!("{printed}\n"), "{filter}");
+        assert_eq!(
+            machine.run("items --jq-file filter.jq --arg k=b").text(),
+            format!("{printed}\n"),
+            "{filter}"
+        );
     }
-    assert_eq!(machine.run_with_input("items --jq-file -", ".data[0].k").text(), "a\n");
+    assert_eq!(
+        machine
+            .run_with_input("items --jq-file -", ".data[0].k")
+            .text(),
+        "a\n"
+    );
     for filter in ["env", "$ENV", "input", "halt", "import \"x\" as x; ."] {
-        machine.run(&format!("items --jq '{filter}'")).error(2, "jq_syntax");
+        machine
+            .run(&format!("items --jq '{filter}'"))
+            .error(2, "jq_syntax");
     }
-    machine.run("items --jq '.data[] | .id + .k'").error(2, "jq_failed");
+    machine
+        .run("items --jq '.data[] | .id + .k'")
+        .error(2, "jq_failed");
 }
 
 #[test]
 fn a_filter_that_runs_away_ends_in_an_error() {
     let machine = answering("[]");
-    for filter in ["def f: 1 + f; f", "def f: f; f", "\"x\" * 1000000 | repeat(.)"] {
-        machine.run(&format!("items --jq '{filter}'")).error(2, "jq_limit");
+    for filter in [
+        "def f: 1 + f; f",
+        "def f: f; f",
+        "\"x\" * 1000000 | repeat(.)",
+    ] {
+        machine
+            .run(&format!("items --jq '{filter}'"))
+            .error(2, "jq_limit");
     }
     // No word in it loops, yet each step has nine times as much.
-    machine.run(&format!("items --jq '{}.'", "[.,.,.,.,.,.,.,.,.]|".repeat(15))).error(2, "jq_limit");
-    machine.run(&format!("items --jq '{}1{}'", "[".repeat(5000), "]".repeat(5000))).error(2, "jq_limit");
+    machine
+        .run(&format!(
+            "items --jq '{}.'",
+            "[.,.,.,.,.,.,.,.,.]|".repeat(15)
+        ))
+        .error(2, "jq_limit");
+    machine
+        .run(&format!(
+            "items --jq '{}1{}'",
+            "[".repeat(5000),
+            "]".repeat(5000)
+        ))
+        .error(2, "jq_limit");
 }
 
 #[test]
@@ -135,14 +251,23 @@ fn every_form_prints_the_rows() {
     let machine = answering(r#"[{"id":7,"name":"=1+1","user":{"name":"张三"},"n":-2}]"#);
     for (form, printed) in [
         ("id-only", "7\n"),
-        ("jsonl --fields id,user.name", "{\"id\":7,\"user\":{\"name\":\"张三\"}}\n"),
+        (
+            "jsonl --fields id,user.name",
+            "{\"id\":7,\"user\":{\"name\":\"张三\"}}\n",
+        ),
         ("csv", "id,name,user.name,n\n7,'=1+1,张三,-2\n"),
         ("toon --fields id,n", "[1]{id,n}:\n  7,-2\n"),
     ] {
-        assert_eq!(machine.run(&format!("items --output {form}")).text(), printed);
+        assert_eq!(
+            machine.run(&format!("items --output {form}")).text(),
+            printed
+        );
     }
     assert!(
-        machine.run("items --fields nope").envelope()["meta"]["notice"].as_str().unwrap().contains("id, name, user, n")
+        machine.run("items --fields nope").envelope()["meta"]["notice"]
+            .as_str()
+            .unwrap()
+            .contains("id, name, user, n")
     );
 }
 
@@ -152,29 +277,48 @@ fn a_file_is_replaced_only_when_confirmed() {
     machine.write("rows.csv", "mine");
     machine.run("items --out rows.csv").error(10, "file_exists");
     assert_eq!(
-        shop(|seen| page_of(seen, 3)).0.run("items --out a.xls").error(2, "invalid_value")["suggestion"],
+        shop(|seen| page_of(seen, 3))
+            .0
+            .run("items --out a.xls")
+            .error(2, "invalid_value")["suggestion"],
         "yuan items --out a.xlsx"
     );
-    machine.run("items --out nowhere/rows.csv").error(2, "invalid_file");
-    assert_eq!((machine.read("rows.csv").as_str(), server.seen().len()), ("mine", 0));
+    machine
+        .run("items --out nowhere/rows.csv")
+        .error(2, "invalid_file");
+    assert_eq!(
+        (machine.read("rows.csv").as_str(), server.seen().len()),
+        ("mine", 0)
+    );
     assert_eq!(machine.data("items --out rows.csv --yes")["rows"], 3);
     assert_eq!(machine.read("rows.csv"), "\u{FEFF}id\r\n1\r\n2\r\n3\r\n");
 }
 
 #[test]
 fn unsafe_characters_are_refused_going_in_and_removed_coming_out() {
-    let (machine, server) = shop(|_| Reply::ok(json!({"name": "a\u{202E}b\u{1B}[31m", "team": "👩\u{200D}💻"})));
+    let (machine, server) =
+        shop(|_| Reply::ok(json!({"name": "a\u{202E}b\u{1B}[31m", "team": "👩\u{200D}💻"})));
     let reply = machine.run("items get 1").envelope();
     assert_eq!(
         (&reply["data"], &reply["meta"]["sanitized"]),
         (&json!({"name": "ab", "team": "👩\u{200D}💻"}), &json!(2))
     );
-    assert_eq!(machine.run("items get 1 --jq '.data.name + \"\\u001b\"'").text(), "ab\n");
+    assert_eq!(
+        machine
+            .run("items get 1 --jq '.data.name + \"\\u001b\"'")
+            .text(),
+        "ab\n"
+    );
     machine.data("items get 1 --out exact.json");
     assert!(machine.read("exact.json").contains('\u{202E}'));
 
-    let error = machine.run("items create --name a\u{200B}b --yes").error(2, "unsafe_character");
-    assert_eq!((&error["field"], &error["code_point"]), (&json!("name"), &json!("U+200B")));
+    let error = machine
+        .run("items create --name a\u{200B}b --yes")
+        .error(2, "unsafe_character");
+    assert_eq!(
+        (&error["field"], &error["code_point"]),
+        (&json!("name"), &json!("U+200B"))
+    );
     machine.data("items create --name a\u{200B}b --strip-unsafe --yes");
     assert_eq!(server.seen().last().unwrap().json(), json!({"name": "ab"}));
 }
@@ -182,17 +326,32 @@ fn unsafe_characters_are_refused_going_in_and_removed_coming_out() {
 #[test]
 fn reads_are_retried_and_bounded() {
     let (machine, server) = shop(|seen| match (seen.path(), seen.number) {
-        ("/items/slow", _) => Reply::Raw(Box::new(|stream| drop(std::io::Read::read(stream, &mut [0])))),
+        ("/items/slow", _) => Reply::Raw(Box::new(|stream| {
+            drop(std::io::Read::read(stream, &mut [0]))
+        })),
         (_, 0) => Reply::cut(),
         (_, 1) => Reply::json(429, json!({})).header("retry-after", 1),
         _ => Reply::ok(json!({"id": 1})),
     });
-    let ran = machine.with("YUAN_TOKEN", "never-shown").run("items get 1 --debug --quiet");
-    assert_eq!((&ran.envelope()["data"]["id"], server.seen().len()), (&json!(1), 3));
-    assert!(
-        ran.notes().iter().any(|note| note["headers"]["authorization"] == "***") && !ran.stderr.contains("never-shown")
+    let ran = machine
+        .with("YUAN_TOKEN", "never-shown")
+        .run("items get 1 --debug --quiet");
+    assert_eq!(
+        (&ran.envelope()["data"]["id"], server.seen().len()),
+        (&json!(1), 3)
     );
-    assert_eq!(machine.run("items get slow --timeout 0.3").error(6, "timeout")["retryable"], true);
+    assert!(
+        ran.notes()
+            .iter()
+            .any(|note| note["headers"]["authorization"] == "***")
+            && !ran.stderr.contains("never-shown")
+    );
+    assert_eq!(
+        machine
+            .run("items get slow --timeout 0.3")
+            .error(6, "timeout")["retryable"],
+        true
+    );
 }
 
 #[test]
@@ -203,30 +362,54 @@ fn a_long_error_is_shortened() {
             json!({"errors": (0..3000).map(|n| json!({"field": n, "message": "太长".repeat(40)})).collect::<Vec<_>>()}),
         )
     });
-    assert_eq!(machine.run("items get 1 --ascii").error(1, "refused")["shortened"], true);
-    machine.run(&format!("items create --name {}", "x".repeat(20_000))).error(10, "confirmation_required");
+    assert_eq!(
+        machine.run("items get 1 --ascii").error(1, "refused")["shortened"],
+        true
+    );
+    machine
+        .run(&format!("items create --name {}", "x".repeat(20_000)))
+        .error(10, "confirmation_required");
 }
 
 #[test]
 fn slow_work_reports_its_progress() {
     let (machine, _) = shop(|seen| {
-        std::thread::sleep(std::time::Duration::from_millis(if seen.count("page") == Some(2) { 3500 } else { 0 }));
+        std::thread::sleep(std::time::Duration::from_millis(
+            if seen.count("page") == Some(2) {
+                3500
+            } else {
+                0
+            },
+        ));
         page_of(seen, 4)
     });
     let note = &machine.run("items --page-all --page-size 2").notes()[0];
-    assert_eq!((&note["level"], &note["done"], &note["total"]), (&json!("progress"), &json!(2), &json!(4)));
+    assert_eq!(
+        (&note["level"], &note["done"], &note["total"]),
+        (&json!("progress"), &json!(2), &json!(4))
+    );
 }
 
 #[test]
 fn machine_fields_do_not_change_with_the_language() {
     let machine = Machine::new();
-    let [mut en, mut zh] = [("LANG", "C"), ("LANG", "zh_CN.UTF-8")]
-        .map(|(name, value)| machine.with(name, value).run("demo asets").error(2, "unknown_command"));
+    let [mut en, mut zh] = [("LANG", "C"), ("LANG", "zh_CN.UTF-8")].map(|(name, value)| {
+        machine
+            .with(name, value)
+            .run("demo asets")
+            .error(2, "unknown_command")
+    });
     for field in ["message", "hint"] {
-        assert!(en[field].take().as_str().unwrap().is_ascii() && !zh[field].take().as_str().unwrap().is_ascii());
+        assert!(
+            en[field].take().as_str().unwrap().is_ascii()
+                && !zh[field].take().as_str().unwrap().is_ascii()
+        );
     }
     assert_eq!(en, zh);
     machine.data("config set language zh");
     assert_eq!(machine.data("config get language")["source"], "config");
-    assert_eq!(machine.with("YUAN_LANG", "en").data("config get language")["source"], "YUAN_LANG");
+    assert_eq!(
+        machine.with("YUAN_LANG", "en").data("config get language")["source"],
+        "YUAN_LANG"
+    );
 }

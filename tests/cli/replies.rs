@@ -10,38 +10,79 @@ use crate::support::{Machine, Ran, Reply, Scripted, Seen};
 /// A service whose `things get N` gives the Nth of `replies`: a status, a media type and a body.
 fn answering(replies: Vec<(u16, &'static str, Vec<u8>)>, more: Value) -> Machine {
     let server = Scripted::start(move |seen| {
-        let (status, kind, body) = replies[seen.path().rsplit('/').next().unwrap().parse::<usize>().unwrap()].clone();
+        let (status, kind, body) = replies[seen
+            .path()
+            .rsplit('/')
+            .next()
+            .unwrap()
+            .parse::<usize>()
+            .unwrap()]
+        .clone();
         Reply::new(status, kind, body).header("x-request-id", "req-1")
     });
     let machine = Machine::new();
-    machine.add("shop", &server.url, json!({"/things/{n}": {"get": {}}}), more);
+    machine.add(
+        "shop",
+        &server.url,
+        json!({"/things/{n}": {"get": {}}}),
+        more,
+    );
     machine
 }
 
 fn as_json<'a>(bodies: impl IntoIterator<Item = &'a Value>) -> Vec<(u16, &'static str, Vec<u8>)> {
-    bodies.into_iter().map(|body| (200, "application/json", body.to_string().into())).collect()
+    bodies
+        .into_iter()
+        .map(|body| (200, "application/json", body.to_string().into()))
+        .collect()
 }
 
 fn says(error: &Value, words: &str) {
-    assert!(error["message"].as_str().unwrap().contains(words), "{error}");
+    assert!(
+        error["message"].as_str().unwrap().contains(words),
+        "{error}"
+    );
 }
 
 #[test]
 fn a_wrapper_that_reports_failure_inside_200_is_an_error() {
     let cases = [
         (json!({"ok": false, "error": "out of ink"}), json!(200)),
-        (json!({"success": false, "message": "out of ink", "data": null}), json!(200)),
-        (json!({"success": false, "errors": [{"code": 7, "message": "out of ink"}], "result": null}), json!(200)),
-        (json!({"errcode": 40014, "errmsg": "out of ink"}), json!(40014)),
-        (json!({"code": 7, "msg": "out of ink", "data": {}}), json!(7)),
-        (json!({"code": "A0230", "msg": "out of ink", "data": null}), json!("A0230")),
-        (json!({"code": 500, "msg": "out of ink", "data": false, "time": 1700000000}), json!(500)),
+        (
+            json!({"success": false, "message": "out of ink", "data": null}),
+            json!(200),
+        ),
+        (
+            json!({"success": false, "errors": [{"code": 7, "message": "out of ink"}], "result": null}),
+            json!(200),
+        ),
+        (
+            json!({"errcode": 40014, "errmsg": "out of ink"}),
+            json!(40014),
+        ),
+        (
+            json!({"code": 7, "msg": "out of ink", "data": {}}),
+            json!(7),
+        ),
+        (
+            json!({"code": "A0230", "msg": "out of ink", "data": null}),
+            json!("A0230"),
+        ),
+        (
+            json!({"code": 500, "msg": "out of ink", "data": false, "time": 1700000000}),
+            json!(500),
+        ),
     ];
     let machine = answering(as_json(cases.iter().map(|case| &case.0)), json!({}));
     for (number, (_, code)) in cases.iter().enumerate() {
-        let error = machine.run(&format!("things get {number}")).error(1, "refused");
+        let error = machine
+            .run(&format!("things get {number}"))
+            .error(1, "refused");
         says(&error, "out of ink");
-        assert_eq!((&error["code"], &error["request_id"]), (code, &json!("req-1")));
+        assert_eq!(
+            (&error["code"], &error["request_id"]),
+            (code, &json!("req-1"))
+        );
     }
 }
 
@@ -69,8 +110,13 @@ fn the_first_error_rule_that_holds_decides() {
         {"when": [{"at": "body.ret", "is": [4]}], "type": "not_found", "message": "why", "code": "ret"},
         {"when": [{"at": "body.ret", "not": [0]}], "message": "why", "code": "ret"},
     ]});
-    let reply =
-        |status, ret, why: &str| (status, "application/json", json!({"ret": ret, "why": why}).to_string().into());
+    let reply = |status, ret, why: &str| {
+        (
+            status,
+            "application/json",
+            json!({"ret": ret, "why": why}).to_string().into(),
+        )
+    };
     let replies = vec![
         reply(409, 9, "exists"),
         reply(200, 4, "over quota"),
@@ -80,7 +126,10 @@ fn the_first_error_rule_that_holds_decides() {
     ];
     let machine = answering(replies, rules);
     assert_eq!(machine.data("things get 0")["why"], "exists");
-    assert_eq!(machine.run("things get 1").error(5, "rate_limited")["retry_after"], 90);
+    assert_eq!(
+        machine.run("things get 1").error(5, "rate_limited")["retry_after"],
+        90
+    );
     assert_eq!(machine.run("things get 2").error(1, "not_found")["code"], 4);
     says(&machine.run("things get 3").error(1, "refused"), "odd");
     assert_eq!(machine.data("things get 4")["ret"], 0);
@@ -96,7 +145,11 @@ fn odd_bodies_are_read_or_refused_with_their_cause() {
             (200, "application/json", br#"{"id": 1, "na"#.into()),
             (200, "application/json", b"{\"name\": \"\xff\"}".into()),
             (200, "text/html", br#"{"id": 1}"#.into()),
-            (200, "application/json; charset=gbk", b"{\"name\": \"\xd5\xc5\xc8\xfd\"}".into()),
+            (
+                200,
+                "application/json; charset=gbk",
+                b"{\"name\": \"\xd5\xc5\xc8\xfd\"}".into(),
+            ),
             (200, "application/json", b"\xef\xbb\xbf{\"id\": 1}".into()),
             (200, "text/plain; charset=iso-8859-1", b"caf\xe9".into()),
             (204, "application/json", Vec::new()),
@@ -109,15 +162,27 @@ fn odd_bodies_are_read_or_refused_with_their_cause() {
     says(&run(1).error(1, "server_error"), "Sign in");
     run(2).error(1, "invalid_reply");
     run(3).error(1, "invalid_reply");
-    let expected =
-        [json!({"id": 1}), json!({"name": "张三"}), json!({"id": 1}), json!({"text": "café"}), json!({}), json!({})];
-    assert_eq!([4, 5, 6, 7, 8, 9].map(|number| run(number).envelope()["data"].take()), expected);
+    let expected = [
+        json!({"id": 1}),
+        json!({"name": "张三"}),
+        json!({"id": 1}),
+        json!({"text": "café"}),
+        json!({}),
+        json!({}),
+    ];
+    assert_eq!(
+        [4, 5, 6, 7, 8, 9].map(|number| run(number).envelope()["data"].take()),
+        expected
+    );
 }
 
 const STREAM_HEAD: &str = "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\n\r\n";
 
 fn chunk(text: &str) -> String {
-    format!("data: {}\n\n", json!({"choices": [{"delta": {"content": text}, "finish_reason": null}]}))
+    format!(
+        "data: {}\n\n",
+        json!({"choices": [{"delta": {"content": text}, "finish_reason": null}]})
+    )
 }
 
 /// A service whose `chats get N` streams, with no overlay.
@@ -136,8 +201,14 @@ fn chatting(script: impl Fn(&Seen) -> Reply + Send + Sync + 'static) -> Machine 
 /// The Nth of `bodies` is sent a byte at a time, and ends with the connection.
 fn streaming(bodies: Vec<String>) -> Machine {
     chatting(move |seen| {
-        let body = format!("{STREAM_HEAD}{}", bodies[seen.path()[7..].parse::<usize>().unwrap()]);
-        Reply::Raw(Box::new(move |stream| body.bytes().for_each(|byte| drop(stream.write_all(&[byte])))))
+        let body = format!(
+            "{STREAM_HEAD}{}",
+            bodies[seen.path()[7..].parse::<usize>().unwrap()]
+        );
+        Reply::Raw(Box::new(move |stream| {
+            body.bytes()
+                .for_each(|byte| drop(stream.write_all(&[byte])))
+        }))
     })
 }
 
@@ -149,41 +220,77 @@ fn a_whole_stream_is_one_envelope_when_piped_and_text_with_stream() {
         format!("{start}data: [DONE]"),
         format!("{start}data: [DONE]\n\n").replace('\n', "\r\n"),
         format!("{start}data: [DONE]\n\n").replace("\n\n", "\n"),
-        format!("{start}data: {}\n\n", json!({"choices": [{"delta": {}, "finish_reason": "stop"}]})),
+        format!(
+            "{start}data: {}\n\n",
+            json!({"choices": [{"delta": {}, "finish_reason": "stop"}]})
+        ),
     ];
     let machine = streaming(bodies.clone());
     for number in 0..bodies.len() {
-        assert_eq!(machine.data(&format!("chats get {number}")), json!({"text": "你好, world"}), "{number}");
-        assert_eq!(machine.run(&format!("chats get {number} --stream")).text(), "你好, world\n");
+        assert_eq!(
+            machine.data(&format!("chats get {number}")),
+            json!({"text": "你好, world"}),
+            "{number}"
+        );
+        assert_eq!(
+            machine.run(&format!("chats get {number} --stream")).text(),
+            "你好, world\n"
+        );
     }
 }
 
 #[test]
 fn a_stream_that_fails_or_is_cut_never_passes_for_a_whole_one() {
     let endings = [
-        ("data: {\"error\": {\"message\": \"overloaded\"}}\n\ndata: [DONE]\n\n", 1, "refused"),
+        (
+            "data: {\"error\": {\"message\": \"overloaded\"}}\n\ndata: [DONE]\n\n",
+            1,
+            "refused",
+        ),
         ("event: error\ndata: overloaded\n\n", 1, "refused"),
-        ("data: {\"code\": 500, \"message\": \"overloaded\"}\n\n", 1, "refused"),
+        (
+            "data: {\"code\": 500, \"message\": \"overloaded\"}\n\n",
+            1,
+            "refused",
+        ),
         ("", 6, "interrupted"),
         ("data: {\"choices\": [{\"del", 6, "interrupted"),
         ("da", 6, "interrupted"),
     ];
-    let machine = streaming(endings.iter().map(|ending| chunk("Half") + ending.0).collect());
+    let machine = streaming(
+        endings
+            .iter()
+            .map(|ending| chunk("Half") + ending.0)
+            .collect(),
+    );
     for (number, (_, code, subtype)) in endings.into_iter().enumerate() {
-        let error = machine.run(&format!("chats get {number}")).error(code, subtype);
+        let error = machine
+            .run(&format!("chats get {number}"))
+            .error(code, subtype);
         assert_eq!(error["partial_text"], "Half");
-        assert_eq!(error["message"].as_str().unwrap().contains("overloaded"), code == 1, "{error}");
+        assert_eq!(
+            error["message"].as_str().unwrap().contains("overloaded"),
+            code == 1,
+            "{error}"
+        );
         let live = machine.run(&format!("chats get {number} --stream"));
         assert_eq!(live.stdout, "Half\n");
-        Ran { stdout: String::new(), ..live }.error(code, subtype);
+        Ran {
+            stdout: String::new(),
+            ..live
+        }
+        .error(code, subtype);
     }
 }
 
 #[test]
 fn events_that_are_not_text_are_kept_as_they_are() {
     let line = json!({"id": 1, "error": "the build broke"});
-    let machine = streaming(vec![format!("event: log\ndata: {line}\n\ndata: two\ndata: lines\n\n")]);
-    let events = json!([{"event": "log", "data": line}, {"event": "message", "data": "two\nlines"}]);
+    let machine = streaming(vec![format!(
+        "event: log\ndata: {line}\n\ndata: two\ndata: lines\n\n"
+    )]);
+    let events =
+        json!([{"event": "log", "data": line}, {"event": "message", "data": "two\nlines"}]);
     assert_eq!(machine.data("chats get 0")["events"], events);
 }
 
@@ -194,16 +301,28 @@ fn text_is_printed_before_the_stream_ends() {
     let machine = chatting(move |_| {
         let released = released.clone();
         Reply::Raw(Box::new(move |stream| {
-            stream.write_all(format!("{STREAM_HEAD}{}", chunk("first")).as_bytes()).unwrap();
+            stream
+                .write_all(format!("{STREAM_HEAD}{}", chunk("first")).as_bytes())
+                .unwrap();
             released.lock().unwrap().recv().unwrap();
-            stream.write_all(format!("{}data: [DONE]\n\n", chunk(" \u{202e}second")).as_bytes()).unwrap();
+            stream
+                .write_all(format!("{}data: [DONE]\n\n", chunk(" \u{202e}second")).as_bytes())
+                .unwrap();
         }))
     });
     let mut child = machine.command("chats get 0 --stream").spawn().unwrap();
     let mut first = [0; 5];
-    child.stdout.as_mut().unwrap().read_exact(&mut first).unwrap();
+    child
+        .stdout
+        .as_mut()
+        .unwrap()
+        .read_exact(&mut first)
+        .unwrap();
     release.send(()).unwrap();
-    assert_eq!((&first, Ran::from(child.wait_with_output().unwrap()).text()), (b"first", " second\n"));
+    assert_eq!(
+        (&first, Ran::from(child.wait_with_output().unwrap()).text()),
+        (b"first", " second\n")
+    );
 }
 
 #[test]
@@ -225,12 +344,32 @@ fn submitted_work_is_polled_to_its_end() {
         json!({"/exports": {"post": {"x-yuan-poll": poll}}, "/exports/{id}": {"get": {}}}),
         json!({}),
     );
-    assert_eq!(machine.data("exports create --field kind=good --yes"), json!({"phase": "ready", "rows": 9}));
+    assert_eq!(
+        machine.data("exports create --field kind=good --yes"),
+        json!({"phase": "ready", "rows": 9})
+    );
     assert_eq!(server.seen().len(), 4);
-    says(&machine.run("exports create --field kind=bad --yes").error(1, "work_failed"), "disk full");
-    let late = machine.run("exports create --field kind=slow --yes --timeout 3").error(6, "timeout");
-    assert_eq!((&late["write_applied"], &late["record"]), (&json!(true), &json!({"export_id": "slow"})));
-    assert_eq!(server.seen().iter().filter(|seen| seen.method == "POST").count(), 3);
+    says(
+        &machine
+            .run("exports create --field kind=bad --yes")
+            .error(1, "work_failed"),
+        "disk full",
+    );
+    let late = machine
+        .run("exports create --field kind=slow --yes --timeout 3")
+        .error(6, "timeout");
+    assert_eq!(
+        (&late["write_applied"], &late["record"]),
+        (&json!(true), &json!({"export_id": "slow"}))
+    );
+    assert_eq!(
+        server
+            .seen()
+            .iter()
+            .filter(|seen| seen.method == "POST")
+            .count(),
+        3
+    );
 }
 
 #[test]
@@ -252,16 +391,37 @@ fn the_cache_always_revalidates_and_keeps_identities_apart() {
         .header("etag", etag)
     });
     let ann = Machine::new().with("YUAN_TOKEN", "ann");
-    ann.add("shop", &server.url, json!({"/things/{name}": {"get": {}}}), json!({}));
+    ann.add(
+        "shop",
+        &server.url,
+        json!({"/things/{name}": {"get": {}}}),
+        json!({}),
+    );
     ann.daemon();
-    let was_conditional = || server.seen().pop().unwrap().header("if-none-match").is_some();
-    for (name, is_kept) in [("one", true), ("short", true), ("full", false), ("counted", false), ("private", false)] {
+    let was_conditional = || {
+        server
+            .seen()
+            .pop()
+            .unwrap()
+            .header("if-none-match")
+            .is_some()
+    };
+    for (name, is_kept) in [
+        ("one", true),
+        ("short", true),
+        ("full", false),
+        ("counted", false),
+        ("private", false),
+    ] {
         let line = format!("things get {name}");
         assert_eq!(ann.data(&line), ann.data(&line));
         assert_eq!(was_conditional(), is_kept, "{name}");
     }
     assert_eq!(server.seen().len(), 10);
-    assert_eq!(ann.with("YUAN_TOKEN", "bob").data("things get one")["for"], "Bearer bob");
+    assert_eq!(
+        ann.with("YUAN_TOKEN", "bob").data("things get one")["for"],
+        "Bearer bob"
+    );
     assert!(!was_conditional());
     *version.lock().unwrap() = 2;
     assert_eq!(ann.data("things get one")["etag"], "\"2\"");

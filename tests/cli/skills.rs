@@ -12,11 +12,17 @@ fn source(path: &str) -> String {
 
 fn references() -> Vec<String> {
     let entries = std::fs::read_dir(format!("{FOLDER}/references")).unwrap();
-    entries.map(|entry| format!("references/{}", entry.unwrap().file_name().display())).collect()
+    entries
+        .map(|entry| format!("references/{}", entry.unwrap().file_name().display()))
+        .collect()
 }
 
 pub fn blocks<'a>(text: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
-    text.split("```").skip(1).step_by(2).filter_map(move |block| block.strip_prefix(language)).map(str::trim_start)
+    text.split("```")
+        .skip(1)
+        .step_by(2)
+        .filter_map(move |block| block.strip_prefix(language))
+        .map(str::trim_start)
 }
 
 fn follow(machine: &Machine, text: &str) {
@@ -38,13 +44,18 @@ pub struct Reader {
 impl Reader {
     pub fn run(&mut self, machine: &Machine, line: &str) {
         let ran = machine.run(&line.replace("JOB_ID", &self.job));
-        assert!(ran.code == 0 && !(ran.stdout.clone() + &ran.stderr).contains("No row has"), "{line}: {ran:?}");
+        assert!(
+            ran.code == 0 && !(ran.stdout.clone() + &ran.stderr).contains("No row has"),
+            "{line}: {ran:?}"
+        );
         let data = &serde_json::from_str::<Value>(&ran.stdout).unwrap_or_default()["data"];
         if let Some(password) = data["password"].as_str() {
             self.password = password.into();
         }
         match data["verification_url"].is_string() {
-            true if data["sign_in"].is_null() => crate::login::person::approve(data, "admin", &self.password),
+            true if data["sign_in"].is_null() => {
+                crate::login::person::approve(data, "admin", &self.password)
+            }
             true => approve(data),
             false => {}
         }
@@ -63,13 +74,14 @@ pub fn approve(pending: &Value) {
 
 #[test]
 fn every_command_in_the_skill_runs() {
-    let description =
-        json!({"openapi": "3.0.3", "info": {"title": "Shop", "version": "1"}, "paths": {"/items": {"get": {}}}});
+    let description = json!({"openapi": "3.0.3", "info": {"title": "Shop", "version": "1"}, "paths": {"/items": {"get": {}}}});
     let shop = Scripted::start(move |_| Reply::ok(description.clone()));
     for page in references().into_iter().chain(["SKILL.md".into()]) {
         let (machine, mut text) = (Machine::new(), source(&page));
         let host = Machine::new();
-        let service = text.contains("example.com").then(|| AssetService::start(&host, "", ""));
+        let service = text
+            .contains("example.com")
+            .then(|| AssetService::start(&host, "", ""));
         if let Some(service) = &service {
             let secret = host.data("server apps create importer --role admin")["app_secret"].take();
             machine.write("secret.txt", secret.as_str().unwrap());
@@ -87,9 +99,20 @@ fn every_flag_in_the_prose_exists() {
     for page in references().into_iter().chain(["SKILL.md".into()]) {
         let text = source(&page);
         let prose: String = text.split("```").step_by(2).collect();
-        for flag in prose.split('`').filter(|code| code.starts_with("--") && !code.starts_with("---")) {
-            let takes = |command| !machine.run(&format!("{command} {flag}")).stderr.contains("unknown_flag");
-            assert!(["demo assets create", "service add"].into_iter().any(takes), "{page}: {flag}");
+        for flag in prose
+            .split('`')
+            .filter(|code| code.starts_with("--") && !code.starts_with("---"))
+        {
+            let takes = |command| {
+                !machine
+                    .run(&format!("{command} {flag}"))
+                    .stderr
+                    .contains("unknown_flag")
+            };
+            assert!(
+                ["demo assets create", "service add"].into_iter().any(takes),
+                "{page}: {flag}"
+            );
         }
     }
 }
@@ -99,54 +122,115 @@ fn the_skill_is_short_and_has_valid_front_matter() {
     let text = Machine::new().run("skills read yuan").text().to_owned();
     // Markdown like this takes about a token for every four bytes.
     assert!(text.len() < 4500, "{} bytes", text.len());
-    let front = text.strip_prefix("---\n").unwrap().split_once("\n---\n").unwrap().0;
-    let fields: Vec<_> = front.lines().filter_map(|line| line.split_once(": ")).collect();
+    let front = text
+        .strip_prefix("---\n")
+        .unwrap()
+        .split_once("\n---\n")
+        .unwrap()
+        .0;
+    let fields: Vec<_> = front
+        .lines()
+        .filter_map(|line| line.split_once(": "))
+        .collect();
     let version = format!("\"{}\"", env!("CARGO_PKG_VERSION"));
-    let [("name", "yuan"), ("description", description), ("license", "MIT"), ("  version", stated)] = fields[..] else {
+    let [
+        ("name", "yuan"),
+        ("description", description),
+        ("license", "MIT"),
+        ("  version", stated),
+    ] = fields[..]
+    else {
         panic!("{fields:?}");
     };
     assert_eq!(stated, version);
-    assert!(description.len() <= 1024 && !description.contains(": ") && !description.contains(" #"));
-    assert!(references().iter().all(|path| text.contains(&format!("]({path})"))));
+    assert!(
+        description.len() <= 1024 && !description.contains(": ") && !description.contains(" #")
+    );
+    assert!(
+        references()
+            .iter()
+            .all(|path| text.contains(&format!("]({path})")))
+    );
 }
 
 #[test]
 fn references_and_recipes_are_read_as_text() {
     let machine = Machine::new();
     for path in references() {
-        assert_eq!(machine.run(&format!("skills read yuan {path}")).text(), source(&path));
+        assert_eq!(
+            machine.run(&format!("skills read yuan {path}")).text(),
+            source(&path)
+        );
     }
-    assert_eq!(machine.run("skills read yuan bulk").text(), source("references/bulk.md"));
+    assert_eq!(
+        machine.run("skills read yuan bulk").text(),
+        source("references/bulk.md")
+    );
     let found = machine.data("search 员工离职")[0]["command"].take();
     let recipe = machine.run(found.as_str().unwrap());
-    assert!(recipe.text().contains("yuan demo assets reclaim") && !recipe.text().contains("stocktakes"));
-    assert!(machine.run("skills read demo").text().contains("stocktakes"));
-    let choices = machine.run("skills read demo nothing").error(2, "invalid_value")["choices"].take();
+    assert!(
+        recipe.text().contains("yuan demo assets reclaim") && !recipe.text().contains("stocktakes")
+    );
+    assert!(
+        machine
+            .run("skills read demo")
+            .text()
+            .contains("stocktakes")
+    );
+    let choices = machine
+        .run("skills read demo nothing")
+        .error(2, "invalid_value")["choices"]
+        .take();
     assert_eq!(choices, machine.data("skills list")[1]["parts"]);
-    machine.run("skills read yuan ../../Cargo.toml").error(2, "invalid_value");
-    machine.run("skills read nothing").error(3, "unknown_service");
+    machine
+        .run("skills read yuan ../../Cargo.toml")
+        .error(2, "invalid_value");
+    machine
+        .run("skills read nothing")
+        .error(3, "unknown_service");
 }
 
 #[test]
 fn it_is_installed_for_the_hosts_that_are_present_and_edits_are_kept() {
     let machine = Machine::new();
-    let states =
-        |line: &str| json!(machine.run(&format!("{line} --jq .data[].state")).text().lines().collect::<Vec<_>>());
+    let states = |line: &str| {
+        json!(
+            machine
+                .run(&format!("{line} --jq .data[].state"))
+                .text()
+                .lines()
+                .collect::<Vec<_>>()
+        )
+    };
     std::fs::create_dir(machine.path(".claude")).unwrap();
     assert_eq!(states("skill install"), json!(["installed", "installed"]));
     assert!(!machine.path(".codex").exists());
-    assert_eq!(machine.read(".agents/skills/yuan/SKILL.md"), machine.run("skills read").text());
+    assert_eq!(
+        machine.read(".agents/skills/yuan/SKILL.md"),
+        machine.run("skills read").text()
+    );
 
     machine.write(".claude/skills/yuan/references/bulk.md", "mine");
     machine.write(".claude/skills/yuan/notes.md", "mine");
     assert_eq!(states("skills install"), json!(["current", "edited"]));
-    assert_eq!(machine.read(".claude/skills/yuan/references/bulk.md"), "mine");
-    assert_eq!(machine.data("skills list")[0]["installed"][1]["state"], "edited");
-    assert_eq!(states("skills install --yes"), json!(["current", "updated"]));
+    assert_eq!(
+        machine.read(".claude/skills/yuan/references/bulk.md"),
+        "mine"
+    );
+    assert_eq!(
+        machine.data("skills list")[0]["installed"][1]["state"],
+        "edited"
+    );
+    assert_eq!(
+        states("skills install --yes"),
+        json!(["current", "updated"])
+    );
     assert_eq!(machine.read(".claude/skills/yuan/notes.md"), "mine");
 
     assert_eq!(states("skills install --dir project"), json!(["installed"]));
     assert!(machine.path("project/yuan/references/install.md").exists());
     machine.write("file", "");
-    machine.run("skills install --dir file").error(2, "invalid_file");
+    machine
+        .run("skills install --dir file")
+        .error(2, "invalid_file");
 }

@@ -46,7 +46,13 @@ impl Installed {
             None => Reply::new(404, "text/plain", "none"),
         });
         let (machine, keys) = (Machine::new(), new_keys());
-        let installed = Self { machine, program: program.into(), server, files, keys };
+        let installed = Self {
+            machine,
+            program: program.into(),
+            server,
+            files,
+            keys,
+        };
         std::fs::create_dir_all(installed.machine.path(program).parent().unwrap()).unwrap();
         installed.stamp(program, "1.9.0");
         installed
@@ -55,12 +61,18 @@ impl Installed {
     /// Copies the binary, with a release's settings in it.
     fn stamp(&self, name: &str, version: &str) {
         let mut binary = std::fs::read(env!("CARGO_BIN_EXE_yuan")).unwrap();
-        let settings = format!("{version}\0id-{version}\0{}\0{}\0", self.server.url, self.keys.pk.to_base64());
+        let settings = format!(
+            "{version}\0id-{version}\0{}\0{}\0",
+            self.server.url,
+            self.keys.pk.to_base64()
+        );
         let start = memchr::memmem::find(&binary, MARKER).unwrap() + MARKER.len();
         binary[start..][..settings.len()].copy_from_slice(settings.as_bytes());
         // A file that this process wrote may still be open in another test's child, and could then not be run.
         self.machine.write("stamped", binary);
-        let run = |program, words: &[&str]| Ran::from(self.machine.program(program).args(words).output().unwrap());
+        let run = |program, words: &[&str]| {
+            Ran::from(self.machine.program(program).args(words).output().unwrap())
+        };
         run("install", &["-m", "755", "stamped", name]).text();
         if cfg!(target_os = "macos") {
             run("codesign", &["--force", "--sign", "-", name]).text();
@@ -75,9 +87,18 @@ impl Installed {
     fn publish(&self, releases: &[(&str, Vec<u8>)], keys: &KeyPair) {
         let versions = releases.iter().map(|(version, binary)| {
             self.serve(&format!("/v{version}/yuan"), binary.clone());
-            let (url, sha256) = (format!("{}/v{version}/yuan", self.server.url), hex::encode(Sha256::digest(binary)));
-            let platforms = [("linux", "amd64"), ("linux", "arm64"), ("darwin", "amd64"), ("darwin", "arm64")];
-            let assets = platforms.map(|(os, arch)| json!({"os": os, "arch": arch, "url": url, "sha256": sha256}));
+            let (url, sha256) = (
+                format!("{}/v{version}/yuan", self.server.url),
+                hex::encode(Sha256::digest(binary)),
+            );
+            let platforms = [
+                ("linux", "amd64"),
+                ("linux", "arm64"),
+                ("darwin", "amd64"),
+                ("darwin", "arm64"),
+            ];
+            let assets = platforms
+                .map(|(os, arch)| json!({"os": os, "arch": arch, "url": url, "sha256": sha256}));
             json!({"version": format!("v{version}"), "assets": assets})
         });
         let manifest = json!({"latest": format!("v{}", releases[0].0), "versions": versions.collect::<Value>()});
@@ -92,7 +113,12 @@ impl Installed {
     }
 
     fn run_on(&self, machine: &Machine, line: &str) -> Ran {
-        machine.program(machine.path(&self.program)).args(line.split(' ')).output().unwrap().into()
+        machine
+            .program(machine.path(&self.program))
+            .args(line.split(' '))
+            .output()
+            .unwrap()
+            .into()
     }
 
     fn run(&self, line: &str) -> Ran {
@@ -106,7 +132,12 @@ impl Installed {
     #[track_caller]
     fn assert_untouched(&self) {
         assert_eq!(self.data("version")["version"], "1.9.0");
-        assert_eq!(std::fs::read_dir(self.machine.path(&self.program).parent().unwrap()).unwrap().count(), 1);
+        assert_eq!(
+            std::fs::read_dir(self.machine.path(&self.program).parent().unwrap())
+                .unwrap()
+                .count(),
+            1
+        );
     }
 }
 
@@ -114,16 +145,26 @@ impl Installed {
 fn a_build_without_a_release_address_says_so() {
     let machine = Machine::new();
     machine.run("upgrade").error(3, "upgrade_unavailable");
-    machine.run("upgrade --check").error(3, "upgrade_unavailable");
+    machine
+        .run("upgrade --check")
+        .error(3, "upgrade_unavailable");
     let server = Scripted::start(|_| Reply::cut());
-    machine.with("YUAN_UPDATE_URL", &server.url).run("upgrade").error(3, "upgrade_unavailable");
+    machine
+        .with("YUAN_UPDATE_URL", &server.url)
+        .run("upgrade")
+        .error(3, "upgrade_unavailable");
     assert!(server.seen().is_empty());
 }
 
 #[test]
 fn versions_are_compared_as_semver_and_never_go_down_unasked() {
     let installed = Installed::at("bin/yuan");
-    for (latest, is_later) in [("1.10.0", true), ("1.9.0", false), ("1.9.0+2", false), ("1.9.0-rc.1", false)] {
+    for (latest, is_later) in [
+        ("1.10.0", true),
+        ("1.9.0", false),
+        ("1.9.0+2", false),
+        ("1.9.0-rc.1", false),
+    ] {
         installed.offer(latest);
         let data = installed.data("upgrade --check");
         assert_eq!([&data["current"], &data["latest"]], ["1.9.0", latest]);
@@ -131,7 +172,12 @@ fn versions_are_compared_as_semver_and_never_go_down_unasked() {
     }
     installed.offer("1.2.0");
     assert_eq!(installed.data("upgrade")["upgraded"], false);
-    assert_eq!(installed.run("upgrade --to 1.3.0").error(2, "invalid_value")["choices"], json!(["1.2.0"]));
+    assert_eq!(
+        installed
+            .run("upgrade --to 1.3.0")
+            .error(2, "invalid_value")["choices"],
+        json!(["1.2.0"])
+    );
     installed.assert_untouched();
     assert_eq!(installed.data("upgrade --to v1.2.0")["current"], "1.2.0");
     assert_eq!(installed.run("--version").text(), "yuan 1.2.0\n");
@@ -142,7 +188,10 @@ fn a_bad_release_leaves_the_old_one_working() {
     let installed = Installed::at("bin/yuan");
     let refused = |code, subtype, cause: &str| {
         let error = installed.run("upgrade").error(code, subtype);
-        assert!(error["message"].as_str().unwrap().contains(cause), "{error}");
+        assert!(
+            error["message"].as_str().unwrap().contains(cause),
+            "{error}"
+        );
         installed.assert_untouched();
     };
     installed.publish(&[("2.0.0", script("2.0.0"))], &new_keys());
@@ -160,9 +209,17 @@ fn a_bad_release_leaves_the_old_one_working() {
     refused(3, "upgrade_rejected", "does not run");
 
     installed.offer("2.0.0");
-    let set_mode = |name, mode| std::fs::set_permissions(installed.machine.path(name), PermissionsExt::from_mode(mode));
+    let set_mode = |name, mode| {
+        std::fs::set_permissions(
+            installed.machine.path(name),
+            PermissionsExt::from_mode(mode),
+        )
+    };
     set_mode("", 0o755).and(set_mode("bin", 0o555)).unwrap();
-    let mut upgrade = installed.machine.without_daemon().program(installed.machine.path("bin/yuan"));
+    let mut upgrade = installed
+        .machine
+        .without_daemon()
+        .program(installed.machine.path("bin/yuan"));
     if rustix::process::geteuid().is_root() {
         upgrade.uid(NOBODY);
     }
@@ -176,13 +233,27 @@ fn a_mirror_serves_the_binary_too_and_a_link_stays_a_link() {
     let installed = Installed::at("bin/yuan");
     installed.offer("2.0.0");
     let files = std::mem::take(&mut *installed.files.lock().unwrap());
-    files.into_iter().for_each(|(path, bytes)| installed.serve(&format!("/mirror{path}"), bytes));
-    let machine = installed.machine.with("YUAN_UPDATE_URL", &format!("{}/mirror", installed.server.url));
+    files
+        .into_iter()
+        .for_each(|(path, bytes)| installed.serve(&format!("/mirror{path}"), bytes));
+    let machine = installed.machine.with(
+        "YUAN_UPDATE_URL",
+        &format!("{}/mirror", installed.server.url),
+    );
     std::os::unix::fs::symlink("bin/yuan", machine.path("link")).unwrap();
     machine.write("bin/.yuan-upgrade-killed", "");
-    Ran::from(machine.program(machine.path("link")).arg("upgrade").output().unwrap()).envelope();
+    Ran::from(
+        machine
+            .program(machine.path("link"))
+            .arg("upgrade")
+            .output()
+            .unwrap(),
+    )
+    .envelope();
     assert_eq!(installed.run("--version").text(), "yuan 2.0.0\n");
-    assert!(machine.path("link").is_symlink() && !machine.path("bin/.yuan-upgrade-killed").exists());
+    assert!(
+        machine.path("link").is_symlink() && !machine.path("bin/.yuan-upgrade-killed").exists()
+    );
 }
 
 #[test]
@@ -190,29 +261,53 @@ fn the_daemon_a_pending_login_and_unedited_skills_move_to_the_new_version() {
     let installed = Installed::at("bin/yuan");
     let machine = &installed.machine;
     installed.stamp("next", "2.0.0");
-    installed.publish(&[("2.0.0", std::fs::read(machine.path("next")).unwrap())], &installed.keys);
-    ["kept", "edited", "removed"].iter().for_each(|dir| drop(installed.data(&format!("skills install --dir {dir}"))));
+    installed.publish(
+        &[("2.0.0", std::fs::read(machine.path("next")).unwrap())],
+        &installed.keys,
+    );
+    ["kept", "edited", "removed"]
+        .iter()
+        .for_each(|dir| drop(installed.data(&format!("skills install --dir {dir}"))));
     machine.write("edited/yuan/references/bulk.md", "mine");
     std::fs::remove_dir_all(machine.path("removed/yuan")).unwrap();
     let pending = installed.data("auth login --service demo --no-wait");
     assert_eq!(installed.data("daemon status")["version"], "1.9.0");
 
-    let mut host = Host::attach(machine, machine.program(machine.path("bin/yuan")).arg("mcp"));
+    let mut host = Host::attach(
+        machine,
+        machine.program(machine.path("bin/yuan")).arg("mcp"),
+    );
     host.data("login", json!({"service": "demo", "status": true}));
 
     let data = installed.data("upgrade");
     // The old version still serves this host, and leaves the skills alone.
     host.data("schema", json!({}));
     assert_eq!([&data["previous"], &data["current"]], ["1.9.0", "2.0.0"]);
-    assert!(machine.read("kept/yuan/SKILL.md").contains("version: \"2.0.0\""));
-    assert!(machine.read("edited/yuan/SKILL.md").contains("version: \"1.9.0\""));
+    assert!(
+        machine
+            .read("kept/yuan/SKILL.md")
+            .contains("version: \"2.0.0\"")
+    );
+    assert!(
+        machine
+            .read("edited/yuan/SKILL.md")
+            .contains("version: \"1.9.0\"")
+    );
     assert!(!machine.path("removed/yuan").exists());
     assert_eq!(installed.data("daemon status")["version"], "2.0.0");
-    let link: url::Url = pending["verification_url"].as_str().unwrap().parse().unwrap();
-    eventually("the consent page", || std::net::TcpStream::connect(link.authority()).ok());
+    let link: url::Url = pending["verification_url"]
+        .as_str()
+        .unwrap()
+        .parse()
+        .unwrap();
+    eventually("the consent page", || {
+        std::net::TcpStream::connect(link.authority()).ok()
+    });
     crate::skills::approve(&pending);
-    let wait =
-        format!("auth login --service demo --device-code {} --wait 100", pending["device_code"].as_str().unwrap());
+    let wait = format!(
+        "auth login --service demo --device-code {} --wait 100",
+        pending["device_code"].as_str().unwrap()
+    );
     assert_eq!(installed.data(&wait)["state"], "authorized");
 }
 
@@ -220,21 +315,55 @@ fn the_daemon_a_pending_login_and_unedited_skills_move_to_the_new_version() {
 fn old_and_new_builds_by_turns_share_their_data_and_replace_the_daemon_once() {
     let installed = Installed::at("bin/yuan");
     installed.stamp("new", "2.0.0");
-    let (machine, service) = (&installed.machine, Scripted::start(|seen| Reply::ok(json!({"id": seen.number}))));
-    machine.without_daemon().add("shop", &service.url, json!({"/items": {"post": {}}}), Value::Null);
+    let (machine, service) = (
+        &installed.machine,
+        Scripted::start(|seen| Reply::ok(json!({"id": seen.number}))),
+    );
+    machine.without_daemon().add(
+        "shop",
+        &service.url,
+        json!({"/items": {"post": {}}}),
+        Value::Null,
+    );
     let create = |program: &str, key: usize| {
         let line = format!("items create --yes --idempotency-key {key}");
-        Ran::from(machine.program(machine.path(program)).args(line.split(' ')).output().unwrap()).envelope()
+        Ran::from(
+            machine
+                .program(machine.path(program))
+                .args(line.split(' '))
+                .output()
+                .unwrap(),
+        )
+        .envelope()
     };
-    for (key, turn) in ["bin/yuan", "new", "bin/yuan", "new", "bin/yuan"].windows(2).enumerate() {
+    for (key, turn) in ["bin/yuan", "new", "bin/yuan", "new", "bin/yuan"]
+        .windows(2)
+        .enumerate()
+    {
         let (first, again) = (create(turn[0], key), create(turn[1], key));
-        assert_eq!((&first["data"]["id"], &again["data"]["id"]), (&json!(key), &json!(key)));
+        assert_eq!(
+            (&first["data"]["id"], &again["data"]["id"]),
+            (&json!(key), &json!(key))
+        );
     }
     let log = installed.data("daemon logs").to_string();
-    assert_eq!(["1.9.0", "2.0.0"].map(|version| log.matches(version).count()), [1, 1], "{log}");
-    assert_eq!((service.seen().len(), installed.data("audit list").as_array().unwrap().len()), (4, 8));
+    assert_eq!(
+        ["1.9.0", "2.0.0"].map(|version| log.matches(version).count()),
+        [1, 1],
+        "{log}"
+    );
+    assert_eq!(
+        (
+            service.seen().len(),
+            installed.data("audit list").as_array().unwrap().len()
+        ),
+        (4, 8)
+    );
     let daemon = installed.data("doctor")[2].take();
-    assert_eq!((&daemon["check"], &daemon["status"]), (&json!("daemon"), &json!("warning")));
+    assert_eq!(
+        (&daemon["check"], &daemon["status"]),
+        (&json!("daemon"), &json!("warning"))
+    );
 }
 
 #[test]
@@ -249,15 +378,28 @@ fn a_package_manager_keeps_its_binary() {
             json!({"yuanPackage": "@a/b"}),
             "npm install --global '@a/b@latest'",
         ),
-        ("Cellar/acme/1.9.0", "INSTALL_RECEIPT.json", json!({}), "brew upgrade acme"),
-        (".cargo", ".crates2.json", cargo, "cargo install --locked --git https://git.example.com/yuan"),
+        (
+            "Cellar/acme/1.9.0",
+            "INSTALL_RECEIPT.json",
+            json!({}),
+            "brew upgrade acme",
+        ),
+        (
+            ".cargo",
+            ".crates2.json",
+            cargo,
+            "cargo install --locked --git https://git.example.com/yuan",
+        ),
     ] {
         let machine = installed.machine.without_daemon();
         std::fs::create_dir_all(machine.path(&format!("{package}/bin"))).unwrap();
         machine.write(&format!("{package}/{file}"), contents.to_string());
         installed.program = format!("{package}/bin/yuan");
         std::fs::hard_link(machine.path("bin/yuan"), machine.path(&installed.program)).unwrap();
-        assert_eq!(installed.run("upgrade").error(3, "upgrade_unavailable")["command"], command);
+        assert_eq!(
+            installed.run("upgrade").error(3, "upgrade_unavailable")["command"],
+            command
+        );
         assert_eq!(installed.data("upgrade --check")["command"], command);
     }
 }
@@ -267,7 +409,9 @@ fn the_check_is_daily_in_the_background_and_can_be_off() {
     let installed = Installed::at("bin/yuan");
     installed.offer("2.0.0");
     let machine = installed.machine.with("YUAN_NO_UPDATE_NOTIFIER", "");
-    let notice = |machine: &Machine| installed.run_on(machine, "version").envelope()["meta"]["notice"].take();
+    let notice = |machine: &Machine| {
+        installed.run_on(machine, "version").envelope()["meta"]["notice"].take()
+    };
     installed.data("config set update_check false");
     assert!(notice(&machine).is_null());
     installed.data("config set update_check true");
@@ -279,11 +423,19 @@ fn the_check_is_daily_in_the_background_and_can_be_off() {
     assert!(notice(&machine).is_null());
     drop(silence);
     let told = eventually("a notice", || notice(&machine).as_str().map(str::to_owned));
-    assert!(told.contains("2.0.0") && told.contains("yuan upgrade"), "{told}");
+    assert!(
+        told.contains("2.0.0") && told.contains("yuan upgrade"),
+        "{told}"
+    );
     assert!(notice(&machine).is_null());
     assert_eq!(installed.server.seen().len(), 2);
 
-    machine.write("yuan/upkeep.json", json!({"format": 1, "checked_at": "2020-01-01T00:00:00Z"}).to_string());
-    eventually("the next day's notice", || notice(&machine).is_string().then_some(()));
+    machine.write(
+        "yuan/upkeep.json",
+        json!({"format": 1, "checked_at": "2020-01-01T00:00:00Z"}).to_string(),
+    );
+    eventually("the next day's notice", || {
+        notice(&machine).is_string().then_some(())
+    });
     assert_eq!(installed.server.seen().len(), 4);
 }

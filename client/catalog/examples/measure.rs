@@ -17,16 +17,32 @@ fn main() -> Result<(), Box<dyn Error>> {
     for file in env::args().skip(1) {
         let start = Instant::now();
         let location = Url::from_file_path(fs::canonicalize(&file)?).map_err(|()| "not a file")?;
-        let mut read = |url: &Url| fs::read(url.to_file_path().unwrap_or_default()).map_err(yuan_shared::Error::bug);
-        let document = Source { location, bytes: fs::read(&file)? };
-        let bytes =
-            compile(Sources { document, overlays: Vec::new(), read: &mut read, previous: None, base_url: None })
-                .map_err(show)?;
+        let mut read = |url: &Url| {
+            fs::read(url.to_file_path().unwrap_or_default()).map_err(yuan_shared::Error::bug)
+        };
+        let document = Source {
+            location,
+            bytes: fs::read(&file)?,
+        };
+        let bytes = compile(Sources {
+            document,
+            overlays: Vec::new(),
+            read: &mut read,
+            previous: None,
+            base_url: None,
+        })
+        .map_err(show)?;
         fs::write(&stored, &bytes)?;
         let compiling = start.elapsed();
 
-        let listings = Index::open(stored.path()).and_then(|index| index.listings()).map_err(show)?;
-        let words: Vec<_> = listings[listings.len() / 2].command.iter().map(String::as_str).collect();
+        let listings = Index::open(stored.path())
+            .and_then(|index| index.listings())
+            .map_err(show)?;
+        let words: Vec<_> = listings[listings.len() / 2]
+            .command
+            .iter()
+            .map(String::as_str)
+            .collect();
         let calling = median(|| {
             let index = Index::open(stored.path())?;
             if let Resolution::Command { id, .. } = index.resolve(&words)? {

@@ -29,9 +29,21 @@ struct Addresses {
 const FOLDERS: &[Folder] = include!(concat!(env!("OUT_DIR"), "/services.rs"));
 
 pub fn builtins() -> Vec<Builtin> {
-    let builtin = |&Folder { name, addresses, document, overlay }| {
-        let Addresses { spec, base_url } = serde_json::from_str(addresses).expect("an embedded service.json is valid");
-        Builtin { name, document, overlay, spec, base_url }
+    let builtin = |&Folder {
+                       name,
+                       addresses,
+                       document,
+                       overlay,
+                   }| {
+        let Addresses { spec, base_url } =
+            serde_json::from_str(addresses).expect("an embedded service.json is valid");
+        Builtin {
+            name,
+            document,
+            overlay,
+            spec,
+            base_url,
+        }
     };
     FOLDERS.iter().map(builtin).collect()
 }

@@ -66,33 +66,63 @@ pub fn diff(old: &Index, new: &Index) -> Result<Changes> {
     let mut changes = of_service(old, new)?;
     let (before, after) = (operations(old)?, operations(new)?);
     let (old_commands, new_commands) = (old.about()?.commands, new.about()?.commands);
-    let by_command: HashMap<_, _> = before.iter().map(|operation| (&operation.command, operation)).collect();
+    let by_command: HashMap<_, _> = before
+        .iter()
+        .map(|operation| (&operation.command, operation))
+        .collect();
     let mut origins: HashSet<_> = before.iter().filter_map(own_origin).collect();
     let mut kept = HashSet::new();
-    for (number, (operation, former)) in
-        after.iter().zip(counterparts(&old.identities()?, &new.identities()?)).enumerate()
+    for (number, (operation, former)) in after
+        .iter()
+        .zip(counterparts(&old.identities()?, &new.identities()?))
+        .enumerate()
     {
         // A new operation can also take over the name or the address of a riskier one.
-        let shadowed = if former.is_none() { old.route(&operation.method, &operation.path)? } else { None };
-        let rivals = former.or(shadowed.map(|id| id.0)).map(|former| &before[former]);
-        let risk = rivals.into_iter().chain(by_command.get(&operation.command).copied()).map(|it| it.risk).max();
+        let shadowed = if former.is_none() {
+            old.route(&operation.method, &operation.path)?
+        } else {
+            None
+        };
+        let rivals = former
+            .or(shadowed.map(|id| id.0))
+            .map(|former| &before[former]);
+        let risk = rivals
+            .into_iter()
+            .chain(by_command.get(&operation.command).copied())
+            .map(|it| it.risk)
+            .max();
         if let Some(risk) = risk.filter(|risk| *risk > operation.risk) {
             let (from, to) = (spelled(risk), spelled(operation.risk));
-            changes.held.push(msg!("catalog.held_risk", command = name(operation), from = from, to = to));
+            changes.held.push(msg!(
+                "catalog.held_risk",
+                command = name(operation),
+                from = from,
+                to = to
+            ));
         }
-        if let Some(origin) = own_origin(operation).filter(|origin| origins.insert(origin.clone())) {
-            changes.held.push(msg!("catalog.held_origin", command = name(operation), origin = origin));
+        if let Some(origin) = own_origin(operation).filter(|origin| origins.insert(origin.clone()))
+        {
+            changes.held.push(msg!(
+                "catalog.held_origin",
+                command = name(operation),
+                origin = origin
+            ));
         }
         match former.filter(|former| *former < old_commands) {
             _ if number >= new_commands => {}
             Some(former) => {
                 kept.insert(former);
-                changes.changed.extend(of_command(&before[former], operation));
+                changes
+                    .changed
+                    .extend(of_command(&before[former], operation));
             }
             None => changes.added.push(name(operation)),
         }
     }
-    changes.removed = (0..old_commands).filter(|number| !kept.contains(number)).map(|it| name(&before[it])).collect();
+    changes.removed = (0..old_commands)
+        .filter(|number| !kept.contains(number))
+        .map(|it| name(&before[it]))
+        .collect();
     Ok(changes)
 }
 
@@ -100,59 +130,109 @@ fn of_service(old: &Index, new: &Index) -> Result<Changes> {
     let conventions = |index: &Index| {
         let mut conventions = index.conventions()?;
         // Scopes that only follow from the reads change with every new kind of read.
-        conventions.login = Login { scopes: index.declared_scopes()?, ..conventions.login };
+        conventions.login = Login {
+            scopes: index.declared_scopes()?,
+            ..conventions.login
+        };
         Ok(conventions)
     };
     let (before, after) = (conventions(old)?, conventions(new)?);
     let mut service: Vec<_> = differing!(before, after, scheme, login).collect();
-    let held = if service.is_empty() { Vec::new() } else { vec![msg!("catalog.held_login")] };
-    service.extend(differing!(before, after, headers, idempotency_header, request_id_header, rate_limit));
+    let held = if service.is_empty() {
+        Vec::new()
+    } else {
+        vec![msg!("catalog.held_login")]
+    };
+    service.extend(differing!(
+        before,
+        after,
+        headers,
+        idempotency_header,
+        request_id_header,
+        rate_limit
+    ));
     service.extend((old.recipes()? != new.recipes()?).then_some("recipes"));
-    Ok(Changes { service, held, ..Changes::default() })
+    Ok(Changes {
+        service,
+        held,
+        ..Changes::default()
+    })
 }
 
 fn of_command(old: &Operation, new: &Operation) -> Option<Change> {
     let (before, after) = (inputs(old), inputs(new));
     let flags = |operation: &Operation, test: &dyn Fn(&str) -> bool| {
-        operation.inputs.iter().map(|input| input.flag.clone()).filter(|flag| test(flag)).collect()
+        operation
+            .inputs
+            .iter()
+            .map(|input| input.flag.clone())
+            .filter(|flag| test(flag))
+            .collect()
     };
-    let demanded = |input: Option<&Input>| input.is_some_and(|input| input.required && input.default.is_none());
+    let demanded = |input: Option<&Input>| {
+        input.is_some_and(|input| input.required && input.default.is_none())
+    };
     let other = differing!(
-        old, new, method, path, server, risk, idempotent, deprecated, body, access, reply, paging, errors, poll
+        old, new, method, path, server, risk, idempotent, deprecated, body, access, reply, paging,
+        errors, poll
     );
     // A look-up holds its whole list operation, most of which has no say in which record a name finds.
     let matching = |operation: &Operation| -> Vec<_> {
         let lookups = operation.lookups.iter().cloned();
-        lookups.map(|lookup| (lookup.name, lookup.list.path, lookup.id, lookup.keys)).collect()
+        lookups
+            .map(|lookup| (lookup.name, lookup.list.path, lookup.id, lookup.keys))
+            .collect()
     };
     let change = Change {
         command: String::new(),
         was: (old.command != new.command).then(|| name(old)),
         flags_added: flags(new, &|flag| !before.contains_key(flag)),
         flags_removed: flags(old, &|flag| !after.contains_key(flag)),
-        flags_changed: flags(new, &|flag| before.get(flag).is_some_and(|input| *input != after[flag])),
-        now_required: flags(new, &|flag| demanded(after.get(flag)) && !demanded(before.get(flag))),
-        other: other.chain((matching(old) != matching(new)).then_some("lookups")).collect(),
+        flags_changed: flags(new, &|flag| {
+            before.get(flag).is_some_and(|input| *input != after[flag])
+        }),
+        now_required: flags(new, &|flag| {
+            demanded(after.get(flag)) && !demanded(before.get(flag))
+        }),
+        other: other
+            .chain((matching(old) != matching(new)).then_some("lookups"))
+            .collect(),
     };
-    (change != Change::default()).then(|| Change { command: name(new), ..change })
+    (change != Change::default()).then(|| Change {
+        command: name(new),
+        ..change
+    })
 }
 
 /// By flag, with choices sorted: some servers list them in another order after each restart.
 fn inputs(operation: &Operation) -> HashMap<&str, Input> {
     let sorted = |input: &Input| {
         let mut input = input.clone();
-        input.choices.sort_by_cached_key(|choice| plain_text(&choice.value));
+        input
+            .choices
+            .sort_by_cached_key(|choice| plain_text(&choice.value));
         input
     };
-    operation.inputs.iter().map(|input| (input.flag.as_str(), sorted(input))).collect()
+    operation
+        .inputs
+        .iter()
+        .map(|input| (input.flag.as_str(), sorted(input)))
+        .collect()
 }
 
 fn operations(index: &Index) -> Result<Vec<Operation>> {
-    (0..index.identities()?.len()).map(|number| index.operation(CommandId(number))).collect()
+    (0..index.identities()?.len())
+        .map(|number| index.operation(CommandId(number)))
+        .collect()
 }
 
 fn own_origin(operation: &Operation) -> Option<String> {
-    Some(Url::parse(operation.server.as_ref()?).ok()?.origin().ascii_serialization())
+    Some(
+        Url::parse(operation.server.as_ref()?)
+            .ok()?
+            .origin()
+            .ascii_serialization(),
+    )
 }
 
 fn name(operation: &Operation) -> String {

@@ -29,17 +29,34 @@ pub fn draft_overlay(index: &Index) -> Result<String> {
     let mut risks = Vec::new();
     for listing in index.listings()? {
         let operation = index.operation(listing.id)?;
-        risks.extend(risk(&operation, &identities[listing.id.0].operation_id, &listing.summary.en));
+        risks.extend(risk(
+            &operation,
+            &identities[listing.id.0].operation_id,
+            &listing.summary.en,
+        ));
         operations.push(operation);
     }
-    let actions = wrapper(index.wrapper()?, &operations).into_iter().chain(paging(&operations)).chain(risks);
+    let actions = wrapper(index.wrapper()?, &operations)
+        .into_iter()
+        .chain(paging(&operations))
+        .chain(risks);
     // JSON is YAML too, and keeps the service's names from being read as anything but text.
-    let written = |Action { target, why, update }| {
-        format!("\n  - target: {}\n    description: {why}\n    update: {update}", json!(target))
+    let written = |Action {
+                       target,
+                       why,
+                       update,
+                   }| {
+        format!(
+            "\n  - target: {}\n    description: {why}\n    update: {update}",
+            json!(target)
+        )
     };
     let actions: String = actions.map(written).collect();
     let info = json!({"title": index.about()?.title.en, "version": "1"});
-    Ok(printable(&format!("{HEADING}info: {info}\nactions:{}\n", if actions.is_empty() { " []" } else { &actions })))
+    Ok(printable(&format!(
+        "{HEADING}info: {info}\nactions:{}\n",
+        if actions.is_empty() { " []" } else { &actions }
+    )))
 }
 
 /// Escapes the characters that JSON leaves bare in a string, and that YAML refuses or may take for a line's end.
@@ -54,26 +71,51 @@ fn printable(draft: &str) -> String {
 }
 
 fn on_service(why: &'static str, update: Value) -> Action {
-    Action { target: "$".into(), why, update }
+    Action {
+        target: "$".into(),
+        why,
+        update,
+    }
 }
 
 fn on(operation: &Operation, why: &'static str, update: Value) -> Action {
     let path = operation.path.replace('\\', r"\\").replace('\'', r"\'");
-    Action { target: format!("$.paths['{path}'].{}", operation.method.to_lowercase()), why, update }
+    Action {
+        target: format!("$.paths['{path}'].{}", operation.method.to_lowercase()),
+        why,
+        update,
+    }
 }
 
-fn wrapper(Wrapper { data, success, code, message }: Wrapper, operations: &[Operation]) -> Vec<Action> {
+fn wrapper(
+    Wrapper {
+        data,
+        success,
+        code,
+        message,
+    }: Wrapper,
+    operations: &[Operation],
+) -> Vec<Action> {
     let mut actions = Vec::new();
-    if let Some(data) = data.filter(|_| operations.iter().all(|operation| operation.reply.data.is_none())) {
-        actions
-            .push(on_service("Most replies hold their result in this field.", json!({"x-yuan-reply": {"data": data}})));
+    if let Some(data) = data.filter(|_| {
+        operations
+            .iter()
+            .all(|operation| operation.reply.data.is_none())
+    }) {
+        actions.push(on_service(
+            "Most replies hold their result in this field.",
+            json!({"x-yuan-reply": {"data": data}}),
+        ));
     }
     let failure = match (&success, &code) {
         (Some(success), _) => json!({"at": format!("body.{success}"), "is": [false]}),
         (None, Some(code)) => json!({"at": format!("body.{code}"), "not": [0, 200]}),
         (None, None) => return actions,
     };
-    if operations.iter().all(|operation| operation.errors.is_empty()) {
+    if operations
+        .iter()
+        .all(|operation| operation.errors.is_empty())
+    {
         let rule = without_nulls(json!({"when": [failure], "message": message, "code": code}));
         actions.push(on_service(
             "Failure is reported in the body, whatever the status.",
@@ -86,29 +128,53 @@ fn wrapper(Wrapper { data, success, code, message }: Wrapper, operations: &[Oper
 /// The commonest way of paging goes on the service, and every other on its operation.
 fn paging(operations: &[Operation]) -> Vec<Action> {
     let declaration = |operation: &Operation| {
-        let paging = operation.paging.as_ref().filter(|paging| paging.style != PagingStyle::None)?;
+        let paging = operation
+            .paging
+            .as_ref()
+            .filter(|paging| paging.style != PagingStyle::None)?;
         let in_body = paging.in_body.then_some(true);
         let (style, param, size) = (paging.style, &paging.param, &paging.size_param);
-        Some(without_nulls(json!({"style": style, "param": param, "size_param": size, "in_body": in_body})))
+        Some(without_nulls(
+            json!({"style": style, "param": param, "size_param": size, "in_body": in_body}),
+        ))
     };
     let mut counts = IndexMap::<_, usize>::new();
-    operations.iter().filter_map(declaration).for_each(|declared| *counts.entry(declared).or_default() += 1);
-    let common =
-        counts.into_iter().filter(|(declared, _)| declared["param"].is_string()).max_by_key(|(_, count)| *count);
+    operations
+        .iter()
+        .filter_map(declaration)
+        .for_each(|declared| *counts.entry(declared).or_default() += 1);
+    let common = counts
+        .into_iter()
+        .filter(|(declared, _)| declared["param"].is_string())
+        .max_by_key(|(_, count)| *count);
     let common = common.map(|(declared, _)| declared).unwrap_or_default();
 
     let mut actions = Vec::new();
     if !common.is_null() {
-        actions.push(on_service("Most lists are paged this way.", json!({"x-yuan-paging": common})));
+        actions.push(on_service(
+            "Most lists are paged this way.",
+            json!({"x-yuan-paging": common}),
+        ));
     }
     for operation in operations {
-        let has_parameter = operation.inputs.iter().any(|input| common["param"] == input.name.as_str());
+        let has_parameter = operation
+            .inputs
+            .iter()
+            .any(|input| common["param"] == input.name.as_str());
         match declaration(operation) {
             Some(own) if own != common => {
-                actions.push(on(operation, "It is paged another way.", json!({"x-yuan-paging": own})));
+                actions.push(on(
+                    operation,
+                    "It is paged another way.",
+                    json!({"x-yuan-paging": own}),
+                ));
             }
             None if has_parameter && operation.risk == Risk::Read => {
-                actions.push(on(operation, "It returns no list.", json!({"x-yuan-paging": {"style": "none"}})));
+                actions.push(on(
+                    operation,
+                    "It returns no list.",
+                    json!({"x-yuan-paging": {"style": "none"}}),
+                ));
             }
             _ => {}
         }
@@ -118,12 +184,16 @@ fn paging(operations: &[Operation]) -> Vec<Action> {
 
 fn risk(operation: &Operation, operation_id: &str, summary: &str) -> Option<Action> {
     match (operation.method.as_str(), operation.risk) {
-        ("POST", Risk::Write) if sounds_like_read(&operation.path, operation_id) => {
-            Some(on(operation, "Its name says that it only reads.", json!({"x-yuan-risk": "read"})))
-        }
-        ("GET", Risk::Read) if sounds_like_write(&operation.path, summary) => {
-            Some(on(operation, "It seems to change something.", json!({"x-yuan-risk": "write"})))
-        }
+        ("POST", Risk::Write) if sounds_like_read(&operation.path, operation_id) => Some(on(
+            operation,
+            "Its name says that it only reads.",
+            json!({"x-yuan-risk": "read"}),
+        )),
+        ("GET", Risk::Read) if sounds_like_write(&operation.path, summary) => Some(on(
+            operation,
+            "It seems to change something.",
+            json!({"x-yuan-risk": "write"}),
+        )),
         _ => None,
     }
 }

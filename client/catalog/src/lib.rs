@@ -23,5 +23,8 @@ pub use document::Source;
 pub use document::parse::{parse_body, parse_document};
 pub use draft::draft_overlay;
 pub use index::{Index, Resolution};
-pub use model::{About, Child, CommandId, Found, Hit, InputHelp, Listing, Manual, Recipe, RecipeStep, Skipped, Text};
+pub use model::{
+    About, Child, CommandId, Found, Hit, InputHelp, Listing, Manual, Recipe, RecipeStep, Skipped,
+    Text,
+};
 pub use prose::clip;

@@ -6,7 +6,9 @@ use yuan_shared::operation::Risk;
 use yuan_shared::{Language, Message};
 
 /// A command within one index. It means nothing in another.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
 pub struct CommandId(pub(crate) usize);
 
 /// The document's own words, in whatever language it uses, and their `x-yuan-zh`.

@@ -23,24 +23,38 @@ pub fn plain(marked: &str, limit: usize) -> String {
 
 /// If the text starts with markup: what to show in its place, and its length.
 fn markup(text: &str) -> Option<(Option<char>, usize)> {
-    let through = |end: u8| text.bytes().take(LONGEST_MARKUP).position(|byte| byte == end).map(|at| at + 1);
+    let through = |end: u8| {
+        text.bytes()
+            .take(LONGEST_MARKUP)
+            .position(|byte| byte == end)
+            .map(|at| at + 1)
+    };
     match text.as_bytes() {
         [b'`', ..] => Some((None, 1)),
         [b'*', b'*', ..] => Some((None, 2)),
         [b'[', b'!', ..] => Some((None, through(b']')?)),
         [b'[', ..] => text[through(b']')?..].starts_with('(').then_some((None, 1)),
         [b']', b'(', ..] => Some((None, through(b')')?)),
-        [b'\n', b'>' | b'#', ..] => Some((Some(' '), 1 + text[1..].bytes().take_while(|b| b"#>".contains(b)).count())),
+        [b'\n', b'>' | b'#', ..] => Some((
+            Some(' '),
+            1 + text[1..].bytes().take_while(|b| b"#>".contains(b)).count(),
+        )),
         [b'&', ..] => {
             let entity = &text[..through(b';')?];
-            let mut decoded = html_escape::decode_html_entities(entity).chars().collect::<Vec<_>>();
+            let mut decoded = html_escape::decode_html_entities(entity)
+                .chars()
+                .collect::<Vec<_>>();
             (decoded.len() == 1).then(|| (decoded.pop(), entity.len()))
         }
         [b'<', ..] => {
             let length = through(b'>')?;
-            let tag = text[1..length].trim_start_matches('/').split([' ', '/', '>']).next()?;
+            let tag = text[1..length]
+                .trim_start_matches('/')
+                .split([' ', '/', '>'])
+                .next()?;
             let block = crate::words::among(tag, BLOCK_TAGS);
-            (block || crate::words::among(tag, INLINE_TAGS)).then_some((block.then_some(' '), length))
+            (block || crate::words::among(tag, INLINE_TAGS))
+                .then_some((block.then_some(' '), length))
         }
         _ => None,
     }
@@ -50,11 +64,27 @@ fn markup(text: &str) -> Option<(Option<char>, usize)> {
 pub fn headline(marked: &str, limit: usize) -> String {
     let marked = marked[..marked.floor_char_boundary(4000)].trim_start();
     // Headings and call-outs come before the sentence that says what a thing is.
-    let paragraph = marked.split("\n\n").find(|paragraph| !paragraph.starts_with(['#', '>']));
-    let text = plain(paragraph.unwrap_or(marked.trim_start_matches(['#', '>'])), limit + 2);
-    let abbreviated = |end: usize| ["e.g", "i.e", "etc", "vs"].iter().any(|short| text[..end].ends_with(short));
-    let stop = text.match_indices(". ").map(|(end, _)| end).find(|end| !abbreviated(*end));
-    let end = stop.into_iter().chain(text.find('。')).min().unwrap_or(text.len());
+    let paragraph = marked
+        .split("\n\n")
+        .find(|paragraph| !paragraph.starts_with(['#', '>']));
+    let text = plain(
+        paragraph.unwrap_or(marked.trim_start_matches(['#', '>'])),
+        limit + 2,
+    );
+    let abbreviated = |end: usize| {
+        ["e.g", "i.e", "etc", "vs"]
+            .iter()
+            .any(|short| text[..end].ends_with(short))
+    };
+    let stop = text
+        .match_indices(". ")
+        .map(|(end, _)| end)
+        .find(|end| !abbreviated(*end));
+    let end = stop
+        .into_iter()
+        .chain(text.find('。'))
+        .min()
+        .unwrap_or(text.len());
     clip(text[..end].trim_end_matches('.'), limit)
 }
 
@@ -64,7 +94,10 @@ pub fn clip(text: &str, limit: usize) -> String {
         return text.to_owned();
     }
     let kept: String = text.chars().take(limit - 1).collect();
-    let end = kept.rfind(' ').filter(|space| *space > kept.len() / 2).unwrap_or(kept.len());
+    let end = kept
+        .rfind(' ')
+        .filter(|space| *space > kept.len() / 2)
+        .unwrap_or(kept.len());
     format!("{}…", kept[..end].trim_end_matches([',', ' ']))
 }
 
@@ -75,12 +108,18 @@ mod tests {
     #[test]
     fn markup_goes_and_text_stays() {
         let marked = "<p>See **the** [guide](https://x.test/a) &amp; R&D&#x27;s `a[0]`.</p><p>Use <name> if a < b.</p>";
-        assert_eq!(plain(marked, 100), "See the guide & R&D's a[0]. Use <name> if a < b.");
+        assert_eq!(
+            plain(marked, 100),
+            "See the guide & R&D's a[0]. Use <name> if a < b."
+        );
     }
 
     #[test]
     fn a_headline_is_one_short_sentence() {
-        assert_eq!(headline("> [!NOTE]\n> Beta.\n\nLists tags, e.g. red. More.", 60), "Lists tags, e.g. red");
+        assert_eq!(
+            headline("> [!NOTE]\n> Beta.\n\nLists tags, e.g. red. More.", 60),
+            "Lists tags, e.g. red"
+        );
         assert_eq!(headline("列出资产。更多", 60), "列出资产");
         assert_eq!(headline("one two three four", 12), "one two…");
     }

@@ -8,9 +8,14 @@ const LONGEST_NAME: usize = 100;
 /// Lower-case letters and digits joined by dashes. Everything else, invisible characters included, parts words.
 pub fn kebab(identifier: &str) -> String {
     // Most are in snake case, and a large description has a hundred thousand.
-    if identifier.len() <= LONGEST_NAME && identifier.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase())
+    if identifier.len() <= LONGEST_NAME
+        && identifier
+            .bytes()
+            .all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase())
     {
-        let words = identifier.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        let words = identifier
+            .split(|c: char| !c.is_ascii_alphanumeric())
+            .filter(|word| !word.is_empty());
         return words.collect::<Vec<_>>().join("-");
     }
     let mut letters: Vec<char> = identifier.chars().take(LONGEST_NAME).collect();
@@ -21,7 +26,11 @@ pub fn kebab(identifier: &str) -> String {
             && !letters.get(end + 1).is_some_and(char::is_ascii_lowercase)
         {
             letters[end] = 'S';
-            if let Some(next) = letters.get(end + 1).filter(|next| next.is_ascii_uppercase()).copied() {
+            if let Some(next) = letters
+                .get(end + 1)
+                .filter(|next| next.is_ascii_uppercase())
+                .copied()
+            {
                 letters.splice(end + 1..=end + 1, ['-', next]);
             }
         }
@@ -31,7 +40,10 @@ pub fn kebab(identifier: &str) -> String {
 
 /// A name with its case and punctuation gone, so that `pageSize`, `page_size` and `page[size]` are equal.
 pub fn squash(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    name.chars()
+        .filter(|c| c.is_alphanumeric())
+        .flat_map(char::to_lowercase)
+        .collect()
 }
 
 /// Whether `word` is in a list of words parted by white space.
@@ -40,18 +52,30 @@ pub fn among(word: &str, list: &str) -> bool {
 }
 
 pub fn is_plural(noun: &str) -> bool {
-    let singular_in_s = ["ss", "us", "sis"].iter().any(|ending| noun.ends_with(ending))
-        || among(noun, "alias canvas dns https ios os cors tls sms gps kubernetes redis postgres");
+    let singular_in_s = ["ss", "us", "sis"]
+        .iter()
+        .any(|ending| noun.ends_with(ending))
+        || among(
+            noun,
+            "alias canvas dns https ios os cors tls sms gps kubernetes redis postgres",
+        );
     (noun.ends_with('s') && !singular_in_s) || among(noun, "people children menus skus media")
 }
 
 /// Singulars with their plurals.
-pub const IRREGULAR: [(&str, &str); 4] =
-    [("person", "people"), ("child", "children"), ("index", "indices"), ("analysis", "analyses")];
+pub const IRREGULAR: [(&str, &str); 4] = [
+    ("person", "people"),
+    ("child", "children"),
+    ("index", "indices"),
+    ("analysis", "analyses"),
+];
 
 /// What a noun's singular and plural have in common. It need not be a word.
 pub fn number_blind(noun: &str) -> String {
-    let singular = IRREGULAR.iter().find(|(_, many)| *many == noun).map_or(noun, |(one, _)| one);
+    let singular = IRREGULAR
+        .iter()
+        .find(|(_, many)| *many == noun)
+        .map_or(noun, |(one, _)| one);
     let stem = singular.trim_end_matches(['s', 'e']);
     match stem.strip_suffix('y') {
         Some(stem) => format!("{stem}i"),
@@ -81,7 +105,13 @@ mod tests {
 
     #[test]
     fn singular_and_plural_meet() {
-        for pair in ["user users", "category categories", "status statuses", "branch branches", "license licenses"] {
+        for pair in [
+            "user users",
+            "category categories",
+            "status statuses",
+            "branch branches",
+            "license licenses",
+        ] {
             let (one, many) = pair.split_once(' ').unwrap();
             assert_eq!(number_blind(one), number_blind(many));
             assert!(is_plural(many) && !is_plural(one), "{pair}");

@@ -12,7 +12,11 @@ pub fn split(heading: &str) -> Vec<String> {
     while let Some(c) = chars.next() {
         match c {
             '.' => keys.push(std::mem::take(&mut key)),
-            '\\' => key.push(chars.next_if(|next| matches!(next, '.' | '\\')).unwrap_or(c)),
+            '\\' => key.push(
+                chars
+                    .next_if(|next| matches!(next, '.' | '\\'))
+                    .unwrap_or(c),
+            ),
             _ => key.push(c),
         }
     }
@@ -23,7 +27,10 @@ pub fn split(heading: &str) -> Vec<String> {
 /// A heading without case, spaces, word separators, hidden characters, or the star that marks it as required.
 pub fn loose(heading: &str) -> String {
     let visible = yuan_shared::unsafe_text::strip(heading, &mut 0);
-    let kept = visible.chars().map(narrow).filter(|c| !c.is_whitespace() && !"_-.\\*:".contains(*c));
+    let kept = visible
+        .chars()
+        .map(narrow)
+        .filter(|c| !c.is_whitespace() && !"_-.\\*:".contains(*c));
     kept.flat_map(char::to_lowercase).collect()
 }
 
@@ -38,5 +45,9 @@ pub fn narrow(c: char) -> char {
 /// The letters by which a spreadsheet knows the column at `place`, from 0.
 pub fn letters(place: usize) -> String {
     let last = char::from(b'A' + (place % 26) as u8);
-    if place < 26 { last.into() } else { format!("{}{last}", letters(place / 26 - 1)) }
+    if place < 26 {
+        last.into()
+    } else {
+        format!("{}{last}", letters(place / 26 - 1))
+    }
 }

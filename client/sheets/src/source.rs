@@ -54,7 +54,9 @@ impl Source {
     /// The heading of the column that fills `flag`, which may be the `field` of a row's error.
     pub fn column_of(&self, flag: &str) -> Option<&str> {
         let mut paths = std::iter::successors(Some(flag), |path| Some(path.rsplit_once('.')?.0));
-        paths.find_map(|path| self.columns.get(path)).map(String::as_str)
+        paths
+            .find_map(|path| self.columns.get(path))
+            .map(String::as_str)
     }
 
     /// Where the failed rows go: `assets.failed.xlsx` for `assets.xlsx`, and for itself.
@@ -63,19 +65,34 @@ impl Source {
         let given = self.path.extension().unwrap_or_default().to_string_lossy();
         let extension = match self.form {
             Form::Workbook { .. } => "xlsx",
-            _ if ["csv", "tsv", "txt", "jsonl", "ndjson"].contains(&given.to_lowercase().as_str()) => &given,
+            _ if ["csv", "tsv", "txt", "jsonl", "ndjson"]
+                .contains(&given.to_lowercase().as_str()) =>
+            {
+                &given
+            }
             Form::Delimited { .. } => "csv",
             Form::JsonLines { .. } => "jsonl",
         };
-        self.path.with_file_name(format!("{}.failed.{extension}", stem.trim_end_matches(".failed")))
+        self.path.with_file_name(format!(
+            "{}.failed.{extension}",
+            stem.trim_end_matches(".failed")
+        ))
     }
 
     /// Writes each row as it was read, with its number and the reason, so that it can be fixed and fed back.
     pub fn write_failed(&self, rows: Failures, out: &mut File) -> Result<()> {
-        let headings: Vec<&str> = self.headings.iter().map(String::as_str).chain(ADDED).collect();
+        let headings: Vec<&str> = self
+            .headings
+            .iter()
+            .map(String::as_str)
+            .chain(ADDED)
+            .collect();
         let mut rows = rows.map(|failure| {
             let (row, reason) = failure?;
-            Ok((row.cells, [row.row.into(), Value::String(reason), row.occurrence.into()]))
+            Ok((
+                row.cells,
+                [row.row.into(), Value::String(reason), row.occurrence.into()],
+            ))
         });
         let in_line = |(mut cells, mut added): (Vec<Value>, [Value; 3])| {
             added[1] = cell::guard(&plain_text(&added[1])).into();
@@ -85,18 +102,29 @@ impl Source {
         match &self.form {
             Form::Delimited { delimiter } => {
                 let mut file = CsvFile::new(out, *delimiter, true, &headings)?;
-                rows.try_for_each(|row| file.row(in_line(row?).iter().map(|value| (as_read(value), true))))?;
+                rows.try_for_each(|row| {
+                    file.row(in_line(row?).iter().map(|value| (as_read(value), true)))
+                })?;
                 file.finish()
             }
-            Form::Workbook { sheet } => workbook(Some(sheet), &headings, out, |sheet: &mut Sheet| {
-                rows.try_for_each(|row| sheet.row(in_line(row?).iter().map(|value| (as_read(value), true))))
-            }),
+            Form::Workbook { sheet } => {
+                workbook(Some(sheet), &headings, out, |sheet: &mut Sheet| {
+                    rows.try_for_each(|row| {
+                        sheet.row(in_line(row?).iter().map(|value| (as_read(value), true)))
+                    })
+                })
+            }
             Form::JsonLines { bom } => {
                 let mut file = BufWriter::new(out);
-                file.write_all(if *bom { BOM } else { b"" }).map_err(scratch_failed)?;
+                file.write_all(if *bom { BOM } else { b"" })
+                    .map_err(scratch_failed)?;
                 for row in rows {
                     let (cells, added) = row?;
-                    let mut fields = cells.first().and_then(Value::as_object).cloned().unwrap_or_default();
+                    let mut fields = cells
+                        .first()
+                        .and_then(Value::as_object)
+                        .cloned()
+                        .unwrap_or_default();
                     fields.extend(ADDED.map(String::from).into_iter().zip(added));
                     writeln!(file, "{}", Value::Object(fields)).map_err(scratch_failed)?;
                 }
@@ -111,7 +139,9 @@ fn as_read(value: &Value) -> Cell<'_> {
     match value {
         Value::String(text) => match Text::of(text) {
             // These must fail again until someone fixes them, so they get no mark.
-            Text::Typed(text) if cell::is_fault(text) || cell::is_shortened(text) => Cell::Json(text),
+            Text::Typed(text) if cell::is_fault(text) || cell::is_shortened(text) => {
+                Cell::Json(text)
+            }
             Text::Typed(text) if cell::json_in(text).is_some() => Cell::Json(text),
             text => Cell::Text(text.as_str().into()),
         },

@@ -13,18 +13,31 @@ use crate::output::{Form, Outcome};
 use crate::words::Words;
 use crate::{line, services, surroundings};
 
-const KEYS: [&str; 5] = ["service", "output", "language", "daemon_idle_seconds", "update_check"];
+const KEYS: [&str; 5] = [
+    "service",
+    "output",
+    "language",
+    "daemon_idle_seconds",
+    "update_check",
+];
 
 pub fn declare(_: &Context, words: Words) -> Command {
     let keyed = |page: Page| {
-        page.argument("KEY")
-            .with(|command| command.mut_arg("key", |arg| arg.value_parser(PossibleValuesParser::new(KEYS))))
+        page.argument("KEY").with(|command| {
+            command.mut_arg("key", |arg| {
+                arg.value_parser(PossibleValuesParser::new(KEYS))
+            })
+        })
     };
     Page::new("config", words, &["config list", "config set output table"]).group([
         Page::new("config list", words, &["config list"]),
         keyed(Page::new("config get", words, &["config get language"])),
-        keyed(Page::new("config set", words, &["config set output table", "config set language default"]))
-            .argument("VALUE"),
+        keyed(Page::new(
+            "config set",
+            words,
+            &["config set output table", "config set language default"],
+        ))
+        .argument("VALUE"),
     ])
 }
 
@@ -36,7 +49,9 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
         Config::change(&context.home, |config| {
             let mut fields = json!(config);
             fields[key] = value;
-            serde_json::from_value(fields).map(|changed| *config = changed).map_err(Error::bug)
+            serde_json::from_value(fields)
+                .map(|changed| *config = changed)
+                .map_err(Error::bug)
         })?;
     }
     let config = json!(Config::load(&context.home)?);
@@ -54,14 +69,26 @@ fn parse(context: &Context, key: &str, text: &str) -> Result<Value> {
     };
     Ok(match key {
         _ if text == "default" => Value::Null,
-        "service" if !services::exists(context, text) => return Err(services::unknown(context, text)),
+        "service" if !services::exists(context, text) => {
+            return Err(services::unknown(context, text));
+        }
         "service" => text.into(),
-        "output" => among(&Form::names().filter(|form| *form != "xlsx").collect::<Vec<_>>())?.into(),
+        "output" => among(
+            &Form::names()
+                .filter(|form| *form != "xlsx")
+                .collect::<Vec<_>>(),
+        )?
+        .into(),
         "language" => among(&["en", "zh"])?.into(),
         "update_check" => (among(&["true", "false"])? == "true").into(),
         _ => text
             .parse::<u32>()
-            .map_err(|_| Error::new(Subtype::InvalidValue, msg!("value.not_integer", name = key, value = text)))?
+            .map_err(|_| {
+                Error::new(
+                    Subtype::InvalidValue,
+                    msg!("value.not_integer", name = key, value = text),
+                )
+            })?
             .into(),
     })
 }
@@ -71,11 +98,15 @@ fn shown(context: &Context, config: &Value, key: &str) -> Value {
     let (overridden, usual) = match key {
         "service" => (variable("YUAN_SERVICE"), Value::Null),
         "output" => (None, json!("json")),
-        "language" => {
-            (variable("YUAN_LANG"), json!(surroundings::language_named(&sys_locale::get_locale().unwrap_or_default())))
-        }
+        "language" => (
+            variable("YUAN_LANG"),
+            json!(surroundings::language_named(
+                &sys_locale::get_locale().unwrap_or_default()
+            )),
+        ),
         "update_check" => (
-            surroundings::switch("YUAN_NO_UPDATE_NOTIFIER").then(|| (json!(false), "YUAN_NO_UPDATE_NOTIFIER")),
+            surroundings::switch("YUAN_NO_UPDATE_NOTIFIER")
+                .then(|| (json!(false), "YUAN_NO_UPDATE_NOTIFIER")),
             json!(true),
         ),
         _ => (None, json!(DAEMON_IDLE_SECONDS)),

@@ -37,7 +37,11 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
             let log = files::read(&context.home.log()?)?.unwrap_or_default();
             let log = String::from_utf8_lossy(&log);
             let most = given.number("limit", 0)?.unwrap_or(USUAL_LINES) as usize;
-            let skipped = if most == 0 { 0 } else { log.lines().count().saturating_sub(most) };
+            let skipped = if most == 0 {
+                0
+            } else {
+                log.lines().count().saturating_sub(most)
+            };
             Outcome::rows(log.lines().skip(skipped).map(|line| {
                 let (time, rest) = line.split_once(' ').unwrap_or_default();
                 let (level, message) = rest.trim_start().split_once(' ').unwrap_or_default();

@@ -43,9 +43,15 @@ pub fn run(context: &Context, _: &ArgMatches) -> Result<Outcome> {
     ];
     let mut skew = None;
     for name in services::added(context).unwrap_or_default() {
-        checks.push((format!("service {name}"), service(context, &name, &mut skew)));
+        checks.push((
+            format!("service {name}"),
+            service(context, &name, &mut skew),
+        ));
     }
-    checks.extend([("clock".into(), Ok(clock(skew))), ("skill".into(), skill(context))]);
+    checks.extend([
+        ("clock".into(), Ok(clock(skew))),
+        ("skill".into(), skill(context)),
+    ]);
     let words = context.words();
     let row = |(check, finding): &(String, Result<Finding>)| {
         let (status, message, fix) = match finding {
@@ -59,12 +65,21 @@ pub fn run(context: &Context, _: &ArgMatches) -> Result<Outcome> {
 }
 
 fn path() -> Finding {
-    let own = std::env::current_exe().and_then(|own| own.canonicalize()).unwrap_or_default();
+    let own = std::env::current_exe()
+        .and_then(|own| own.canonicalize())
+        .unwrap_or_default();
     let folders = std::env::var_os("PATH").unwrap_or_default();
-    let names = if cfg!(windows) { &["yuan.exe", "yuan.cmd"][..] } else { &["yuan"] };
-    let mut candidates =
-        std::env::split_paths(&folders).flat_map(|folder| names.iter().map(move |name| folder.join(name)));
-    let fix = msg!("doctor.path_fix", folder = own.parent().unwrap_or(&own).display());
+    let names = if cfg!(windows) {
+        &["yuan.exe", "yuan.cmd"][..]
+    } else {
+        &["yuan"]
+    };
+    let mut candidates = std::env::split_paths(&folders)
+        .flat_map(|folder| names.iter().map(move |name| folder.join(name)));
+    let fix = msg!(
+        "doctor.path_fix",
+        folder = own.parent().unwrap_or(&own).display()
+    );
     match candidates.find_map(|candidate| candidate.canonicalize().ok()) {
         // npm puts a launcher on the path, and the binary in a package beside it.
         Some(found) if found == own || own.iter().any(|part| part == "node_modules") => {
@@ -82,7 +97,10 @@ fn state(context: &Context) -> Result<Finding> {
     tempfile::tempfile_in(root).map_err(|cause| files::unavailable(root, cause))?;
     output::gather(
         context,
-        context.request(Action::Audit(AuditFilter { limit: Some(1), ..AuditFilter::default() }))?,
+        context.request(Action::Audit(AuditFilter {
+            limit: Some(1),
+            ..AuditFilter::default()
+        }))?,
         u64::MAX,
     )?;
     Ok(Fine(msg!("doctor.state_ok", path = root.display())))
@@ -90,11 +108,17 @@ fn state(context: &Context) -> Result<Finding> {
 
 fn daemon(status: &Value) -> Finding {
     match status["unreachable"].as_str() {
-        Some(cause) => Weak(msg!("doctor.daemon_unreachable", cause = cause), msg!("doctor.daemon_unreachable_fix")),
-        None if status["same_build"] == false => {
-            Weak(msg!("doctor.daemon_other", version = status["version"]), msg!("doctor.daemon_stop"))
+        Some(cause) => Weak(
+            msg!("doctor.daemon_unreachable", cause = cause),
+            msg!("doctor.daemon_unreachable_fix"),
+        ),
+        None if status["same_build"] == false => Weak(
+            msg!("doctor.daemon_other", version = status["version"]),
+            msg!("doctor.daemon_stop"),
+        ),
+        None if status["running"] == true => {
+            Fine(msg!("doctor.daemon_running", pid = status["pid"]))
         }
-        None if status["running"] == true => Fine(msg!("doctor.daemon_running", pid = status["pid"])),
         None => Fine(msg!("doctor.daemon_absent")),
     }
 }
@@ -102,8 +126,13 @@ fn daemon(status: &Value) -> Finding {
 fn sandbox(status: &Value) -> Finding {
     match status["forbidden"].as_str() {
         _ if surroundings::switch("YUAN_NO_DAEMON") => Fine(msg!("doctor.no_daemon")),
-        Some(cause) => Weak(msg!("doctor.sockets_forbidden", cause = cause), msg!("doctor.sandbox_fix")),
-        None if status["same_sandbox"] == false => Weak(msg!("doctor.other_sandbox"), msg!("doctor.sandbox_fix")),
+        Some(cause) => Weak(
+            msg!("doctor.sockets_forbidden", cause = cause),
+            msg!("doctor.sandbox_fix"),
+        ),
+        None if status["same_sandbox"] == false => {
+            Weak(msg!("doctor.other_sandbox"), msg!("doctor.sandbox_fix"))
+        }
         None => Fine(msg!("doctor.sandbox_ok")),
     }
 }
@@ -121,7 +150,10 @@ fn network() -> Result<Finding> {
     let network = surroundings::network()?;
     let proxy = network.https_proxy.or(network.http_proxy);
     // Only the host is shown, since a proxy's address may hold a password.
-    let proxy = proxy.as_ref().and_then(|proxy| proxy.expose().rsplit('@').next()).unwrap_or("-");
+    let proxy = proxy
+        .as_ref()
+        .and_then(|proxy| proxy.expose().rsplit('@').next())
+        .unwrap_or("-");
     Ok(Fine(msg!(
         "doctor.network",
         proxy = proxy,
@@ -133,34 +165,51 @@ fn service(context: &Context, name: &str, skew: &mut Option<i64>) -> Result<Find
     let service = services::open(context, name)?.service;
     let mut probe = context.request(Action::Probe(service.clone().into()))?;
     probe.caller.timeout = probe.caller.timeout.or(Some(PATIENCE));
-    let answer: Value = serde_json::from_slice(&output::gather(context, probe, u64::MAX)?.0).map_err(Error::bug)?;
+    let answer: Value =
+        serde_json::from_slice(&output::gather(context, probe, u64::MAX)?.0).map_err(Error::bug)?;
     *skew = skew.or(answer["clock_ahead_seconds"].as_i64());
     let (login, _) = output::gather_value(
         context,
-        Action::Auth(services::account(context, service, None)?.into(), AuthAction::Status),
+        Action::Auth(
+            services::account(context, service, None)?.into(),
+            AuthAction::Status,
+        ),
     )?;
     Ok(match login["next"].as_str() {
-        Some(next) => Weak(msg!("doctor.logged_out"), msg!("doctor.run", command = next)),
+        Some(next) => Weak(
+            msg!("doctor.logged_out"),
+            msg!("doctor.run", command = next),
+        ),
         None => Fine(msg!("doctor.service_ok")),
     })
 }
 
 fn clock(skew: Option<i64>) -> Finding {
     match skew {
-        Some(seconds) if seconds.abs() > MOST_SKEW_SECONDS => {
-            Weak(msg!("doctor.clock_off", seconds = seconds.abs()), msg!("doctor.clock_fix"))
-        }
+        Some(seconds) if seconds.abs() > MOST_SKEW_SECONDS => Weak(
+            msg!("doctor.clock_off", seconds = seconds.abs()),
+            msg!("doctor.clock_fix"),
+        ),
         Some(_) => Fine(msg!("doctor.clock_ok")),
         None => Fine(msg!("doctor.clock_unknown")),
     }
 }
 
 fn skill(context: &Context) -> Result<Finding> {
-    let (skill, install) = (Skill::of(&context.wiring.build), msg!("doctor.run", command = "yuan skills install"));
-    for folder in copies::usual_parents()?.iter().map(|parent| parent.join(NAME)) {
+    let (skill, install) = (
+        Skill::of(&context.wiring.build),
+        msg!("doctor.run", command = "yuan skills install"),
+    );
+    for folder in copies::usual_parents()?
+        .iter()
+        .map(|parent| parent.join(NAME))
+    {
         match copies::standing(&skill, &folder)? {
             Standing::Absent | Standing::Outdated => {
-                return Ok(Weak(msg!("doctor.skill_behind", path = folder.display()), install));
+                return Ok(Weak(
+                    msg!("doctor.skill_behind", path = folder.display()),
+                    install,
+                ));
             }
             Standing::Current | Standing::Edited => {}
         }

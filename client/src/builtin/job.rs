@@ -12,14 +12,27 @@ use crate::services;
 use crate::words::Words;
 
 pub fn declare(_: &Context, words: Words) -> Command {
-    Page::new("job", words, &["job list", "demo assets list --page-all --async"]).group([
+    Page::new(
+        "job",
+        words,
+        &["job list", "demo assets list --page-all --async"],
+    )
+    .group([
         Page::new("job list", words, &["job list"]),
-        Page::new("job status", words, &["job status job_0123456789ab --wait 8"])
-            .argument("ID")
-            .flags(&[Flag("wait", "SECONDS")]),
-        Page::new("job result", words, &["job result job_0123456789ab --out assets.xlsx"])
-            .argument("ID")
-            .common(&[YES]),
+        Page::new(
+            "job status",
+            words,
+            &["job status job_0123456789ab --wait 8"],
+        )
+        .argument("ID")
+        .flags(&[Flag("wait", "SECONDS")]),
+        Page::new(
+            "job result",
+            words,
+            &["job result job_0123456789ab --out assets.xlsx"],
+        )
+        .argument("ID")
+        .common(&[YES]),
         Page::new("job cancel", words, &["job cancel job_0123456789ab"]).argument("ID"),
         Page::new("job resume", words, &["job resume job_0123456789ab"]).argument("ID"),
     ])
@@ -30,13 +43,24 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
     let id = given.text("id").unwrap_or_default().to_owned();
     let tokens = || -> Result<_> {
         let names = services::all(context)?.into_iter();
-        Ok(names.filter_map(|name| services::environment_token(context, &name).map(|token| (name, token))).collect())
+        Ok(names
+            .filter_map(|name| {
+                services::environment_token(context, &name).map(|token| (name, token))
+            })
+            .collect())
     };
     let action = match verb {
-        "status" => JobAction::Status { id, patience: given.seconds("wait")?.unwrap_or_default(), tokens: tokens()? },
+        "status" => JobAction::Status {
+            id,
+            patience: given.seconds("wait")?.unwrap_or_default(),
+            tokens: tokens()?,
+        },
         "result" => JobAction::Result { id },
         "cancel" => JobAction::Cancel { id },
-        "resume" => JobAction::Resume { id, tokens: tokens()? },
+        "resume" => JobAction::Resume {
+            id,
+            tokens: tokens()?,
+        },
         _ => JobAction::List,
     };
     let mut outcome = output::receive(context, context.request(Action::Job(action))?)?;

@@ -42,15 +42,19 @@ macro_rules! builtins {
 
 /// In the order of the help page.
 pub const ALL: &[Builtin] = builtins![
-    search, schema, api, service, auth, job, skills, audit, config, daemon, doctor, upgrade, mcp, server, completion,
-    version
+    search, schema, api, service, auth, job, skills, audit, config, daemon, doctor, upgrade, mcp,
+    server, completion, version
 ];
 
 /// Nouns may be typed in either number.
 pub fn named(word: &str) -> Option<&'static Builtin> {
     let nouns = ["service", "job", "skill", "audit", "config", "schema"];
-    let noun = nouns.iter().find(|noun| word.strip_suffix('s').unwrap_or(word) == **noun);
-    ALL.iter().find(|builtin| builtin.name == word || noun.is_some_and(|noun| builtin.name.starts_with(noun)))
+    let noun = nouns
+        .iter()
+        .find(|noun| word.strip_suffix('s').unwrap_or(word) == **noun);
+    ALL.iter().find(|builtin| {
+        builtin.name == word || noun.is_some_and(|noun| builtin.name.starts_with(noun))
+    })
 }
 
 impl Builtin {
@@ -59,7 +63,9 @@ impl Builtin {
         let words = line.words_for(context);
         let command = (self.declare)(context, words);
         let mut rest = line.rest(1);
-        let implies_list = line.words().len() == 1 && !line.wants_help() && command.find_subcommand("list").is_some();
+        let implies_list = line.words().len() == 1
+            && !line.wants_help()
+            && command.find_subcommand("list").is_some();
         rest.splice(0..0, implies_list.then(|| "list".to_owned()));
         match line::parse(context, line::complete(command, words), rest)? {
             Parsed::Help(page) => Outcome::text(page),

@@ -16,10 +16,12 @@ pub struct Page {
 impl Page {
     pub fn new(path: &str, words: Words, examples: &[&str]) -> Self {
         let key = format!("cli.{}", path.replace(' ', "."));
-        let command =
-            Command::new(path.rsplit(' ').next().unwrap_or(path).to_owned()).about(words.get(&format!("{key}.about")));
+        let command = Command::new(path.rsplit(' ').next().unwrap_or(path).to_owned())
+            .about(words.get(&format!("{key}.about")));
         Self {
-            command: command.after_help(line::examples(examples.iter().map(|example| format!("yuan {example}")))),
+            command: command.after_help(line::examples(
+                examples.iter().map(|example| format!("yuan {example}")),
+            )),
             key,
             words,
         }
@@ -35,11 +37,20 @@ impl Page {
             .value_name(name.to_owned())
             .required(!spelled.starts_with('['))
             .help(self.words.get(&format!("{}.{id}", self.key)));
-        self.with(|command| command.arg(if spelled.contains('…') { arg.action(ArgAction::Append) } else { arg }))
+        self.with(|command| {
+            command.arg(if spelled.contains('…') {
+                arg.action(ArgAction::Append)
+            } else {
+                arg
+            })
+        })
     }
 
     pub fn flags(self, flags: &[Flag]) -> Self {
-        let args: Vec<_> = flags.iter().map(|flag| flag.arg_with(self.words, &self.key)).collect();
+        let args: Vec<_> = flags
+            .iter()
+            .map(|flag| flag.arg_with(self.words, &self.key))
+            .collect();
         self.with(|command| command.args(args))
     }
 
@@ -50,10 +61,15 @@ impl Page {
     }
 
     pub fn with(self, change: impl FnOnce(Command) -> Command) -> Self {
-        Self { command: change(self.command), ..self }
+        Self {
+            command: change(self.command),
+            ..self
+        }
     }
 
     pub fn group(self, pages: impl IntoIterator<Item = Self>) -> Command {
-        self.command.subcommand_required(true).subcommands(pages.into_iter().map(|page| page.command))
+        self.command
+            .subcommand_required(true)
+            .subcommands(pages.into_iter().map(|page| page.command))
     }
 }

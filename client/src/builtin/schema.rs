@@ -17,8 +17,15 @@ use crate::words::Words;
 pub const COLUMNS: [&str; 3] = ["command", "risk", "summary"];
 
 pub fn declare(_: &Context, words: Words) -> Command {
-    let examples = ["schema demo assets checkout", "schema demo --all --fields command,risk"];
-    Page::new("schema", words, &examples).argument("[COMMAND…]").flags(&[Flag("all", "")]).common(&[YES]).command
+    let examples = [
+        "schema demo assets checkout",
+        "schema demo --all --fields command,risk",
+    ];
+    Page::new("schema", words, &examples)
+        .argument("[COMMAND…]")
+        .flags(&[Flag("all", "")])
+        .common(&[YES])
+        .command
 }
 
 pub fn row(service: &str, listing: &Listing, words: Words) -> Value {
@@ -46,31 +53,61 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
     services::refresh::look_after(context, &opened);
     let unknown = matches!(opened.index.resolve(words)?, Resolution::Unknown { .. });
     let is_stale = unknown && services::refresh::after_mistake(context, &opened, true);
-    let opened = if is_stale { services::open(context, &opened.service.name)? } else { opened };
+    let opened = if is_stale {
+        services::open(context, &opened.service.name)?
+    } else {
+        opened
+    };
     let wording = context.words();
     let group = match opened.index.resolve(words)? {
-        Resolution::Command { id, implied_list, .. } if implied_list && given.has("all") => {
-            opened.index.manual(id)?.listing.command.split_last().map(|(_, group)| group.to_vec()).unwrap_or_default()
-        }
+        Resolution::Command {
+            id, implied_list, ..
+        } if implied_list && given.has("all") => opened
+            .index
+            .manual(id)?
+            .listing
+            .command
+            .split_last()
+            .map(|(_, group)| group.to_vec())
+            .unwrap_or_default(),
         Resolution::Command { id, .. } => return Outcome::record(in_full(&opened, id, wording)?),
         Resolution::Group { path } => path,
-        Resolution::Unknown { path, used, nearest } => {
+        Resolution::Unknown {
+            path,
+            used,
+            nearest,
+        } => {
             return Err(command::unknown(&opened, words, &path, used, &nearest)?);
         }
     };
-    let listings = opened.index.listings()?.into_iter().filter(|listing| listing.command.starts_with(&group));
-    Ok(Outcome::rows(listings.map(|listing| row(&opened.service.name, &listing, wording)))?.with_columns(&COLUMNS))
+    let listings = opened
+        .index
+        .listings()?
+        .into_iter()
+        .filter(|listing| listing.command.starts_with(&group));
+    Ok(
+        Outcome::rows(listings.map(|listing| row(&opened.service.name, &listing, wording)))?
+            .with_columns(&COLUMNS),
+    )
 }
 
 pub fn without_blanks(value: Value) -> Map<String, Value> {
     let fields = value.as_object().cloned().unwrap_or_default().into_iter();
-    fields.filter(|(_, value)| !(value.is_null() || *value == false || *value == "" || *value == json!([]))).collect()
+    fields
+        .filter(|(_, value)| {
+            !(value.is_null() || *value == false || *value == "" || *value == json!([]))
+        })
+        .collect()
 }
 
 fn in_full(opened: &Opened, id: CommandId, words: Words) -> Result<Value> {
     let (operation, manual) = (opened.index.operation(id)?, opened.index.manual(id)?);
-    let inputs =
-        operation.inputs.iter().zip(&manual.inputs).filter(|(input, _)| !input.constant).map(|(input, about)| {
+    let inputs = operation
+        .inputs
+        .iter()
+        .zip(&manual.inputs)
+        .filter(|(input, _)| !input.constant)
+        .map(|(input, about)| {
             without_blanks(json!({
                 "flag": (!input.positional).then(|| format!("--{}", input.flag)),
                 "argument": input.positional.then(|| input.argument_name()),
@@ -89,7 +126,10 @@ fn in_full(opened: &Opened, id: CommandId, words: Words) -> Result<Value> {
         });
     let has_nested = operation.body.as_ref().is_some_and(|body| body.array)
         || operation.inputs.iter().any(|input| {
-            matches!(input.kind, yuan_shared::operation::Kind::Object | yuan_shared::operation::Kind::Any)
+            matches!(
+                input.kind,
+                yuan_shared::operation::Kind::Object | yuan_shared::operation::Kind::Any
+            )
         });
     let mut full = row(&opened.service.name, &manual.listing, words);
     let more = json!({
@@ -101,7 +141,9 @@ fn in_full(opened: &Opened, id: CommandId, words: Words) -> Result<Value> {
         "streams": operation.reply.stream.is_some(),
         "returns": manual.reply_schema,
     });
-    without_blanks(more).into_iter().for_each(|(name, value)| full[name] = value);
+    without_blanks(more)
+        .into_iter()
+        .for_each(|(name, value)| full[name] = value);
     Ok(full)
 }
 

@@ -18,8 +18,10 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
         return Err(Error::new(Subtype::ReadOnly, msg!("gate.read_only")));
     }
     // A server whose announcement cannot be printed still serves.
-    let announce = |data| drop(Outcome::value(data).and_then(|outcome| output::succeed(context, outcome)));
-    let mut outcome = (context.wiring.server_run)(given, &announce)?.map_or_else(Outcome::printed, Outcome::value)?;
+    let announce =
+        |data| drop(Outcome::value(data).and_then(|outcome| output::succeed(context, outcome)));
+    let mut outcome = (context.wiring.server_run)(given, &announce)?
+        .map_or_else(Outcome::printed, Outcome::value)?;
     // A new secret is shown only once, so it must survive output flags that fail.
     outcome.meta.applied = writes;
     Ok(outcome)

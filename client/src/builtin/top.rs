@@ -13,7 +13,13 @@ use crate::output::Outcome;
 use crate::services;
 use crate::words::Words;
 
-const VARIABLES: [&str; 5] = ["YUAN_<SERVICE>_TOKEN", "YUAN_READ_ONLY", "YUAN_LANG", "YUAN_HOME", "YUAN_NO_DAEMON"];
+const VARIABLES: [&str; 5] = [
+    "YUAN_<SERVICE>_TOKEN",
+    "YUAN_READ_ONLY",
+    "YUAN_LANG",
+    "YUAN_HOME",
+    "YUAN_NO_DAEMON",
+];
 const EXAMPLES: [&str; 4] = [
     "yuan demo org users --output table",
     "yuan demo org users --output json --page 1 --page-size 10",
@@ -33,9 +39,14 @@ pub fn root(context: &Context, line: &Line) -> Result<Outcome> {
     let command = Command::new("yuan").arg(Flag("examples", "").arg(Words::NONE));
     line::parse(context, line::complete(command, Words::NONE), line.rest(0))?;
     if !has("--examples") {
-        return Err(line::missing_command(&ALL.iter().map(|builtin| builtin.name).collect::<Vec<_>>()));
+        return Err(line::missing_command(
+            &ALL.iter().map(|builtin| builtin.name).collect::<Vec<_>>(),
+        ));
     }
-    Outcome::rows(ALL.iter().flat_map(|builtin| examples(&(builtin.declare)(context, context.words()))))
+    Outcome::rows(
+        ALL.iter()
+            .flat_map(|builtin| examples(&(builtin.declare)(context, context.words()))),
+    )
 }
 
 /// A row for each example of each command under `command`.
@@ -43,43 +54,91 @@ fn examples(command: &Command) -> Vec<Value> {
     if command.has_subcommands() {
         return command.get_subcommands().flat_map(examples).collect();
     }
-    let text = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+    let text = command
+        .get_after_help()
+        .map(ToString::to_string)
+        .unwrap_or_default();
     let summary = command.get_about().map(ToString::to_string);
-    text.lines().skip(1).map(|line| json!({"example": line.trim(), "summary": summary})).collect()
+    text.lines()
+        .skip(1)
+        .map(|line| json!({"example": line.trim(), "summary": summary}))
+        .collect()
 }
 
 fn page(context: &Context, is_short: bool) -> String {
     let words = context.words();
-    let section = |heading: &str, rows: Vec<(String, String)>| format!("{}:\n{}", words.get(heading), listed(&rows));
-    let command = |builtin: &Builtin| (builtin.name.to_owned(), words.get(&format!("cli.{}.about", builtin.name)));
+    let section = |heading: &str, rows: Vec<(String, String)>| {
+        format!("{}:\n{}", words.get(heading), listed(&rows))
+    };
+    let command = |builtin: &Builtin| {
+        (
+            builtin.name.to_owned(),
+            words.get(&format!("cli.{}.about", builtin.name)),
+        )
+    };
     let service = |name: String| {
         let about = services::open(context, &name).and_then(|opened| opened.index.about());
-        (name, about.map(|about| yuan_catalog::clip(words.pick(&about.title), 60)).unwrap_or_default())
+        (
+            name,
+            about
+                .map(|about| yuan_catalog::clip(words.pick(&about.title), 60))
+                .unwrap_or_default(),
+        )
     };
     let flag = |Flag(name, value): &Flag| {
-        (format!("--{name} {}", value.trim_end_matches('…')), words.get(&format!("flag.{name}")))
+        (
+            format!("--{name} {}", value.trim_end_matches('…')),
+            words.get(&format!("flag.{name}")),
+        )
     };
     let variable = |name: &str| {
-        (name.to_owned(), words.get(&format!("help.variable.{}", name.replace(['<', '>'], "").to_lowercase())))
+        (
+            name.to_owned(),
+            words.get(&format!(
+                "help.variable.{}",
+                name.replace(['<', '>'], "").to_lowercase()
+            )),
+        )
     };
-    let added = services::added(context).unwrap_or_default().into_iter().map(service);
+    let added = services::added(context)
+        .unwrap_or_default()
+        .into_iter()
+        .map(service);
     let mut parts = vec![
         format!("{}\n", words.get("cli.about")),
-        format!("{} yuan [SERVICE] NOUN… VERB [ARGS] [FLAGS]\n", words.get("help.usage")),
+        format!(
+            "{} yuan [SERVICE] NOUN… VERB [ARGS] [FLAGS]\n",
+            words.get("help.usage")
+        ),
         section("help.commands", ALL.iter().map(command).collect()),
-        section("help.services", added.chain([(services::DEMO.to_owned(), words.get("cli.demo"))]).collect()),
+        section(
+            "help.services",
+            added
+                .chain([(services::DEMO.to_owned(), words.get("cli.demo"))])
+                .collect(),
+        ),
     ];
     if is_short {
         parts.push(format!("{}\n", words.get("help.more")));
     } else {
         let own = [Flag("examples", ""), Flag("help", ""), Flag("version", "")];
-        parts.push(section("help.flags", GLOBAL.iter().chain(&own).map(flag).collect()));
+        parts.push(section(
+            "help.flags",
+            GLOBAL.iter().chain(&own).map(flag).collect(),
+        ));
         parts.push(section("help.environment", VARIABLES.map(variable).into()));
     }
-    format!("{}\n{}\n", parts.join("\n"), line::examples(EXAMPLES.map(str::to_owned)))
+    format!(
+        "{}\n{}\n",
+        parts.join("\n"),
+        line::examples(EXAMPLES.map(str::to_owned))
+    )
 }
 
 /// `yuan help WORDS…` is `yuan WORDS… --help`.
 pub fn help(context: &Context, line: &Line) -> Result<Outcome> {
-    crate::route_line(context, &Line::scan(&[line.rest(1), vec!["--help".into()]].concat()))
+    crate::route_line(
+        context,
+        &Line::scan(&[line.rest(1), vec!["--help".into()]].concat()),
+    )
 }

@@ -28,10 +28,17 @@ pub fn request(
     mut arguments: Arguments,
     given: &ArgMatches,
 ) -> Result<Request> {
-    for (one, other) in
-        [("async", "out"), ("batch", "idempotency-key"), ("page", "page-cursor"), ("data", "stdin"), ("file", "stdin")]
-    {
-        if [one, other].iter().all(|name| given.has(name) || given.text(name).is_some()) {
+    for (one, other) in [
+        ("async", "out"),
+        ("batch", "idempotency-key"),
+        ("page", "page-cursor"),
+        ("data", "stdin"),
+        ("file", "stdin"),
+    ] {
+        if [one, other]
+            .iter()
+            .all(|name| given.has(name) || given.text(name).is_some())
+        {
             return Err(line::conflict(&format!("--{one}"), &format!("--{other}")));
         }
     }
@@ -43,11 +50,18 @@ pub fn request(
         () if given.has("yes") => Intent::Confirmed,
         () => Intent::Unconfirmed,
     };
-    let mut files =
-        Files { context, rehearsal: matches!(intent, Intent::Diff | Intent::DryRun), attachments: Vec::new() };
+    let mut files = Files {
+        context,
+        rehearsal: matches!(intent, Intent::Diff | Intent::DryRun),
+        attachments: Vec::new(),
+    };
     files.take_body(&operation, &mut arguments, given)?;
     arguments.body.iter().try_for_each(limits::check_nesting)?;
-    let named = arguments.params.iter().chain(&arguments.fields).chain(&arguments.headers);
+    let named = arguments
+        .params
+        .iter()
+        .chain(&arguments.fields)
+        .chain(&arguments.headers);
     if named.into_iter().any(|(name, _)| names_a_secret(name))
         || (given.text("data").is_some() && arguments.body.as_ref().is_some_and(holds_secret))
     {
@@ -55,7 +69,10 @@ pub fn request(
     }
     let key = given.text("idempotency-key");
     if key.is_some_and(|key| key.trim().is_empty() || key.len() > LONGEST_KEY) {
-        return Err(Error::new(Subtype::InvalidValue, msg!("usage.bad_key", longest = LONGEST_KEY)));
+        return Err(Error::new(
+            Subtype::InvalidValue,
+            msg!("usage.bad_key", longest = LONGEST_KEY),
+        ));
     }
     let (is_live, has_file) = (context.options().is_live(), context.options().out.is_some());
     let options = Options {
@@ -71,8 +88,19 @@ pub fn request(
         batch: files.take_batch(opened, id, &operation, &arguments, given)?,
     };
     let account = services::account(context, opened.service.clone(), given.text("as"))?;
-    let request = context.request(Action::Call(Call { account, operation, arguments, options }.into()))?;
-    Ok(Request { attachments: files.attachments, ..request })
+    let request = context.request(Action::Call(
+        Call {
+            account,
+            operation,
+            arguments,
+            options,
+        }
+        .into(),
+    ))?;
+    Ok(Request {
+        attachments: files.attachments,
+        ..request
+    })
 }
 
 fn holds_secret(body: &Value) -> bool {
@@ -81,9 +109,17 @@ fn holds_secret(body: &Value) -> bool {
     masked != *body
 }
 
-fn pages(given: &ArgMatches, has_file: bool, operation: &mut Operation, arguments: &mut Arguments) -> Result<Pages> {
-    let (mut page, mut size, limit) =
-        (given.number("page", 1)?, given.number("page-size", 1)?, given.number("page-limit", 0)?);
+fn pages(
+    given: &ArgMatches,
+    has_file: bool,
+    operation: &mut Operation,
+    arguments: &mut Arguments,
+) -> Result<Pages> {
+    let (mut page, mut size, limit) = (
+        given.number("page", 1)?,
+        given.number("page-size", 1)?,
+        given.number("page-limit", 0)?,
+    );
     // The service's own paging parameters, passed as they are, must not be overwritten or misreported.
     if let Some(paging) = operation.paging.as_mut() {
         let mut lift = |name: &Option<String>| {
@@ -96,8 +132,10 @@ fn pages(given: &ArgMatches, has_file: bool, operation: &mut Operation, argument
         if paging.style == PagingStyle::Page {
             page = page.or_else(|| Some(lift(&paging.param)? + u64::from(paging.zero_based)));
         }
-        let sets_offset =
-            arguments.params.iter().any(|(name, value)| Some(name) == paging.param.as_ref() && value != "0");
+        let sets_offset = arguments
+            .params
+            .iter()
+            .any(|(name, value)| Some(name) == paging.param.as_ref() && value != "0");
         if paging.style == PagingStyle::Offset && sets_offset {
             (paging.style, paging.param) = (PagingStyle::Link, None);
         }
@@ -111,7 +149,9 @@ fn pages(given: &ArgMatches, has_file: bool, operation: &mut Operation, argument
         size,
         cursor: given.text("page-cursor").map(str::to_owned),
         all,
-        limit: limit.or((!exports_all).then_some(PAGE_LIMIT)).filter(|limit| *limit > 0),
+        limit: limit
+            .or((!exports_all).then_some(PAGE_LIMIT))
+            .filter(|limit| *limit > 0),
         limit_is_default: limit.is_none(),
         allow_partial: given.has("allow-partial"),
     })

@@ -17,7 +17,11 @@ use crate::line;
 use crate::words::Words;
 
 fn inputs(operation: &Operation) -> impl Iterator<Item = (usize, &Input)> {
-    operation.inputs.iter().enumerate().filter(|(_, input)| !input.constant)
+    operation
+        .inputs
+        .iter()
+        .enumerate()
+        .filter(|(_, input)| !input.constant)
 }
 
 pub fn flag_id(input: &Input) -> String {
@@ -29,11 +33,18 @@ fn argument_id(input: &Input) -> String {
 }
 
 pub fn command(operation: &Operation, manual: Option<&Manual>, words: Words) -> Command {
-    let mut taken: HashSet<&str> = operation.inputs.iter().map(|input| input.flag.as_str()).collect();
+    let mut taken: HashSet<&str> = operation
+        .inputs
+        .iter()
+        .map(|input| input.flag.as_str())
+        .collect();
     let mut command = Command::new("yuan");
     for (place, input) in inputs(operation) {
-        let about = manual.map(|manual| help::input(operation, input, manual.inputs.get(place), words));
-        let mut flag = Arg::new(flag_id(input)).long(input.flag.clone()).value_name(help::value_name(input));
+        let about =
+            manual.map(|manual| help::input(operation, input, manual.inputs.get(place), words));
+        let mut flag = Arg::new(flag_id(input))
+            .long(input.flag.clone())
+            .value_name(help::value_name(input));
         let is_spellable = input.name.starts_with(char::is_alphanumeric)
             && !input.name.contains(['=', ' '])
             && !yuan_catalog::is_reserved(&input.name);
@@ -42,15 +53,21 @@ pub fn command(operation: &Operation, manual: Option<&Manual>, words: Words) -> 
         }
         flag = match (input.list, input.kind) {
             (true, _) => flag.action(ArgAction::Append),
-            (_, Kind::Boolean) => flag.num_args(0..=1).require_equals(true).default_missing_value("true"),
+            (_, Kind::Boolean) => flag
+                .num_args(0..=1)
+                .require_equals(true)
+                .default_missing_value("true"),
             _ => flag,
         };
         // An argument may be given as a flag too, since that is an easy guess to make.
         command = match input.positional {
             true => {
-                let argument =
-                    Arg::new(argument_id(input)).value_name(input.argument_name()).allow_negative_numbers(true);
-                command.arg(argument.help(about.unwrap_or_default())).arg(flag.hide(true))
+                let argument = Arg::new(argument_id(input))
+                    .value_name(input.argument_name())
+                    .allow_negative_numbers(true);
+                command
+                    .arg(argument.help(about.unwrap_or_default()))
+                    .arg(flag.hide(true))
             }
             false => command.arg(flag.help(about.unwrap_or_default())),
         };
@@ -65,28 +82,44 @@ pub fn with_own_flags(command: Command, operation: Option<&Operation>, words: Wo
         (
             PAGING,
             shows(|operation| {
-                operation.paging.is_some() || (operation.reply.shape == Shape::List && operation.risk == Risk::Read)
+                operation.paging.is_some()
+                    || (operation.reply.shape == Shape::List && operation.risk == Risk::Read)
             }),
         ),
         (WRITING, shows(|operation| operation.risk != Risk::Read)),
         (BODY, shows(|operation| operation.body.is_some())),
-        (STREAMING, shows(|operation| operation.reply.stream.is_some())),
+        (
+            STREAMING,
+            shows(|operation| operation.reply.stream.is_some()),
+        ),
         (CALLING, true),
         (BATCH, false),
     ];
     let heading = words.get("help.own_flags");
     groups.iter().fold(command, |command, (flags, shown)| {
-        command.args(flags.iter().map(|flag| flag.arg(words).hide(!shown).help_heading(&heading)))
+        command.args(
+            flags
+                .iter()
+                .map(|flag| flag.arg(words).hide(!shown).help_heading(&heading)),
+        )
     })
 }
 
 fn given<'a>(input: &Input, given: &'a ArgMatches) -> Vec<&'a str> {
-    let as_argument = if input.positional { given.texts(&argument_id(input)) } else { Vec::new() };
+    let as_argument = if input.positional {
+        given.texts(&argument_id(input))
+    } else {
+        Vec::new()
+    };
     [as_argument, given.texts(&flag_id(input))].concat()
 }
 
 /// The inputs' values, as text. A file's is its path.
-pub fn arguments(context: &Context, operation: &Operation, matches: &ArgMatches) -> Result<Arguments> {
+pub fn arguments(
+    context: &Context,
+    operation: &Operation,
+    matches: &ArgMatches,
+) -> Result<Arguments> {
     let mut arguments = Arguments::default();
     for (_, input) in inputs(operation) {
         let value = match given(input, matches).as_slice() {
@@ -107,5 +140,10 @@ pub fn deprecated(operation: &Operation, matches: &ArgMatches) -> Vec<String> {
     let flags = inputs(operation)
         .filter(|(_, input)| input.deprecated && !given(input, matches).is_empty())
         .map(|(_, input)| flag_id(input));
-    operation.deprecated.then(|| operation.command.join(" ")).into_iter().chain(flags).collect()
+    operation
+        .deprecated
+        .then(|| operation.command.join(" "))
+        .into_iter()
+        .chain(flags)
+        .collect()
 }

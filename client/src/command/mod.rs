@@ -20,13 +20,23 @@ pub const PAGE_LIMIT: u64 = 20;
 const MOST_CHOICES: usize = 40;
 
 /// The service that `words` begin with, else the one that is `named`, else the default; and how many words it took.
-pub fn service_of(context: &Context, words: &[&str], named: Option<&str>) -> Result<(Opened, usize)> {
+pub fn service_of(
+    context: &Context,
+    words: &[&str],
+    named: Option<&str>,
+) -> Result<(Opened, usize)> {
     match words.first() {
-        Some(first) if named.is_none_or(|named| named == *first) && services::exists(context, first) => {
+        Some(first)
+            if named.is_none_or(|named| named == *first) && services::exists(context, first) =>
+        {
             let opened = services::open(context, first)?;
             // With a default service named `assets`, `yuan assets list` can only mean its noun.
-            let is_unknown =
-                |words| Ok::<_, Error>(matches!(opened.index.resolve(words)?, Resolution::Unknown { used: 0, .. }));
+            let is_unknown = |words| {
+                Ok::<_, Error>(matches!(
+                    opened.index.resolve(words)?,
+                    Resolution::Unknown { used: 0, .. }
+                ))
+            };
             let is_noun = is_unknown(&words[1..])?
                 && (named.is_some() || services::default(context)?.as_deref() == Some(first))
                 && !is_unknown(words)?;
@@ -42,13 +52,18 @@ pub fn service_of(context: &Context, words: &[&str], named: Option<&str>) -> Res
 /// The error for a first word that is close to a built-in command or a service.
 fn misspelled(context: &Context, word: &str) -> Option<Error> {
     let services = services::all(context).unwrap_or_default();
-    let names: Vec<_> =
-        builtin::ALL.iter().map(|builtin| builtin.name).chain(services.iter().map(String::as_str)).collect();
+    let names: Vec<_> = builtin::ALL
+        .iter()
+        .map(|builtin| builtin.name)
+        .chain(services.iter().map(String::as_str))
+        .collect();
     let meant = nearest(word, names.iter().copied())
         .into_iter()
         .find(|name| strsim::damerau_levenshtein(word, name) <= 1 + word.len() / 6);
     match (meant, word) {
-        (_, "login" | "logout" | "whoami") => Some(line::unknown_command(word, None, &names).suggest(["auth", word])),
+        (_, "login" | "logout" | "whoami") => {
+            Some(line::unknown_command(word, None, &names).suggest(["auth", word]))
+        }
         _ => Some(line::unknown_command(word, Some(meant?), &names)),
     }
 }
@@ -60,24 +75,46 @@ pub fn invoke(context: &Context, line: &Line) -> Result<Outcome> {
         Err(error) => error,
         outcome => return outcome,
     };
-    let is_unknown = matches!(error.subtype, Subtype::UnknownCommand | Subtype::UnknownFlag)
-        || (error.subtype == Subtype::InvalidValue && error.details.contains_key("choices"));
-    let may_be_stale = matches!(error.subtype, Subtype::Refused | Subtype::NotFound | Subtype::MissingArgument);
+    let is_unknown = matches!(
+        error.subtype,
+        Subtype::UnknownCommand | Subtype::UnknownFlag
+    ) || (error.subtype == Subtype::InvalidValue
+        && error.details.contains_key("choices"));
+    let may_be_stale = matches!(
+        error.subtype,
+        Subtype::Refused | Subtype::NotFound | Subtype::MissingArgument
+    );
     if (is_unknown || may_be_stale) && refresh::after_mistake(context, &opened, is_unknown) {
-        return attempt(context, line, &services::open(context, &opened.service.name)?, used);
+        return attempt(
+            context,
+            line,
+            &services::open(context, &opened.service.name)?,
+            used,
+        );
     }
     Err(error)
 }
 
 fn attempt(context: &Context, line: &Line, opened: &Opened, before: usize) -> Result<Outcome> {
     let words = &line.words()[before..];
-    let set_topic =
-        |path: &[String]| context.topic.replace([std::slice::from_ref(&opened.service.name), path].concat());
+    let set_topic = |path: &[String]| {
+        context
+            .topic
+            .replace([std::slice::from_ref(&opened.service.name), path].concat())
+    };
     match opened.index.resolve(words)? {
-        Resolution::Command { id, used, implied_list } => {
+        Resolution::Command {
+            id,
+            used,
+            implied_list,
+        } => {
             let operation = opened.index.operation(id)?;
             if implied_list && line.wants_help() {
-                return help::group(context, opened, &operation.command[..operation.command.len() - 1]);
+                return help::group(
+                    context,
+                    opened,
+                    &operation.command[..operation.command.len() - 1],
+                );
             }
             set_topic(&operation.command);
             run(context, line, opened, id, operation, before + used)
@@ -85,9 +122,18 @@ fn attempt(context: &Context, line: &Line, opened: &Opened, before: usize) -> Re
         Resolution::Group { path } if line.wants_help() => help::group(context, opened, &path),
         Resolution::Group { path } => {
             set_topic(&path);
-            Err(line::missing_command(&names_in(opened, &path)?.iter().map(String::as_str).collect::<Vec<_>>()))
+            Err(line::missing_command(
+                &names_in(opened, &path)?
+                    .iter()
+                    .map(String::as_str)
+                    .collect::<Vec<_>>(),
+            ))
         }
-        Resolution::Unknown { path, used, nearest } => {
+        Resolution::Unknown {
+            path,
+            used,
+            nearest,
+        } => {
             set_topic(&path);
             Err(misspelled(context, words[used])
                 .filter(|_| before + used == 0 && nearest.is_empty())
@@ -97,11 +143,23 @@ fn attempt(context: &Context, line: &Line, opened: &Opened, before: usize) -> Re
 }
 
 fn names_in(opened: &Opened, group: &[String]) -> Result<Vec<String>> {
-    Ok(opened.index.children(group)?.into_iter().take(MOST_CHOICES).map(|child| child.name).collect())
+    Ok(opened
+        .index
+        .children(group)?
+        .into_iter()
+        .take(MOST_CHOICES)
+        .map(|child| child.name)
+        .collect())
 }
 
 /// The error for `words[used]`, which is not under `path`.
-pub fn unknown(opened: &Opened, words: &[&str], path: &[String], used: usize, nearest: &[String]) -> Result<Error> {
+pub fn unknown(
+    opened: &Opened,
+    words: &[&str],
+    path: &[String],
+    used: usize,
+    nearest: &[String],
+) -> Result<Error> {
     let names = names_in(opened, path)?;
     let mut error = line::unknown_command(
         words[used],
@@ -110,7 +168,11 @@ pub fn unknown(opened: &Opened, words: &[&str], path: &[String], used: usize, ne
     );
     for hit in opened.index.search(&words.join(" "), 3)? {
         if let yuan_catalog::Found::Command(listing) = hit.found {
-            error.related_commands.push(format!("yuan {} {}", opened.service.name, shell::join(listing.command)));
+            error.related_commands.push(format!(
+                "yuan {} {}",
+                opened.service.name,
+                shell::join(listing.command)
+            ));
         }
     }
     Ok(error)
@@ -125,7 +187,10 @@ fn run(
     used: usize,
 ) -> Result<Outcome> {
     let words = line.words_for(context);
-    let manual = line.wants_help().then(|| opened.index.manual(id)).transpose()?;
+    let manual = line
+        .wants_help()
+        .then(|| opened.index.manual(id))
+        .transpose()?;
     let rest = line.rest(used);
     let mut command = declare::command(&operation, manual.as_ref(), words);
     if let Some(manual) = &manual {

@@ -23,7 +23,9 @@ pub fn complete(command: Command, words: Words) -> Command {
             (_, true) => arg.help_heading(words.get("help.arguments")),
             (_, false) => arg.help_heading(words.get("help.flags")),
         };
-        let command = command.disable_help_flag(true).disable_help_subcommand(true);
+        let command = command
+            .disable_help_flag(true)
+            .disable_help_subcommand(true);
         if words.language().is_none() {
             return command.mut_subcommands(|command| style(command, words));
         }
@@ -36,20 +38,35 @@ pub fn complete(command: Command, words: Words) -> Command {
             .mut_args(headings)
             .mut_subcommands(|command| style(command, words))
     }
-    let help = Arg::new("help").long("help").short('h').action(ArgAction::Help).help(words.get("flag.help"));
-    let global = GLOBAL.iter().map(|flag| flag.arg(words)).chain([help]).map(|arg| arg.global(true).hide(true));
+    let help = Arg::new("help")
+        .long("help")
+        .short('h')
+        .action(ArgAction::Help)
+        .help(words.get("flag.help"));
+    let global = GLOBAL
+        .iter()
+        .map(|flag| flag.arg(words))
+        .chain([help])
+        .map(|arg| arg.global(true).hide(true));
     style(command.args(global), words).no_binary_name(true)
 }
 
 /// The end of a help page.
 pub fn examples(lines: impl IntoIterator<Item = String>) -> String {
-    lines.into_iter().fold("Examples:".to_owned(), |page, line| format!("{page}\n  {line}"))
+    lines
+        .into_iter()
+        .fold("Examples:".to_owned(), |page, line| {
+            format!("{page}\n  {line}")
+        })
 }
 
 /// Parses `rest`, and takes the output flags from it. `command` has been through [`complete`].
 pub fn parse(context: &Context, mut command: Command, rest: Vec<String>) -> Result<Parsed> {
-    command =
-        command.bin_name(shell::join(["yuan"].into_iter().chain(context.topic.borrow().iter().map(String::as_str))));
+    command = command.bin_name(shell::join(
+        ["yuan"]
+            .into_iter()
+            .chain(context.topic.borrow().iter().map(String::as_str)),
+    ));
     let mut leaf = &command;
     for word in &rest {
         if let Some(deeper) = leaf.find_subcommand(word) {
@@ -63,18 +80,24 @@ pub fn parse(context: &Context, mut command: Command, rest: Vec<String>) -> Resu
             context.set_options(Options::read(context, deepest(&matches))?);
             Ok(Parsed::Matches(matches))
         }
-        Err(error) if error.kind() == ErrorKind::DisplayHelp => Ok(Parsed::Help(error.render().to_string())),
+        Err(error) if error.kind() == ErrorKind::DisplayHelp => {
+            Ok(Parsed::Help(error.render().to_string()))
+        }
         Err(error) => Err(usage_error(&error, descend(&command, &rest))),
     }
 }
 
 /// The deepest subcommand that `words` name.
 pub fn descend<'a>(command: &'a Command, words: &[impl AsRef<str>]) -> &'a Command {
-    words.iter().fold(command, |command, word| command.find_subcommand(word.as_ref()).unwrap_or(command))
+    words.iter().fold(command, |command, word| {
+        command.find_subcommand(word.as_ref()).unwrap_or(command)
+    })
 }
 
 fn deepest(matches: &ArgMatches) -> &ArgMatches {
-    matches.subcommand().map_or(matches, |(_, inner)| deepest(inner))
+    matches
+        .subcommand()
+        .map_or(matches, |(_, inner)| deepest(inner))
 }
 
 /// Lets `--sort -name` and `--active false` mean what they seem to. A value never swallows a `--flag`.
@@ -84,12 +107,17 @@ fn attach_values(command: &Command, rest: Vec<String>) -> Vec<String> {
         let flag = joined.last().and_then(|last| last.strip_prefix("--"));
         let arg = flag.and_then(|flag| {
             command.get_arguments().find(|arg| {
-                arg.get_long() == Some(flag) || arg.get_all_aliases().is_some_and(|aliases| aliases.contains(&flag))
+                arg.get_long() == Some(flag)
+                    || arg
+                        .get_all_aliases()
+                        .is_some_and(|aliases| aliases.contains(&flag))
             })
         });
         let belongs = arg.is_some_and(|arg| match arg.is_require_equals_set() {
             true => matches!(word.as_str(), "true" | "false"),
-            false => arg.get_action().takes_values() && word.starts_with('-') && !word.starts_with("--"),
+            false => {
+                arg.get_action().takes_values() && word.starts_with('-') && !word.starts_with("--")
+            }
         });
         match joined.last_mut().filter(|_| belongs) {
             Some(last) => *last += &format!("={word}"),

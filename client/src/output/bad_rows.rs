@@ -37,13 +37,21 @@ impl BadRows {
     }
 
     pub fn add(&mut self, context: &Context, row: &BadRow) -> Result<()> {
-        self.all.push(&context.home, format!("{}\n", json!(row)).as_bytes())?;
+        self.all
+            .push(&context.home, format!("{}\n", json!(row)).as_bytes())?;
         let error = &row.error;
-        let column =
-            error.details.get("field").and_then(Value::as_str).map(|flag| self.source.column_of(flag).unwrap_or(flag));
+        let column = error
+            .details
+            .get("field")
+            .and_then(Value::as_str)
+            .map(|flag| self.source.column_of(flag).unwrap_or(flag));
         let message = context.words().say(&error.message);
         let is_unknown = error.subtype == Subtype::OutcomeUnknown;
-        let key = if is_unknown { String::new() } else { format!("{column:?}{message}") };
+        let key = if is_unknown {
+            String::new()
+        } else {
+            format!("{column:?}{message}")
+        };
         if self.reasons.len() >= MOST_REASONS && !self.reasons.contains_key(&key) && !is_unknown {
             self.unlisted += 1;
             return Ok(());
@@ -66,16 +74,32 @@ impl BadRows {
     }
 
     /// Adds the account to the result or the error. Only a run that sent rows leaves a file.
-    pub fn report(self, context: &Context, result: Result<Meta>, payload: &mut Payload) -> Result<Meta> {
-        context.notices.borrow_mut().extend(self.source.notices.iter().cloned());
+    pub fn report(
+        self,
+        context: &Context,
+        result: Result<Meta>,
+        payload: &mut Payload,
+    ) -> Result<Meta> {
+        context
+            .notices
+            .borrow_mut()
+            .extend(self.source.notices.iter().cloned());
         if self.all.size() == 0 {
             return result;
         }
-        let mut account = Map::from_iter([("bad_rows".to_owned(), self.reasons.values().cloned().collect())]);
-        account.extend((self.unlisted > 0).then(|| ("more_bad_rows".to_owned(), self.unlisted.into())));
+        let mut account = Map::from_iter([(
+            "bad_rows".to_owned(),
+            self.reasons.values().cloned().collect(),
+        )]);
+        account.extend(
+            (self.unlisted > 0).then(|| ("more_bad_rows".to_owned(), self.unlisted.into())),
+        );
         let ran = match &result {
             Ok(meta) => !meta.dry_run,
-            Err(error) => !matches!(error.subtype, Subtype::InvalidRows | Subtype::ConfirmationRequired),
+            Err(error) => !matches!(
+                error.subtype,
+                Subtype::InvalidRows | Subtype::ConfirmationRequired
+            ),
         };
         if ran {
             match self.write(context) {
@@ -85,7 +109,8 @@ impl BadRows {
         }
         match (result, payload) {
             (Ok(meta), Payload::Record(json)) => {
-                let mut data: Map<String, Value> = serde_json::from_slice(json).map_err(Error::bug)?;
+                let mut data: Map<String, Value> =
+                    serde_json::from_slice(json).map_err(Error::bug)?;
                 data.extend(account);
                 *json = Value::Object(data).to_string().into();
                 Ok(meta)
@@ -105,18 +130,30 @@ impl BadRows {
     fn write(&self, context: &Context) -> Result<PathBuf> {
         let usual = self.source.failed_name();
         let numbered = (2..).map(|number| {
-            usual.with_extension(format!("{number}.{}", usual.extension().unwrap_or_default().display()))
+            usual.with_extension(format!(
+                "{number}.{}",
+                usual.extension().unwrap_or_default().display()
+            ))
         });
-        let free = [usual.clone()].into_iter().chain(numbered).find(|path| !path.exists()).unwrap_or_default();
+        let free = [usual.clone()]
+            .into_iter()
+            .chain(numbered)
+            .find(|path| !path.exists())
+            .unwrap_or_default();
         let mut target = Target::new(&free, false)?;
         let words = context.words();
         let mut rows = self.all.reader().split(b'\n').map(|line| {
-            let row: BadRow = serde_json::from_slice(&line.map_err(files::scratch_failed)?).map_err(Error::bug)?;
-            let reason =
-                format!("{}: {}", json!(row.error.subtype).as_str().unwrap_or_default(), words.say(&row.error.message));
+            let row: BadRow = serde_json::from_slice(&line.map_err(files::scratch_failed)?)
+                .map_err(Error::bug)?;
+            let reason = format!(
+                "{}: {}",
+                json!(row.error.subtype).as_str().unwrap_or_default(),
+                words.say(&row.error.message)
+            );
             Ok((row, reason))
         });
-        self.source.write_failed(&mut rows, target.file.as_file_mut())?;
+        self.source
+            .write_failed(&mut rows, target.file.as_file_mut())?;
         target.keep().map(|(path, _)| path)
     }
 }

@@ -24,7 +24,10 @@ pub fn fail(context: &Context, error: Error) -> u8 {
         "retryable": error.retryable,
         "request_id": error.request_id,
     });
-    error.details.iter().for_each(|(name, value)| fields[name] = value.clone());
+    error
+        .details
+        .iter()
+        .for_each(|(name, value)| fields[name] = value.clone());
     if let Some(notice) = super::meta::notice_text(context, &[]) {
         fields["notice"] = notice.into();
     }
@@ -36,16 +39,26 @@ pub fn fail(context: &Context, error: Error) -> u8 {
         let mut envelope = json!({"ok": false, "status": "error", "error": fields});
         loop {
             text.clear();
-            let json =
-                if context.console.err_is_terminal { format!("{envelope:#}\n") } else { format!("{envelope}\n") };
+            let json = if context.console.err_is_terminal {
+                format!("{envelope:#}\n")
+            } else {
+                format!("{envelope}\n")
+            };
             let _ = write_json_text(&mut text, json.as_bytes(), options.ascii);
             if String::from_utf8_lossy(&text).chars().count() <= LONGEST_ENVELOPE {
                 break;
             }
             envelope["error"]["shortened"] = true.into();
-            let parts =
-                envelope["error"].as_object_mut().into_iter().flatten().filter(|(name, _)| *name != "suggestion");
-            parts.map(|(_, part)| part).max_by_key(|part| size(part)).into_iter().for_each(shorten);
+            let parts = envelope["error"]
+                .as_object_mut()
+                .into_iter()
+                .flatten()
+                .filter(|(name, _)| *name != "suggestion");
+            parts
+                .map(|(_, part)| part)
+                .max_by_key(|part| size(part))
+                .into_iter()
+                .for_each(shorten);
         }
     }
     context.console.print_error(&text);
@@ -53,10 +66,17 @@ pub fn fail(context: &Context, error: Error) -> u8 {
 }
 
 /// This command line with some words replaced or added, where it can be repeated at all.
-pub fn again(context: &Context, change: impl FnOnce(&mut Vec<String>), added: &[String]) -> Option<String> {
+pub fn again(
+    context: &Context,
+    change: impl FnOnce(&mut Vec<String>),
+    added: &[String],
+) -> Option<String> {
     let mut words = context.argv.clone();
     change(&mut words);
-    let end = words.iter().position(|word| word == "--").unwrap_or(words.len());
+    let end = words
+        .iter()
+        .position(|word| word == "--")
+        .unwrap_or(words.len());
     words.splice(end..end, added.iter().cloned());
     Some(format!("yuan {}", shell::join(words))).filter(|_| !context.holds_secret.get())
 }
@@ -72,7 +92,11 @@ fn suggestion(context: &Context, suggestion: Option<&Suggestion>) -> String {
                 Some((flag, value)) if value == typed => Some(format!("{flag}={meant}")),
                 _ => None,
             };
-            let found = context.argv.iter().enumerate().find_map(|(place, word)| Some((place, replaced(word)?)));
+            let found = context
+                .argv
+                .iter()
+                .enumerate()
+                .find_map(|(place, word)| Some((place, replaced(word)?)));
             // A guess at what was meant is not what the person confirmed.
             found.and_then(|(place, word)| {
                 again(
@@ -87,9 +111,16 @@ fn suggestion(context: &Context, suggestion: Option<&Suggestion>) -> String {
         }
         None => None,
     };
-    let help =
-        || shell::join(["yuan"].into_iter().chain(context.topic.borrow().iter().map(String::as_str)).chain(["--help"]));
-    line.filter(|line| line.len() <= LONGEST_SUGGESTION).unwrap_or_else(help)
+    let help = || {
+        shell::join(
+            ["yuan"]
+                .into_iter()
+                .chain(context.topic.borrow().iter().map(String::as_str))
+                .chain(["--help"]),
+        )
+    };
+    line.filter(|line| line.len() <= LONGEST_SUGGESTION)
+        .unwrap_or_else(help)
 }
 
 fn size(value: &Value) -> usize {
@@ -104,33 +135,54 @@ fn shorten(value: &mut Value) {
         Value::Object(fields) => fields.values_mut().max_by_key(|field| size(field)),
         _ => None,
     };
-    if let Some(largest) = largest.filter(|largest| size(largest) > 60 && size(largest) * 8 > whole) {
+    if let Some(largest) = largest.filter(|largest| size(largest) > 60 && size(largest) * 8 > whole)
+    {
         return shorten(largest);
     }
     match value {
         Value::Array(items) => items.truncate(items.len() / 2),
-        Value::Object(fields) => *fields = fields.clone().into_iter().take(fields.len() / 2).collect(),
+        Value::Object(fields) => {
+            *fields = fields.clone().into_iter().take(fields.len() / 2).collect()
+        }
         other => {
             let text = yuan_shared::field_path::plain_text(other);
-            *other =
-                format!("{}…", text.chars().take((text.chars().count() / 2).min(LONGEST_ENVELOPE)).collect::<String>())
-                    .into();
+            *other = format!(
+                "{}…",
+                text.chars()
+                    .take((text.chars().count() / 2).min(LONGEST_ENVELOPE))
+                    .collect::<String>()
+            )
+            .into();
         }
     }
 }
 
 fn for_people(context: &Context, mut fields: Value) -> String {
     let words = context.words();
-    let mut take = |name: &str| fields.as_object_mut().and_then(|fields| fields.shift_remove(name)).unwrap_or_default();
-    let [message, hint, suggestion] =
-        ["message", "hint", "suggestion"].map(|name| yuan_shared::field_path::plain_text(&take(name)));
-    ["type", "subtype", "code", "retryable", "http_status"].into_iter().for_each(|name| drop(take(name)));
+    let mut take = |name: &str| {
+        fields
+            .as_object_mut()
+            .and_then(|fields| fields.shift_remove(name))
+            .unwrap_or_default()
+    };
+    let [message, hint, suggestion] = ["message", "hint", "suggestion"]
+        .map(|name| yuan_shared::field_path::plain_text(&take(name)));
+    ["type", "subtype", "code", "retryable", "http_status"]
+        .into_iter()
+        .for_each(|name| drop(take(name)));
     fields
         .as_object_mut()
         .into_iter()
         .for_each(|fields| fields.retain(|_, value| !value.is_null() && *value != json!([])));
     let mut details = Vec::new();
     let _ = yuan_sheets::write_record(&fields, context.console.width(), &mut details);
-    let details = if fields == json!({}) { "".into() } else { String::from_utf8_lossy(&details) };
-    format!("{message}\n{details}{hint}\n{} {suggestion}\n", words.get("output.next"))
+    let details = if fields == json!({}) {
+        "".into()
+    } else {
+        String::from_utf8_lossy(&details)
+    };
+    format!(
+        "{message}\n{details}{hint}\n{} {suggestion}\n",
+        words.get("output.next")
+    )
 }

@@ -57,14 +57,19 @@ pub fn succeed(context: &Context, outcome: Outcome) -> Result<()> {
 fn print(context: &Context, mut outcome: Outcome) -> Result<()> {
     let (console, options) = (&context.console, context.options());
     let is_shaped = outcome.shaper.is_some();
-    let mut shaper = outcome.shaper.take().unwrap_or_else(|| Shaper::new(&options));
+    let mut shaper = outcome
+        .shaper
+        .take()
+        .unwrap_or_else(|| Shaper::new(&options));
     match &mut outcome.payload {
         Payload::Text(text) => return console.print_text(text),
         _ if console.is_closed() => return Ok(()),
         Payload::Record(json) => *json = shaper.record(json)?.into_owned(),
         Payload::Rows(spool, _) if !is_shaped => {
             let mut shaped = Spool::default();
-            spool.each_line(|row| shaped.push(&context.home, &[&shaper.record(row)?, &b"\n"[..]].concat()))?;
+            spool.each_line(|row| {
+                shaped.push(&context.home, &[&shaper.record(row)?, &b"\n"[..]].concat())
+            })?;
             *spool = shaped;
         }
         _ => {}
@@ -76,20 +81,43 @@ fn print(context: &Context, mut outcome: Outcome) -> Result<()> {
         _ => 0,
     };
     if size > LARGE_BYTES && options.shows_meta() {
-        outcome.meta.notices.push(msg!("output.large", kilobytes = size / 1000));
+        outcome
+            .meta
+            .notices
+            .push(msg!("output.large", kilobytes = size / 1000));
     }
     let list = outcome.meta.list.clone().unwrap_or_default();
-    if list.truncated && list.next.as_ref().is_some_and(|next| next.limit_is_default) && !options.shows_meta() {
-        let error = Error::new(Subtype::PageLimit, msg!("paging.limit_reached", pages = crate::command::PAGE_LIMIT))
-            .detail("total", list.total);
-        return Err(if outcome.listed_by_job { error } else { error.suggest_again(["--page-limit", "0"]) });
+    if list.truncated
+        && list.next.as_ref().is_some_and(|next| next.limit_is_default)
+        && !options.shows_meta()
+    {
+        let error = Error::new(
+            Subtype::PageLimit,
+            msg!("paging.limit_reached", pages = crate::command::PAGE_LIMIT),
+        )
+        .detail("total", list.total);
+        return Err(if outcome.listed_by_job {
+            error
+        } else {
+            error.suggest_again(["--page-limit", "0"])
+        });
     }
     let meta = meta_of(context, &outcome, shaper.sanitized);
-    let columns = if options.fields.is_empty() { &outcome.columns } else { &options.fields };
+    let columns = if options.fields.is_empty() {
+        &outcome.columns
+    } else {
+        &options.fields
+    };
     let write = |out: &mut dyn Write, payload: &Payload| match &options.filter {
         Some(filter) => filter.run(context, &meta, payload, out),
         None if options.shows_meta() => render::write_envelope(out, &meta, payload, &options),
-        None => render::write_form(out, payload, columns, console.width().filter(|_| options.out.is_none()), &options),
+        None => render::write_form(
+            out,
+            payload,
+            columns,
+            console.width().filter(|_| options.out.is_none()),
+            &options,
+        ),
     };
     let (target, rows) = match (outcome.payload, &options.out) {
         (Payload::File(target), _) => (target, None),
@@ -104,8 +132,14 @@ fn print(context: &Context, mut outcome: Outcome) -> Result<()> {
             return Ok(());
         }
         (_, Some(path)) if options.is_misnamed => {
-            let error = Error::new(Subtype::InvalidValue, msg!("output.misnamed", path = path.display()));
-            return Err(error.suggest_replacing(path.to_string_lossy(), path.with_extension("xlsx").to_string_lossy()));
+            let error = Error::new(
+                Subtype::InvalidValue,
+                msg!("output.misnamed", path = path.display()),
+            );
+            return Err(error.suggest_replacing(
+                path.to_string_lossy(),
+                path.with_extension("xlsx").to_string_lossy(),
+            ));
         }
         (payload, Some(path)) => {
             let mut target = Target::new(path, options.overwrite)?;
@@ -114,19 +148,37 @@ fn print(context: &Context, mut outcome: Outcome) -> Result<()> {
                     yuan_sheets::write_xlsx(&|| rows.reader(), target.file.as_file_mut())
                 })?;
             } else {
-                let mut out = Watched::new(BufWriter::with_capacity(256 * 1024, target.file.as_file()));
-                let written = write(&mut out, &payload).and_then(|()| out.flush().map_err(files::scratch_failed));
-                out.failure.map_or(written, |cause| Err(files::unwritable(path, cause)))?;
+                let mut out =
+                    Watched::new(BufWriter::with_capacity(256 * 1024, target.file.as_file()));
+                let written = write(&mut out, &payload)
+                    .and_then(|()| out.flush().map_err(files::scratch_failed));
+                out.failure
+                    .map_or(written, |cause| Err(files::unwritable(path, cause)))?;
             }
-            (target, if let Payload::Rows(_, count) = payload { Some(count) } else { None })
+            (
+                target,
+                if let Payload::Rows(_, count) = payload {
+                    Some(count)
+                } else {
+                    None
+                },
+            )
         }
     };
     let (path, bytes) = target.keep()?;
     let mut summary = json!({"file": path.to_string_lossy(), "bytes": bytes});
     rows.inspect(|rows| summary["rows"] = (*rows).into());
-    outcome.meta.content_type.inspect(|kind| summary["content_type"] = kind.as_str().into());
+    outcome
+        .meta
+        .content_type
+        .inspect(|kind| summary["content_type"] = kind.as_str().into());
     unsafe_text::strip_value(&mut summary, &mut 0);
     console.print(|out| {
-        render::write_envelope(out, &meta, &Payload::Record(summary.to_string().into()), &Options::plain(console))
+        render::write_envelope(
+            out,
+            &meta,
+            &Payload::Record(summary.to_string().into()),
+            &Options::plain(console),
+        )
     })
 }

@@ -14,7 +14,9 @@ use crate::flags::Given;
 use crate::{input, line, surroundings};
 
 pub const API_VERSION: u32 = 1;
-const OTHER_FORMATS: [&str; 11] = ["xls", "xlsm", "ods", "et", "tsv", "yaml", "yml", "xml", "html", "pdf", "docx"];
+const OTHER_FORMATS: [&str; 11] = [
+    "xls", "xlsm", "ods", "et", "tsv", "yaml", "yml", "xml", "html", "pdf", "docx",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -44,7 +46,10 @@ impl Form {
 
     fn named(name: &str) -> Option<Self> {
         let name = if name == "ndjson" { "jsonl" } else { name };
-        Self::ALL.into_iter().find(|(own, _)| *own == name).map(|(_, form)| form)
+        Self::ALL
+            .into_iter()
+            .find(|(own, _)| *own == name)
+            .map(|(_, form)| form)
     }
 }
 
@@ -86,32 +91,55 @@ impl Options {
 
     pub fn read(context: &Context, given: &ArgMatches) -> Result<Self> {
         let console = &context.console;
-        if let Some(version) =
-            given.text("api-version").map(str::to_owned).or_else(|| surroundings::variable("YUAN_API_VERSION"))
+        if let Some(version) = given
+            .text("api-version")
+            .map(str::to_owned)
+            .or_else(|| surroundings::variable("YUAN_API_VERSION"))
             && version != API_VERSION.to_string()
         {
             let message = msg!("usage.api_version", value = version, known = API_VERSION);
-            return Err(Error::new(Subtype::InvalidValue, message).suggest(["version", "--api-version", "1"]));
+            return Err(Error::new(Subtype::InvalidValue, message).suggest([
+                "version",
+                "--api-version",
+                "1",
+            ]));
         }
         // A rehearsal leaves files alone too.
-        let out = given.text("out").filter(|_| !given.has("dry-run") && !given.has("diff")).map(PathBuf::from);
-        let mut named = ["json", "jsonl"].into_iter().filter(|name| given.has(name)).chain(given.text("output"));
+        let out = given
+            .text("out")
+            .filter(|_| !given.has("dry-run") && !given.has("diff"))
+            .map(PathBuf::from);
+        let mut named = ["json", "jsonl"]
+            .into_iter()
+            .filter(|name| given.has(name))
+            .chain(given.text("output"));
         let chosen = named.next();
         if let Some((one, other)) = chosen.zip(named.find(|other| Some(*other) != chosen)) {
-            return Err(line::conflict(&format!("--output {one}"), &format!("--output {other}")));
+            return Err(line::conflict(
+                &format!("--output {one}"),
+                &format!("--output {other}"),
+            ));
         }
         let filter = match (given.text("jq"), given.text("jq-file").map(Path::new)) {
             (Some(_), Some(_)) => return Err(line::conflict("--jq", "--jq-file")),
             (_, Some(path)) if path == "-" && given.has("stdin") => {
                 return Err(line::conflict("--jq-file -", "--stdin"));
             }
-            (_, Some(path)) if path == "-" => Some(input::text(path, &input::all_of_stdin(context)?)?),
+            (_, Some(path)) if path == "-" => {
+                Some(input::text(path, &input::all_of_stdin(context)?)?)
+            }
             (_, Some(path)) => Some(input::text(path, &input::read(path)?)?),
             (code, None) => code.map(str::to_owned),
         };
-        let (extension, can_be_named) =
-            (out.as_ref().and_then(|path| Some(path.extension()?.to_str()?.to_lowercase())), filter.is_none());
-        let by_extension = extension.as_deref().and_then(Form::named).filter(|_| can_be_named);
+        let (extension, can_be_named) = (
+            out.as_ref()
+                .and_then(|path| Some(path.extension()?.to_str()?.to_lowercase())),
+            filter.is_none(),
+        );
+        let by_extension = extension
+            .as_deref()
+            .and_then(Form::named)
+            .filter(|_| can_be_named);
         let usual = || {
             context
                 .config()
@@ -120,15 +148,27 @@ impl Options {
                 .as_deref()
                 .filter(|_| console.out_is_terminal && out.is_none() && filter.is_none())
         };
-        let form =
-            chosen.and_then(Form::named).or(by_extension).or_else(|| Form::named(usual()?)).unwrap_or(Form::Json);
-        let form = if form == Form::Xlsx && out.is_none() && given.text("out").is_some() { Form::Json } else { form };
+        let form = chosen
+            .and_then(Form::named)
+            .or(by_extension)
+            .or_else(|| Form::named(usual()?))
+            .unwrap_or(Form::Json);
+        let form = if form == Form::Xlsx && out.is_none() && given.text("out").is_some() {
+            Form::Json
+        } else {
+            form
+        };
         if form == Form::Xlsx && out.is_none() {
-            return Err(Error::new(Subtype::MissingArgument, msg!("usage.xlsx_needs_out"))
-                .suggest_again(["--out", "result.xlsx"]));
+            return Err(
+                Error::new(Subtype::MissingArgument, msg!("usage.xlsx_needs_out"))
+                    .suggest_again(["--out", "result.xlsx"]),
+            );
         }
         if filter.is_some() && !matches!(form, Form::Json | Form::Jsonl) {
-            return Err(line::conflict("--jq", &format!("--output {}", chosen.unwrap_or_default())));
+            return Err(line::conflict(
+                "--jq",
+                &format!("--output {}", chosen.unwrap_or_default()),
+            ));
         }
         if out.is_none() && given.text("out").is_some() {
             context.notice(msg!("output.no_file_in_dry_run"));
@@ -139,7 +179,9 @@ impl Options {
             stream: can_stream
                 && !given.has("no-stream")
                 && (given.has("stream") || (console.out_is_terminal && chosen.is_none())),
-            filter: filter.map(|code| Filter::new(code, given.pairs("arg")?)).transpose()?,
+            filter: filter
+                .map(|code| Filter::new(code, given.pairs("arg")?))
+                .transpose()?,
             fields: given.list("fields"),
             is_misnamed: chosen.is_none()
                 && can_be_named
@@ -153,11 +195,16 @@ impl Options {
                 (_, true) => Verbosity::Verbose,
                 _ => Verbosity::Normal,
             },
-            timeout: given.seconds("timeout")?.filter(|timeout| !timeout.is_zero()),
+            timeout: given
+                .seconds("timeout")?
+                .filter(|timeout| !timeout.is_zero()),
             form,
             out,
         };
-        options.out.iter().try_for_each(|path| super::target::Target::new(path, options.overwrite).map(drop))?;
+        options
+            .out
+            .iter()
+            .try_for_each(|path| super::target::Target::new(path, options.overwrite).map(drop))?;
         Ok(options)
     }
 

@@ -55,12 +55,17 @@ impl Outcome {
     }
 
     pub fn record(record: impl Serialize) -> Result<Self> {
-        serde_json::to_vec(&record).map(|json| Self::of(Payload::Record(json))).map_err(Error::bug)
+        serde_json::to_vec(&record)
+            .map(|json| Self::of(Payload::Record(json)))
+            .map_err(Error::bug)
     }
 
     pub fn rows<T: Serialize>(rows: impl IntoIterator<Item = T>) -> Result<Self> {
         let rows: Vec<_> = rows.into_iter().collect();
-        Ok(Self::of(Payload::Rows(Spool::holding(json_text::to_lines(&rows)?), rows.len() as u64)))
+        Ok(Self::of(Payload::Rows(
+            Spool::holding(json_text::to_lines(&rows)?),
+            rows.len() as u64,
+        )))
     }
 
     pub fn value(value: Value) -> Result<Self> {
@@ -71,6 +76,9 @@ impl Outcome {
     }
 
     pub fn with_columns(self, columns: &[&str]) -> Self {
-        Self { columns: columns.iter().map(|column| (*column).to_owned()).collect(), ..self }
+        Self {
+            columns: columns.iter().map(|column| (*column).to_owned()).collect(),
+            ..self
+        }
     }
 }

@@ -21,13 +21,17 @@ pub struct Meter {
 impl Meter {
     /// Shows where the work stands, and returns how long until it should be shown again.
     pub fn show(&mut self, context: &Context) -> Duration {
-        let Some(progress) = &self.latest else { return REDRAW };
+        let Some(progress) = &self.latest else {
+            return REDRAW;
+        };
         if !context.console.err_is_terminal {
             let message = match progress.total {
                 Some(total) => msg!("progress.of", done = progress.done, total = total),
                 None => msg!("progress.so_far", done = progress.done),
             };
-            context.console.tell("progress", &context.words().say(&message), json!(progress));
+            context
+                .console
+                .tell("progress", &context.words().say(&message), json!(progress));
             return SILENT_FOR;
         }
         let bar = self.bar.get_or_insert_with(|| {
@@ -37,8 +41,11 @@ impl Meter {
                 (Unit::Bytes, true) => "{wide_bar} {bytes}/{total_bytes}  {bytes_per_sec}  {eta}",
                 (Unit::Bytes, false) => "{spinner} {bytes}  {bytes_per_sec}",
             };
-            let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
-            let bar = ProgressBar::no_length().with_style(style).with_position(progress.done);
+            let style = ProgressStyle::with_template(template)
+                .unwrap_or_else(|_| ProgressStyle::default_bar());
+            let bar = ProgressBar::no_length()
+                .with_style(style)
+                .with_position(progress.done);
             // What was done before the bar appeared must not count as done in an instant.
             bar.tick();
             bar.reset_eta();

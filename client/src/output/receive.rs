@@ -30,7 +30,14 @@ pub fn receive(context: &Context, request: Request) -> Result<Outcome> {
         streamed: 0,
     };
     let result = context.with_link(async |link| receiver.listen(link, request).await);
-    let Receiver { shaper, mut payload, bad_rows, meter, streamed, .. } = receiver;
+    let Receiver {
+        shaper,
+        mut payload,
+        bad_rows,
+        meter,
+        streamed,
+        ..
+    } = receiver;
     drop(meter);
     if streamed > 0 {
         context.console.print_text("\n")?;
@@ -39,8 +46,16 @@ pub fn receive(context: &Context, request: Request) -> Result<Outcome> {
         Some(bad_rows) => bad_rows.report(context, result, &mut payload),
         None => result,
     };
-    let payload = if streamed > 0 && result.is_ok() { Payload::Printed } else { payload };
-    Ok(Outcome { meta: result?, shaper: Some(shaper), ..Outcome::of(payload) })
+    let payload = if streamed > 0 && result.is_ok() {
+        Payload::Printed
+    } else {
+        payload
+    };
+    Ok(Outcome {
+        meta: result?,
+        shaper: Some(shaper),
+        ..Outcome::of(payload)
+    })
 }
 
 /// Runs a request whose result the client itself needs.
@@ -92,8 +107,16 @@ fn unfinished() -> Error {
 }
 
 fn tell(context: &Context, note: yuan_shared::event::Note) {
-    let level = if note.level == Verbosity::Debug { "debug" } else { "verbose" };
-    context.console.tell(level, &context.words().say(&note.message), note.details.unwrap_or_default());
+    let level = if note.level == Verbosity::Debug {
+        "debug"
+    } else {
+        "verbose"
+    };
+    context.console.tell(
+        level,
+        &context.words().say(&note.message),
+        note.details.unwrap_or_default(),
+    );
 }
 
 struct Receiver<'a> {
@@ -139,9 +162,14 @@ impl Receiver<'_> {
                 }
                 Event::Progress(progress) => self.meter.latest = Some(progress),
                 Event::Restart if self.printed || self.streamed > 0 => {
-                    return Err(Error::new(Subtype::Interrupted, msg!("daemon.lost_read")).retryable());
+                    return Err(
+                        Error::new(Subtype::Interrupted, msg!("daemon.lost_read")).retryable()
+                    );
                 }
-                Event::Restart => (self.payload, self.shaper) = (Payload::Nothing, Shaper::new(&context.options())),
+                Event::Restart => {
+                    (self.payload, self.shaper) =
+                        (Payload::Nothing, Shaper::new(&context.options()))
+                }
                 Event::Job(id) if waits_for_job && cancelling.is_none() => {
                     if context.options().verbosity > Verbosity::Normal {
                         context.console.tell(
@@ -154,7 +182,10 @@ impl Receiver<'_> {
                 }
                 Event::Job(_) => {}
                 Event::Batch(source) => self.bad_rows = Some(BadRows::new(source)?),
-                Event::BadRow(row) => self.bad_rows.iter_mut().try_for_each(|rows| rows.add(context, &row))?,
+                Event::BadRow(row) => self
+                    .bad_rows
+                    .iter_mut()
+                    .try_for_each(|rows| rows.add(context, &row))?,
                 Event::Done(meta) => return Ok(*meta),
                 Event::Failed(error) => return Err(error),
             }
@@ -173,29 +204,43 @@ impl Receiver<'_> {
                 if context.console.out_is_terminal {
                     self.meter.latest = None;
                 }
-                context.console.print(|out| write_json_text(out, &rows, options.ascii))
+                context
+                    .console
+                    .print(|out| write_json_text(out, &rows, options.ascii))
             }
             (Data::Rows, Payload::Rows(spool, count)) => {
                 *count += memchr::memchr_iter(b'\n', bytes).count() as u64;
                 spool.push(&context.home, &self.shaper.rows(bytes)?)
             }
             (Data::Record, Payload::Record(json)) => put(json, bytes),
-            (Data::File, Payload::File(target)) => {
-                target.file.write_all(bytes).map_err(|cause| files::unwritable(&target.path, cause))
-            }
+            (Data::File, Payload::File(target)) => target
+                .file
+                .write_all(bytes)
+                .map_err(|cause| files::unwritable(&target.path, cause)),
             (Data::Text, _) if options.stream => {
                 self.streamed += bytes.len();
-                let text = unsafe_text::strip(str::from_utf8(bytes).unwrap_or_default(), &mut self.shaper.sanitized);
-                context.console.print(|out| out.write_all(text.as_bytes()).map_err(files::scratch_failed))
+                let text = unsafe_text::strip(
+                    str::from_utf8(bytes).unwrap_or_default(),
+                    &mut self.shaper.sanitized,
+                );
+                context.console.print(|out| {
+                    out.write_all(text.as_bytes())
+                        .map_err(files::scratch_failed)
+                })
             }
             (Data::Text, _) => Ok(()),
             (kind, payload) => {
                 *payload = match (kind, &options.out) {
                     (Data::Rows, _) => Payload::Rows(Default::default(), 0),
-                    (Data::File, Some(path)) => Payload::File(Target::new(path, options.overwrite)?),
+                    (Data::File, Some(path)) => {
+                        Payload::File(Target::new(path, options.overwrite)?)
+                    }
                     (Data::File, None) => {
-                        return Err(Error::new(Subtype::MissingArgument, msg!("usage.file_needs_out"))
-                            .suggest_again(["--out", "download.bin"]));
+                        return Err(Error::new(
+                            Subtype::MissingArgument,
+                            msg!("usage.file_needs_out"),
+                        )
+                        .suggest_again(["--out", "download.bin"]));
                     }
                     _ => Payload::Record(Vec::new()),
                 };

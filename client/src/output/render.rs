@@ -10,7 +10,9 @@ use super::options::Form;
 use super::spool::Spool;
 use super::{Options, Payload};
 
-const ID_FIELDS: [&str; 9] = ["id", "job_id", "uuid", "_id", "code", "key", "number", "command", "name"];
+const ID_FIELDS: [&str; 9] = [
+    "id", "job_id", "uuid", "_id", "code", "key", "number", "command", "name",
+];
 
 pub fn put(out: &mut dyn Write, bytes: &[u8]) -> Result<()> {
     out.write_all(bytes).map_err(files::scratch_failed)
@@ -44,8 +46,19 @@ fn parse(json: &[u8]) -> Result<Value> {
     serde_json::from_slice(json).map_err(Error::bug)
 }
 
-fn write_data(out: &mut dyn Write, payload: &Payload, depth: usize, options: &Options) -> Result<()> {
-    let line = |depth: usize| if options.indent { format!("\n{}", "  ".repeat(depth)) } else { String::new() };
+fn write_data(
+    out: &mut dyn Write,
+    payload: &Payload,
+    depth: usize,
+    options: &Options,
+) -> Result<()> {
+    let line = |depth: usize| {
+        if options.indent {
+            format!("\n{}", "  ".repeat(depth))
+        } else {
+            String::new()
+        }
+    };
     match payload {
         Payload::Record(json) => write_value(out, json, depth, options),
         Payload::Rows(spool, 1..) => {
@@ -63,10 +76,23 @@ fn write_data(out: &mut dyn Write, payload: &Payload, depth: usize, options: &Op
 }
 
 /// `meta` comes first, so that it survives when a host cuts long output.
-pub fn write_envelope(out: &mut dyn Write, meta: &Value, payload: &Payload, options: &Options) -> Result<()> {
+pub fn write_envelope(
+    out: &mut dyn Write,
+    meta: &Value,
+    payload: &Payload,
+    options: &Options,
+) -> Result<()> {
     let [start, middle, end]: [&[u8]; 3] = match options.indent {
-        true => [b"{\n  \"ok\": true,\n  \"status\": \"success\",\n  \"meta\": ", b",\n  \"data\": ", b"\n}\n"],
-        false => [br#"{"ok":true,"status":"success","meta":"#, br#","data":"#, b"}\n"],
+        true => [
+            b"{\n  \"ok\": true,\n  \"status\": \"success\",\n  \"meta\": ",
+            b",\n  \"data\": ",
+            b"\n}\n",
+        ],
+        false => [
+            br#"{"ok":true,"status":"success","meta":"#,
+            br#","data":"#,
+            b"}\n",
+        ],
     };
     put(out, start)?;
     write_value(out, meta.to_string().as_bytes(), 1, options)?;
@@ -84,12 +110,19 @@ pub fn write_form(
     options: &Options,
 ) -> Result<()> {
     match (options.form, payload) {
-        (Form::Json | Form::Xlsx, _) => write_data(out, payload, 0, options).and_then(|()| put(out, b"\n")),
-        (Form::Table, Payload::Record(json)) => yuan_sheets::write_record(&parse(json)?, width, out),
+        (Form::Json | Form::Xlsx, _) => {
+            write_data(out, payload, 0, options).and_then(|()| put(out, b"\n"))
+        }
+        (Form::Table, Payload::Record(json)) => {
+            yuan_sheets::write_record(&parse(json)?, width, out)
+        }
         (Form::Toon, _) => {
             let mut json = Vec::new();
             write_data(&mut json, payload, 0, options)?;
-            put(out, format!("{}\n", yuan_sheets::toon(parse(&json)?)?).as_bytes())
+            put(
+                out,
+                format!("{}\n", yuan_sheets::toon(parse(&json)?)?).as_bytes(),
+            )
         }
         (form, payload) => with_rows(payload, |rows| match form {
             Form::Table => yuan_sheets::write_table(&|| rows.reader(), columns, width, out),
@@ -97,10 +130,14 @@ pub fn write_form(
             Form::IdOnly => {
                 // Nothing is printed unless every row has an ID.
                 let mut ids = Vec::new();
-                rows.each_line(|row| put(&mut ids, format!("{}\n", id_of(&parse(row)?)?).as_bytes()))?;
+                rows.each_line(|row| {
+                    put(&mut ids, format!("{}\n", id_of(&parse(row)?)?).as_bytes())
+                })?;
                 put(out, &ids)
             }
-            _ => rows.each_line(|row| write_json_text(out, row, options.ascii).and_then(|()| put(out, b"\n"))),
+            _ => rows.each_line(|row| {
+                write_json_text(out, row, options.ascii).and_then(|()| put(out, b"\n"))
+            }),
         }),
     }
 }
@@ -114,11 +151,28 @@ pub fn with_rows<T>(payload: &Payload, work: impl FnOnce(&Spool) -> Result<T>) -
 }
 
 fn id_of(row: &Value) -> Result<String> {
-    let Value::Object(fields) = row else { return Ok(plain_text(row)) };
-    let own = ID_FIELDS.iter().find_map(|name| fields.get(*name).filter(|id| id.is_string() || id.is_number()));
-    let id = own.or_else(|| row.pointer("/metadata/name")).or(fields.values().next().filter(|_| fields.len() == 1));
-    let missing =
-        || Error::new(Subtype::InvalidValue, msg!("output.no_id")).detail("fields", fields.keys().collect::<Vec<_>>());
+    let Value::Object(fields) = row else {
+        return Ok(plain_text(row));
+    };
+    let own = ID_FIELDS.iter().find_map(|name| {
+        fields
+            .get(*name)
+            .filter(|id| id.is_string() || id.is_number())
+    });
+    let id = own
+        .or_else(|| row.pointer("/metadata/name"))
+        .or(fields.values().next().filter(|_| fields.len() == 1));
+    let missing = || {
+        Error::new(Subtype::InvalidValue, msg!("output.no_id"))
+            .detail("fields", fields.keys().collect::<Vec<_>>())
+    };
     // One line is one ID, whatever the ID holds.
-    id.map(|id| if plain_text(id).contains('\n') { json!(id).to_string() } else { plain_text(id) }).ok_or_else(missing)
+    id.map(|id| {
+        if plain_text(id).contains('\n') {
+            json!(id).to_string()
+        } else {
+            plain_text(id)
+        }
+    })
+    .ok_or_else(missing)
 }

@@ -21,8 +21,17 @@ pub struct Shaper {
 
 impl Shaper {
     pub fn new(options: &Options) -> Self {
-        let fields = options.fields.iter().map(|field| (field.clone(), false)).collect();
-        Self { fields, exact: options.out.is_some(), sanitized: 0, offered: None }
+        let fields = options
+            .fields
+            .iter()
+            .map(|field| (field.clone(), false))
+            .collect();
+        Self {
+            fields,
+            exact: options.out.is_some(),
+            sanitized: 0,
+            offered: None,
+        }
     }
 
     fn leaves_alone(&self, json: &[u8]) -> bool {
@@ -47,7 +56,8 @@ impl Shaper {
         }
         let mut value: Value = serde_json::from_slice(json).map_err(Error::bug)?;
         if let Some(own) = value.as_object().filter(|_| !self.fields.is_empty()) {
-            self.offered.get_or_insert_with(|| own.keys().take(MOST_NAMES).cloned().collect());
+            self.offered
+                .get_or_insert_with(|| own.keys().take(MOST_NAMES).cloned().collect());
             let mut kept = Value::Object(Map::new());
             for (field, seen) in &mut self.fields {
                 *seen |= copy(&value, field, &mut kept);
@@ -57,13 +67,24 @@ impl Shaper {
         if !self.exact {
             unsafe_text::strip_value(&mut value, &mut self.sanitized);
         }
-        serde_json::to_vec(&value).map(Cow::Owned).map_err(Error::bug)
+        serde_json::to_vec(&value)
+            .map(Cow::Owned)
+            .map_err(Error::bug)
     }
 
     pub fn notice(&self) -> Option<Message> {
-        let absent: Vec<_> = self.fields.iter().filter(|(_, seen)| !seen).map(|(field, _)| field.as_str()).collect();
+        let absent: Vec<_> = self
+            .fields
+            .iter()
+            .filter(|(_, seen)| !seen)
+            .map(|(field, _)| field.as_str())
+            .collect();
         let offered = self.offered.as_ref().filter(|_| !absent.is_empty())?;
-        Some(msg!("output.absent_fields", fields = absent.join(", "), offered = offered.join(", ")))
+        Some(msg!(
+            "output.absent_fields",
+            fields = absent.join(", "),
+            offered = offered.join(", ")
+        ))
     }
 }
 
@@ -77,16 +98,18 @@ fn copy(from: &Value, path: &str, to: &mut Value) -> bool {
             items
                 .iter()
                 .zip(to.as_array_mut().into_iter().flatten())
-                .fold(items.is_empty(), |any, (item, kept)| copy(item, path, kept) | any)
+                .fold(items.is_empty(), |any, (item, kept)| {
+                    copy(item, path, kept) | any
+                })
         }
         Value::Object(fields) => match (fields.get(path), path.split_once('.')) {
             (Some(whole), _) => {
                 to[path] = whole.clone();
                 true
             }
-            (None, Some((first, rest))) => {
-                fields.get(first).is_some_and(|inner| copy(inner, rest, &mut to[first]) || inner.is_null())
-            }
+            (None, Some((first, rest))) => fields
+                .get(first)
+                .is_some_and(|inner| copy(inner, rest, &mut to[first]) || inner.is_null()),
             (None, None) => false,
         },
         _ => false,
@@ -103,7 +126,10 @@ mod tests {
         let mut kept = json!({});
         let found = ["labels.name", "user.name", "a.b", "milestone.title", "nope"]
             .map(|path| super::copy(&row, path, &mut kept));
-        assert_eq!(kept, json!({"labels": [{"name": "p"}], "user": {"name": "x"}, "a.b": 2, "milestone": null}));
+        assert_eq!(
+            kept,
+            json!({"labels": [{"name": "p"}], "user": {"name": "x"}, "a.b": 2, "milestone": null})
+        );
         assert_eq!(found, [true, true, true, true, false]);
     }
 }

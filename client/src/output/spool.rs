@@ -18,7 +18,10 @@ pub struct Spool {
 
 impl Spool {
     pub fn holding(bytes: Vec<u8>) -> Self {
-        Self { file: None, tail: bytes }
+        Self {
+            file: None,
+            tail: bytes,
+        }
     }
 
     pub fn push(&mut self, home: &Home, bytes: &[u8]) -> Result<()> {
@@ -26,11 +29,15 @@ impl Spool {
             self.tail.extend_from_slice(bytes);
             return Ok(());
         }
-        let mut file = self.file.take().map_or_else(|| files::scratch(home), |(file, _)| Ok(file))?;
+        let mut file = self
+            .file
+            .take()
+            .map_or_else(|| files::scratch(home), |(file, _)| Ok(file))?;
         // Reading may have moved the position, on Windows.
         let mut write = || {
             std::io::Seek::seek(&mut file, std::io::SeekFrom::End(0))?;
-            file.write_all(&self.tail).and_then(|()| file.write_all(bytes))?;
+            file.write_all(&self.tail)
+                .and_then(|()| file.write_all(bytes))?;
             Attachment::new(file.try_clone()?)
         };
         let written = write().map_err(files::scratch_failed)?;
@@ -45,16 +52,20 @@ impl Spool {
 
     pub fn reader(&self) -> Box<dyn BufRead + '_> {
         match &self.file {
-            Some((_, written)) => {
-                Box::new(BufReader::with_capacity(READ_BYTES, written.reader()).chain(self.tail.as_slice()))
-            }
+            Some((_, written)) => Box::new(
+                BufReader::with_capacity(READ_BYTES, written.reader()).chain(self.tail.as_slice()),
+            ),
             None => Box::new(self.tail.as_slice()),
         }
     }
 
     pub fn each_line(&self, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
         let (mut reader, mut line) = (self.reader(), Vec::new());
-        while reader.read_until(b'\n', &mut line).map_err(files::scratch_failed)? > 0 {
+        while reader
+            .read_until(b'\n', &mut line)
+            .map_err(files::scratch_failed)?
+            > 0
+        {
             take(line.strip_suffix(b"\n").unwrap_or(&line))?;
             line.clear();
         }

@@ -57,42 +57,78 @@ pub struct Compiled {
 }
 
 pub fn builtin_named(name: &str) -> Option<Builtin> {
-    yuan_catalog::builtins().into_iter().find(|builtin| builtin.name == name)
+    yuan_catalog::builtins()
+        .into_iter()
+        .find(|builtin| builtin.name == name)
 }
 
 fn embedded(name: &str, part: &str, bytes: &[u8]) -> Result<Source> {
-    Ok(Source { location: format!("builtin:///{name}/{part}").parse().map_err(Error::bug)?, bytes: bytes.into() })
+    Ok(Source {
+        location: format!("builtin:///{name}/{part}")
+            .parse()
+            .map_err(Error::bug)?,
+        bytes: bytes.into(),
+    })
 }
 
 impl Reader<'_> {
     /// `None` where it has not changed since `etag`.
     pub fn fetch(&self, location: &Url, etag: Option<String>) -> Result<Option<Document>> {
-        let source = |bytes| Source { location: location.clone(), bytes };
+        let source = |bytes| Source {
+            location: location.clone(),
+            bytes,
+        };
         if location.scheme() == "file" {
             let path = location
                 .to_file_path()
                 .map_err(|()| files::unreadable(location.as_str().as_ref(), "not a local file"))?;
-            return Ok(Some(Document { source: source(input::read(&path)?), etag: None }));
+            return Ok(Some(Document {
+                source: source(input::read(&path)?),
+                etag: None,
+            }));
         }
         let revalidates = etag.is_some();
-        let mut request = self
-            .context
-            .request(Action::Fetch(Fetch { url: location.clone(), account: self.account.clone(), etag }.into()))?;
-        request.caller.timeout = [request.caller.timeout, self.patience].into_iter().flatten().min();
+        let mut request = self.context.request(Action::Fetch(
+            Fetch {
+                url: location.clone(),
+                account: self.account.clone(),
+                etag,
+            }
+            .into(),
+        ))?;
+        request.caller.timeout = [request.caller.timeout, self.patience]
+            .into_iter()
+            .flatten()
+            .min();
         let (bytes, meta) = output::gather(self.context, request, limits::DOCUMENT_BYTES)?;
-        Ok((!(bytes.is_empty() && revalidates)).then(|| Document { source: source(bytes), etag: meta.etag }))
+        Ok((!(bytes.is_empty() && revalidates)).then(|| Document {
+            source: source(bytes),
+            etag: meta.etag,
+        }))
     }
 
     pub fn read(&self, location: &Url) -> Result<Document> {
-        self.fetch(location, None)?.ok_or_else(|| Error::bug("a document was not modified since nothing"))
+        self.fetch(location, None)?
+            .ok_or_else(|| Error::bug("a document was not modified since nothing"))
     }
 
     pub fn document(&self, settings: &Settings) -> Result<Document> {
-        match (&settings.spec, settings.builtin.as_deref().and_then(builtin_named)) {
+        match (
+            &settings.spec,
+            settings.builtin.as_deref().and_then(builtin_named),
+        ) {
             (Some(spec), _) => self.read(spec),
-            (None, Some(Builtin { name, document: Some(bytes), .. })) => {
-                Ok(Document { source: embedded(name, "openapi", bytes)?, etag: None })
-            }
+            (
+                None,
+                Some(Builtin {
+                    name,
+                    document: Some(bytes),
+                    ..
+                }),
+            ) => Ok(Document {
+                source: embedded(name, "openapi", bytes)?,
+                etag: None,
+            }),
             _ => self.discover(&settings.base_url),
         }
     }
@@ -101,11 +137,16 @@ impl Reader<'_> {
         let mut roots = vec![base.clone(), base.join("/").map_err(Error::bug)?];
         roots.dedup();
         let mut refusal = None;
-        for place in roots.iter().flat_map(|root| USUAL_PLACES.map(|place| under(root, place))) {
+        for place in roots
+            .iter()
+            .flat_map(|root| USUAL_PLACES.map(|place| under(root, place)))
+        {
             let is_description = |bytes: &[u8]| {
                 let starts_as_page = bytes.trim_ascii_start().starts_with(b"<");
                 !starts_as_page
-                    && ["openapi", "swagger"].iter().any(|word| memchr::memmem::find(bytes, word.as_bytes()).is_some())
+                    && ["openapi", "swagger"]
+                        .iter()
+                        .any(|word| memchr::memmem::find(bytes, word.as_bytes()).is_some())
                     && memchr::memmem::find(bytes, b"paths").is_some()
             };
             match self.read(&place?) {
@@ -113,14 +154,19 @@ impl Reader<'_> {
                 Ok(_) => {}
                 Err(error) => match error.subtype.error_type() {
                     ErrorType::Api => {}
-                    ErrorType::Authentication | ErrorType::Authorization => refusal = refusal.or(Some(error)),
+                    ErrorType::Authentication | ErrorType::Authorization => {
+                        refusal = refusal.or(Some(error))
+                    }
                     _ => return Err(error),
                 },
             }
         }
         Err(refusal.unwrap_or_else(|| {
-            Error::new(Subtype::InvalidDescription, msg!("service.no_description", url = base))
-                .hint(msg!("service.no_description_hint"))
+            Error::new(
+                Subtype::InvalidDescription,
+                msg!("service.no_description", url = base),
+            )
+            .hint(msg!("service.no_description_hint"))
         }))
     }
 
@@ -137,7 +183,11 @@ impl Reader<'_> {
             .as_deref()
             .and_then(builtin_named)
             .and_then(|builtin| Some(embedded(builtin.name, "overlay", builtin.overlay?)));
-        let all = own.transpose()?.into_iter().chain(overlays.clone()).collect();
+        let all = own
+            .transpose()?
+            .into_iter()
+            .chain(overlays.clone())
+            .collect();
         let read = &mut |location: &Url| Ok(self.read(location)?.source.bytes);
         // While a service is being added without an address, its description's own stands in.
         let base_url = Some(&settings.base_url).filter(|base| settings.spec.as_ref() != Some(base));
@@ -148,7 +198,12 @@ impl Reader<'_> {
             previous,
             base_url,
         })?;
-        Ok(Compiled { index: Index::from_bytes(bytes.clone())?, document, overlays, bytes })
+        Ok(Compiled {
+            index: Index::from_bytes(bytes.clone())?,
+            document,
+            overlays,
+            bytes,
+        })
     }
 }
 
@@ -161,8 +216,16 @@ impl Compiled {
         for (number, overlay) in self.overlays.iter().enumerate() {
             files::write(&folder.overlay(number), &overlay.bytes)?;
         }
-        let (etag, compiled_by) = (self.document.etag.clone(), context.wiring.build.version.into());
-        folder.save_checks(&Checks { etag, checked_at: Some(Timestamp::now()), compiled_by, ..checks })
+        let (etag, compiled_by) = (
+            self.document.etag.clone(),
+            context.wiring.build.version.into(),
+        );
+        folder.save_checks(&Checks {
+            etag,
+            checked_at: Some(Timestamp::now()),
+            compiled_by,
+            ..checks
+        })
     }
 }
 
@@ -174,20 +237,37 @@ fn stored(path: &std::path::Path, location: &Url) -> Result<Source> {
 }
 
 pub fn stored_overlays(folder: &Folder, settings: &Settings) -> Result<Vec<Source>> {
-    settings.overlays.iter().enumerate().map(|(number, location)| stored(&folder.overlay(number), location)).collect()
+    settings
+        .overlays
+        .iter()
+        .enumerate()
+        .map(|(number, location)| stored(&folder.overlay(number), location))
+        .collect()
 }
 
 /// Makes the index again from the stored copies.
 pub fn restore(context: &Context, folder: &Folder, settings: &Settings) -> Result<Index> {
-    let reader = Reader { context, account: None, patience: None };
+    let reader = Reader {
+        context,
+        account: None,
+        patience: None,
+    };
     let checks = folder.checks();
     let document = match &settings.spec {
-        Some(spec) => Document { source: stored(&folder.document(), spec)?, etag: checks.etag.clone() },
+        Some(spec) => Document {
+            source: stored(&folder.document(), spec)?,
+            etag: checks.etag.clone(),
+        },
         None => reader.document(settings)?,
     };
     let compiled = reader.compile(settings, document, stored_overlays(folder, settings)?, None)?;
     // Where the folder is read-only, the index serves this one command.
-    let _ = folder.lock().and_then(|_lock| compiled.store(context, folder, checks));
-    context.notice(msg!("service.index_rebuilt", path = folder.index().display()));
+    let _ = folder
+        .lock()
+        .and_then(|_lock| compiled.store(context, folder, checks));
+    context.notice(msg!(
+        "service.index_rebuilt",
+        path = folder.index().display()
+    ));
     Ok(compiled.index)
 }

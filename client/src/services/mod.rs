@@ -26,13 +26,21 @@ pub struct Opened {
 /// Names become folders and variables, so they are plain.
 pub fn is_valid_name(name: &str) -> bool {
     let plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
-    name.len() <= 40 && name.starts_with(|c: char| c.is_ascii_lowercase()) && name.chars().all(plain)
+    name.len() <= 40
+        && name.starts_with(|c: char| c.is_ascii_lowercase())
+        && name.chars().all(plain)
 }
 
 /// Those that the user added, without `demo`.
 pub fn added(context: &Context) -> Result<Vec<String>> {
-    let names = context.home.services().map_or(Ok(Vec::new()), |folder| files::names_in(&folder))?;
-    Ok(names.into_iter().filter(|name| name != DEMO && exists(context, name)).collect())
+    let names = context
+        .home
+        .services()
+        .map_or(Ok(Vec::new()), |folder| files::names_in(&folder))?;
+    Ok(names
+        .into_iter()
+        .filter(|name| name != DEMO && exists(context, name))
+        .collect())
 }
 
 /// Those that the user added, and then `demo`.
@@ -41,18 +49,26 @@ pub fn all(context: &Context) -> Result<Vec<String>> {
 }
 
 pub fn exists(context: &Context, name: &str) -> bool {
-    name == DEMO || (is_valid_name(name) && Folder::of(&context.home, name).is_ok_and(|folder| folder.exists()))
+    name == DEMO
+        || (is_valid_name(name)
+            && Folder::of(&context.home, name).is_ok_and(|folder| folder.exists()))
 }
 
 pub fn default(context: &Context) -> Result<Option<String>> {
-    surroundings::variable("YUAN_SERVICE").map_or_else(|| Ok(context.config()?.service.clone()), |name| Ok(Some(name)))
+    surroundings::variable("YUAN_SERVICE").map_or_else(
+        || Ok(context.config()?.service.clone()),
+        |name| Ok(Some(name)),
+    )
 }
 
 /// The service that is `named`, else the default one.
 pub fn chosen(context: &Context, named: Option<&str>) -> Result<Opened> {
     match named {
         Some(name) => open(context, name),
-        None => open(context, &default(context)?.ok_or_else(|| none_chosen(context))?),
+        None => open(
+            context,
+            &default(context)?.ok_or_else(|| none_chosen(context))?,
+        ),
     }
 }
 
@@ -66,8 +82,15 @@ pub fn none_chosen(context: &Context) -> Error {
 
 pub fn unknown(context: &Context, name: &str) -> Error {
     let known = all(context).unwrap_or_default();
-    let error = Error::new(Subtype::UnknownService, msg!("service.unknown", name = name)).detail("choices", &known);
-    match nearest(name, known.iter().map(String::as_str)).first().filter(|meant| **meant != DEMO) {
+    let error = Error::new(
+        Subtype::UnknownService,
+        msg!("service.unknown", name = name),
+    )
+    .detail("choices", &known);
+    match nearest(name, known.iter().map(String::as_str))
+        .first()
+        .filter(|meant| **meant != DEMO)
+    {
         Some(meant) => error.suggest_replacing(name, *meant),
         None => error.suggest(["service", "list"]),
     }
@@ -75,7 +98,10 @@ pub fn unknown(context: &Context, name: &str) -> Error {
 
 pub fn open(context: &Context, name: &str) -> Result<Opened> {
     let (settings, index) = match name {
-        DEMO => (Settings::at(DEMO_ORIGIN.parse().map_err(Error::bug)?), demo_index(context)?),
+        DEMO => (
+            Settings::at(DEMO_ORIGIN.parse().map_err(Error::bug)?),
+            demo_index(context)?,
+        ),
         _ if !exists(context, name) => return Err(unknown(context, name)),
         _ => {
             let folder = Folder::of(&context.home, name)?;
@@ -89,17 +115,29 @@ pub fn open(context: &Context, name: &str) -> Result<Opened> {
             (settings, index)
         }
     };
-    Ok(Opened { service: settings.service(name, index.conventions()?), settings, index })
+    Ok(Opened {
+        service: settings.service(name, index.conventions()?),
+        settings,
+        index,
+    })
 }
 
 /// Compiled once for each build, and kept where the state folder can be written.
 fn demo_index(context: &Context) -> Result<Index> {
-    let path = context.home.cache().map(|folder| folder.join(format!("demo-{}.index", context.wiring.build.id)));
+    let path = context
+        .home
+        .cache()
+        .map(|folder| folder.join(format!("demo-{}.index", context.wiring.build.id)));
     if let Ok(Ok(index)) = path.as_deref().map(Index::open) {
         return Ok(index);
     }
-    let location = format!("{DEMO_ORIGIN}/openapi.json").parse().map_err(Error::bug)?;
-    let document = Source { location, bytes: (context.wiring.demo_document)() };
+    let location = format!("{DEMO_ORIGIN}/openapi.json")
+        .parse()
+        .map_err(Error::bug)?;
+    let document = Source {
+        location,
+        bytes: (context.wiring.demo_document)(),
+    };
     let read = &mut |_: &url::Url| Err(Error::bug("the demo's description refers to another file"));
     let bytes = yuan_catalog::compile(yuan_catalog::Sources {
         document,
@@ -109,7 +147,10 @@ fn demo_index(context: &Context) -> Result<Index> {
         base_url: None,
     })?;
     if let (Ok(path), Ok(folder)) = (path, context.home.cache()) {
-        let stale = files::names_in(&folder).unwrap_or_default().into_iter().filter(|name| name.starts_with("demo-"));
+        let stale = files::names_in(&folder)
+            .unwrap_or_default()
+            .into_iter()
+            .filter(|name| name.starts_with("demo-"));
         stale.for_each(|name| drop(files::remove(&folder.join(name))));
         let _ = files::write(&path, &bytes);
     }
@@ -120,16 +161,30 @@ fn demo_index(context: &Context) -> Result<Index> {
 pub fn environment_token(context: &Context, name: &str) -> Option<Secret> {
     let is_meant = || match surroundings::variable("YUAN_SERVICE") {
         Some(target) => target == name,
-        None => name != DEMO && added(context).is_ok_and(|names| names.iter().all(|other| other == name)),
+        None => {
+            name != DEMO
+                && added(context).is_ok_and(|names| names.iter().all(|other| other == name))
+        }
     };
-    surroundings::token(&token_variable(name)).or_else(|| surroundings::token("YUAN_TOKEN").filter(|_| is_meant()))
+    surroundings::token(&token_variable(name))
+        .or_else(|| surroundings::token("YUAN_TOKEN").filter(|_| is_meant()))
 }
 
 pub fn account(context: &Context, service: Service, profile: Option<&str>) -> Result<Account> {
     if let Some(profile) = profile.filter(|profile| !is_valid_name(profile)) {
-        return Err(Error::new(Subtype::InvalidValue, msg!("service.bad_name", name = profile)));
+        return Err(Error::new(
+            Subtype::InvalidValue,
+            msg!("service.bad_name", name = profile),
+        ));
     }
     // Whoever names a profile means that login, and not the environment's token.
-    let token = profile.is_none().then(|| environment_token(context, &service.name)).flatten();
-    Ok(Account { service, profile: profile.unwrap_or(DEFAULT_PROFILE).into(), token })
+    let token = profile
+        .is_none()
+        .then(|| environment_token(context, &service.name))
+        .flatten();
+    Ok(Account {
+        service,
+        profile: profile.unwrap_or(DEFAULT_PROFILE).into(),
+        token,
+    })
 }

@@ -19,9 +19,15 @@ const PATIENCE: Duration = Duration::from_secs(5);
 /// Passes on what earlier checks found, and starts the daily one if it is due.
 pub fn look_after(context: &Context, opened: &Opened) {
     let name = &opened.service.name;
-    let Some(folder) = Folder::of(&context.home, name).ok().filter(|_| name != DEMO) else { return };
+    let Some(folder) = Folder::of(&context.home, name)
+        .ok()
+        .filter(|_| name != DEMO)
+    else {
+        return;
+    };
     let mut checks = folder.checks();
-    let upgraded = opened.settings.builtin.is_some() && checks.compiled_by != context.wiring.build.version;
+    let upgraded =
+        opened.settings.builtin.is_some() && checks.compiled_by != context.wiring.build.version;
     let is_due = (opened.settings.is_remote() || upgraded) && is_older(checks.checked_at, DAILY);
     if !is_due && checks.news.is_empty() {
         return;
@@ -30,7 +36,11 @@ pub fn look_after(context: &Context, opened: &Opened) {
     if !Line::scan(&context.argv).wants_help() {
         context.notices.borrow_mut().append(&mut checks.news);
     }
-    checks.checked_at = if is_due { Some(Timestamp::now()) } else { checks.checked_at };
+    checks.checked_at = if is_due {
+        Some(Timestamp::now())
+    } else {
+        checks.checked_at
+    };
     if folder.save_checks(&checks).is_ok() && is_due {
         in_background(context, name);
     }
@@ -44,14 +54,31 @@ fn in_background(context: &Context, name: &str) {
 /// Unless the caller can `wait`, the answer comes with a later command.
 pub fn after_mistake(context: &Context, opened: &Opened, wait: bool) -> bool {
     let name = &opened.service.name;
-    let Some(folder) = Folder::of(&context.home, name).ok().filter(|_| opened.settings.is_remote()) else {
+    let Some(folder) = Folder::of(&context.home, name)
+        .ok()
+        .filter(|_| opened.settings.is_remote())
+    else {
         return false;
     };
     let checks = folder.checks();
     // A refusal by the service must not use up the check that an unknown flag would get next.
-    let last = if wait { checks.prompted_at } else { checks.prompted_at.max(checks.checked_at) };
+    let last = if wait {
+        checks.prompted_at
+    } else {
+        checks.prompted_at.max(checks.checked_at)
+    };
     let now = Some(Timestamp::now());
-    let stamped = if wait { Checks { prompted_at: now, ..checks } } else { Checks { checked_at: now, ..checks } };
+    let stamped = if wait {
+        Checks {
+            prompted_at: now,
+            ..checks
+        }
+    } else {
+        Checks {
+            checked_at: now,
+            ..checks
+        }
+    };
     if !is_older(last, AFTER_A_MISTAKE) || folder.save_checks(&stamped).is_err() {
         return false;
     }
@@ -69,9 +96,17 @@ pub fn after_mistake(context: &Context, opened: &Opened, wait: bool) -> bool {
 
 /// Applies the service's present description, unless the change must wait for a person. Returns whether it did.
 pub fn revalidate(context: &Context, opened: &Opened, patience: Option<Duration>) -> Result<bool> {
-    let Opened { service, settings, index } = opened;
+    let Opened {
+        service,
+        settings,
+        index,
+    } = opened;
     let (name, folder) = (&service.name, Folder::of(&context.home, &service.name)?);
-    let reader = Reader { context, account: Some(super::account(context, service.clone(), None)?), patience };
+    let reader = Reader {
+        context,
+        account: Some(super::account(context, service.clone(), None)?),
+        patience,
+    };
     let checks = folder.checks();
     let upgraded = checks.compiled_by != context.wiring.build.version;
     let stored = files::read(&folder.document())?;
@@ -81,10 +116,17 @@ pub fn revalidate(context: &Context, opened: &Opened, patience: Option<Duration>
         Some(spec) => reader.fetch(spec, checks.etag.filter(|_| first_tells))?,
         None => Some(reader.document(settings)?),
     };
-    let Some(document) = document.filter(|new| !first_tells || stored.as_ref() != Some(&new.source.bytes)) else {
+    let Some(document) =
+        document.filter(|new| !first_tells || stored.as_ref() != Some(&new.source.bytes))
+    else {
         return Ok(false);
     };
-    let compiled = reader.compile(settings, document, stored_overlays(&folder, settings)?, Some(index))?;
+    let compiled = reader.compile(
+        settings,
+        document,
+        stored_overlays(&folder, settings)?,
+        Some(index),
+    )?;
     let changes = yuan_catalog::diff(index, &compiled.index)?;
     let _lock = folder.lock()?;
     // Somebody may have updated or removed the service meanwhile.
@@ -103,11 +145,22 @@ pub fn revalidate(context: &Context, opened: &Opened, patience: Option<Duration>
             format!(
                 "{} ({})",
                 names.len(),
-                names.iter().take(3).map(|name| name.as_str()).collect::<Vec<_>>().join(", ")
+                names
+                    .iter()
+                    .take(3)
+                    .map(|name| name.as_str())
+                    .collect::<Vec<_>>()
+                    .join(", ")
             )
             .replace(" ()", "")
         };
-        let changed = some(changes.changed.iter().map(|change| &change.command).collect());
+        let changed = some(
+            changes
+                .changed
+                .iter()
+                .map(|change| &change.command)
+                .collect(),
+        );
         checks.news = vec![msg!(
             "service.changed",
             name = name,
@@ -116,13 +169,17 @@ pub fn revalidate(context: &Context, opened: &Opened, patience: Option<Duration>
             changed = changed
         )];
     }
-    compiled.store(context, &folder, checks).map(|()| !changes.is_empty())
+    compiled
+        .store(context, &folder, checks)
+        .map(|()| !changes.is_empty())
 }
 
 /// Whether a `$ref` names another file.
 fn has_parts(document: &[u8]) -> bool {
     memchr::memmem::find_iter(document, b"$ref").any(|at| {
-        let target = document[at + 4..].iter().find(|byte| !b"\"': \t\r\n>-".contains(byte));
+        let target = document[at + 4..]
+            .iter()
+            .find(|byte| !b"\"': \t\r\n>-".contains(byte));
         !matches!(target, Some(b'#' | b'{'))
     })
 }

@@ -58,38 +58,71 @@ impl Settings {
 
     pub fn service(&self, name: &str, mut conventions: Conventions) -> Service {
         if let Some(prefix) = &self.token_prefix {
-            let name = if let Scheme::Header { name, .. } = conventions.scheme { name } else { "Authorization".into() };
-            conventions.scheme = Scheme::Header { name, prefix: prefix.trim().into() };
+            let name = if let Scheme::Header { name, .. } = conventions.scheme {
+                name
+            } else {
+                "Authorization".into()
+            };
+            conventions.scheme = Scheme::Header {
+                name,
+                prefix: prefix.trim().into(),
+            };
         }
         let login = &mut conventions.login;
         let has_moved = self.move_login(login);
         if self.issuer.is_some() && !has_moved {
-            (login.device, login.token, login.refresh, login.revoke, login.app) = (None, None, None, None, None);
+            (
+                login.device,
+                login.token,
+                login.refresh,
+                login.revoke,
+                login.app,
+            ) = (None, None, None, None, None);
             login.issuer.clone_from(&self.issuer);
         }
         login.client_id = self.client_id.clone().or(login.client_id.take());
-        Service { name: name.into(), base_url: self.base_url.clone(), insecure_http: self.insecure_http, conventions }
+        Service {
+            name: name.into(),
+            base_url: self.base_url.clone(),
+            insecure_http: self.insecure_http,
+            conventions,
+        }
     }
 
     /// A built-in description spells out its vendor's login addresses. Another installation has the same steps, at
     /// its issuer or else on its own host, and must never be given a token that the vendor made.
     fn move_login(&self, login: &mut Login) -> bool {
-        let steps = [&mut login.device, &mut login.token, &mut login.refresh, &mut login.revoke, &mut login.app];
-        let absolute: Vec<_> =
-            steps.into_iter().flatten().filter_map(|step| Some((Url::parse(&step.url).ok()?, step))).collect();
+        let steps = [
+            &mut login.device,
+            &mut login.token,
+            &mut login.refresh,
+            &mut login.revoke,
+            &mut login.app,
+        ];
+        let absolute: Vec<_> = steps
+            .into_iter()
+            .flatten()
+            .filter_map(|step| Some((Url::parse(&step.url).ok()?, step)))
+            .collect();
         let vendor = || Url::parse(&builtin_named(self.builtin.as_deref()?)?.base_url?).ok();
-        let Some(vendor) = (!absolute.is_empty()).then(vendor).flatten() else { return false };
+        let Some(vendor) = (!absolute.is_empty()).then(vendor).flatten() else {
+            return false;
+        };
         let home = match &self.issuer {
             Some(issuer) => issuer.trim_end_matches('/').to_owned(),
             None if vendor.origin() == self.base_url.origin() => return false,
             None => self.base_url.origin().ascii_serialization(),
         };
-        absolute.into_iter().for_each(|(url, step)| step.url = format!("{home}{}", url.path()));
+        absolute
+            .into_iter()
+            .for_each(|(url, step)| step.url = format!("{home}{}", url.path()));
         true
     }
 
     pub fn is_remote(&self) -> bool {
-        self.spec.as_ref().is_some_and(|spec| spec.scheme() != "file")
+        self.spec
+            .as_ref()
+            .is_some_and(|spec| spec.scheme() != "file")
     }
 }
 
@@ -130,7 +163,10 @@ impl Folder {
 
     /// Losing these costs one more check.
     pub fn checks(&self) -> Checks {
-        files::read_json(&self.0.join("checks.json")).ok().flatten().unwrap_or_default()
+        files::read_json(&self.0.join("checks.json"))
+            .ok()
+            .flatten()
+            .unwrap_or_default()
     }
 
     pub fn save_checks(&self, checks: &Checks) -> Result<()> {

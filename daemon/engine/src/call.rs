@@ -21,7 +21,11 @@ pub(crate) async fn perform(run: &Run, call: Call) -> Result<Meta> {
         return Box::pin(jobs::batch::perform(run, &call, None)).await;
     }
     let operation = Arc::new(call.operation.clone());
-    let mut arguments = check(&operation, call.arguments.clone(), call.options.strip_unsafe)?;
+    let mut arguments = check(
+        &operation,
+        call.arguments.clone(),
+        call.options.strip_unsafe,
+    )?;
     let session = Arc::new(Session::open(run, call.account.clone(), &operation.access).await?);
     let service = &call.account.service;
     if operation.risk != Risk::Read && !gate::is_rehearsal(&call) {
@@ -29,9 +33,13 @@ pub(crate) async fn perform(run: &Run, call: Call) -> Result<Meta> {
     }
     let narrowed = gate::narrow(run, &call);
     if !gate::is_rehearsal(&call) {
-        narrowed.clone().and_then(|()| session.require(&operation.access))?;
+        narrowed
+            .clone()
+            .and_then(|()| session.require(&operation.access))?;
     }
-    let resolved = Resolver::new(run, &session).resolve(&operation, &mut arguments).await?;
+    let resolved = Resolver::new(run, &session)
+        .resolve(&operation, &mut arguments)
+        .await?;
     let request = Prepared::new(run, service, &operation, &arguments)?;
     if !gate::is_rehearsal(&call) {
         return match operation.poll {
@@ -42,11 +50,18 @@ pub(crate) async fn perform(run: &Run, call: Call) -> Result<Meta> {
     let mut data = json!({"request": request.preview(&session)});
     let mut meta = Meta {
         dry_run: true,
-        notices: narrowed.err().map(|error| error.message.clone()).into_iter().collect(),
+        notices: narrowed
+            .err()
+            .map(|error| error.message.clone())
+            .into_iter()
+            .collect(),
         ..Meta::default()
     };
-    let changes =
-        if call.options.intent == Intent::Diff { Some(diff(run, &session, &request, &mut meta).await?) } else { None };
+    let changes = if call.options.intent == Intent::Diff {
+        Some(diff(run, &session, &request, &mut meta).await?)
+    } else {
+        None
+    };
     if let Value::Object(data) = &mut data {
         data.extend((!resolved.is_empty()).then(|| ("resolved".into(), resolved.into())));
         data.extend(changes.map(|changes| ("diff".into(), changes)));
@@ -72,7 +87,9 @@ async fn write(
                 return Ok(Some(done));
             }
         }
-        let resolved = Resolver::new(run, session).resolve(operation, &mut arguments).await?;
+        let resolved = Resolver::new(run, session)
+            .resolve(operation, &mut arguments)
+            .await?;
         write.resolve(&arguments)?;
         if gate::needs_confirmation(call) {
             let mut preview = write.request.preview(session);
@@ -94,14 +111,16 @@ async fn write(
 /// Each field that the write names, before and after; for a deletion, every field.
 async fn diff(run: &Run, session: &Session, request: &Prepared, meta: &mut Meta) -> Result<Value> {
     let mut before = Value::Null;
-    if let Some(read) = request
-        .operation
-        .read_back
-        .as_deref()
-        .filter(|read| read.reply.shape != Shape::List && read.command.last().is_none_or(|verb| verb != "list"))
-    {
-        let in_path = read.inputs.iter().filter(|input| input.place == Place::Path).map(|input| input.flag.clone());
-        let mut values: indexmap::IndexMap<_, _> = in_path.zip(request.path_values.iter().cloned()).collect();
+    if let Some(read) = request.operation.read_back.as_deref().filter(|read| {
+        read.reply.shape != Shape::List && read.command.last().is_none_or(|verb| verb != "list")
+    }) {
+        let in_path = read
+            .inputs
+            .iter()
+            .filter(|input| input.place == Place::Path)
+            .map(|input| input.flag.clone());
+        let mut values: indexmap::IndexMap<_, _> =
+            in_path.zip(request.path_values.iter().cloned()).collect();
         let sent = |name: &str| request.payload.as_ref()?.value.get(name).cloned();
         values.extend(
             read.inputs
@@ -109,18 +128,40 @@ async fn diff(run: &Run, session: &Session, request: &Prepared, meta: &mut Meta)
                 .filter(|input| input.required && input.place != Place::Path)
                 .filter_map(|input| Some((input.flag.clone(), sent(&input.name)?))),
         );
-        let (record, read) =
-            gather_with(run, session, read, Arguments { values, ..Arguments::default() }, Pages::default()).await?;
-        (before, meta.etag) = (request.masked(record.into_iter().next().unwrap_or_default()), read.etag);
+        let (record, read) = gather_with(
+            run,
+            session,
+            read,
+            Arguments {
+                values,
+                ..Arguments::default()
+            },
+            Pages::default(),
+        )
+        .await?;
+        (before, meta.etag) = (
+            request.masked(record.into_iter().next().unwrap_or_default()),
+            read.etag,
+        );
     }
-    let after = request.payload.as_ref().map(|payload| request.masked(payload.shown())).unwrap_or_default();
+    let after = request
+        .payload
+        .as_ref()
+        .map(|payload| request.masked(payload.shown()))
+        .unwrap_or_default();
     if request.method == http::Method::POST && !before.is_null() {
         meta.notices.push(msg!("write.diff_of_action"));
     }
     let deletes = request.method == http::Method::DELETE;
-    let names = if deletes { &before } else { &after }.as_object().into_iter().flat_map(|fields| fields.keys());
+    let names = if deletes { &before } else { &after }
+        .as_object()
+        .into_iter()
+        .flat_map(|fields| fields.keys());
     let change = |name: &String| {
-        let (before, after) = (&before[name], if deletes { &Value::Null } else { &after[name] });
+        let (before, after) = (
+            &before[name],
+            if deletes { &Value::Null } else { &after[name] },
+        );
         json!({"field": name, "before": before, "after": after, "changed": before != after})
     };
     Ok(names.map(change).collect())
@@ -134,8 +175,18 @@ pub(crate) async fn gather(
     arguments: Arguments,
     limit: Option<u64>,
 ) -> Result<(Vec<Value>, bool)> {
-    let (rows, meta) =
-        gather_with(run, session, operation, arguments, Pages { all: true, limit, ..Pages::default() }).await?;
+    let (rows, meta) = gather_with(
+        run,
+        session,
+        operation,
+        arguments,
+        Pages {
+            all: true,
+            limit,
+            ..Pages::default()
+        },
+    )
+    .await?;
     Ok((rows, !meta.list.is_some_and(|list| list.truncated)))
 }
 
@@ -170,8 +221,18 @@ pub(crate) async fn gather_from(
     pages: Pages,
 ) -> Result<(Vec<Value>, Meta)> {
     let (inner, mut events) = run.diverted();
-    let reading =
-        async move { Box::pin(paging::read(&inner, session, request, &Options { pages, ..Options::default() })).await };
+    let reading = async move {
+        Box::pin(paging::read(
+            &inner,
+            session,
+            request,
+            &Options {
+                pages,
+                ..Options::default()
+            },
+        ))
+        .await
+    };
     let gathering = async {
         let mut rows = Vec::new();
         while let Some(event) = events.recv().await {
@@ -179,7 +240,9 @@ pub(crate) async fn gather_from(
                 Event::Data(Data::Rows, lines) => {
                     rows.extend(json_text::lines(&lines).flat_map(serde_json::from_slice::<Value>))
                 }
-                Event::Data(Data::Record, json) => rows.extend(serde_json::from_slice::<Value>(&json)),
+                Event::Data(Data::Record, json) => {
+                    rows.extend(serde_json::from_slice::<Value>(&json))
+                }
                 Event::Restart => rows.clear(),
                 Event::Note(_) => run.emit(event).await,
                 _ => {}

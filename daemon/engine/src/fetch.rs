@@ -17,13 +17,22 @@ use crate::request::Prepared;
 use crate::run::Run;
 
 pub(crate) async fn perform(run: &Run, Fetch { url, account, etag }: Fetch) -> Result<Meta> {
-    let session = match account.filter(|account| account.service.base_url.origin() == url.origin()) {
+    let session = match account.filter(|account| account.service.base_url.origin() == url.origin())
+    {
         Some(account) => Session::open(run, account, &Access::default()).await?,
         None => {
             let name = url.authority().to_owned();
-            let service =
-                Service { name, base_url: url.clone(), insecure_http: false, conventions: Conventions::default() };
-            Session::without_login(Account { service, profile: DEFAULT_PROFILE.into(), token: None })
+            let service = Service {
+                name,
+                base_url: url.clone(),
+                insecure_http: false,
+                conventions: Conventions::default(),
+            };
+            Session::without_login(Account {
+                service,
+                profile: DEFAULT_PROFILE.into(),
+                token: None,
+            })
         }
     };
     let mut request = Prepared::read(&session.account.service, url)?;
@@ -31,10 +40,23 @@ pub(crate) async fn perform(run: &Run, Fetch { url, account, etag }: Fetch) -> R
     operation.reply.shape = Shape::File;
     request.operation = Arc::new(operation);
     request.set_header("accept", "application/json, */*;q=0.8")?;
-    etag.iter().try_for_each(|etag| request.set_header("if-none-match", etag))?;
-    let response = http::send(run, &session, &request, Sending { download: true, ..Sending::default() }).await?;
+    etag.iter()
+        .try_for_each(|etag| request.set_header("if-none-match", etag))?;
+    let response = http::send(
+        run,
+        &session,
+        &request,
+        Sending {
+            download: true,
+            ..Sending::default()
+        },
+    )
+    .await?;
     match response.flowing {
         Some(_) => reply::relay(run, &session, &request, response).await,
-        None => Ok(Meta { etag, ..Meta::default() }),
+        None => Ok(Meta {
+            etag,
+            ..Meta::default()
+        }),
     }
 }

@@ -13,25 +13,46 @@ pub(crate) fn narrow(run: &Run, call: &Call) -> Result<()> {
     let operation = &call.operation;
     let writes = operation.risk != Risk::Read;
     if writes && run.caller.read_only {
-        return Err(Error::new(Subtype::ReadOnly, msg!("gate.read_only")).suggest_again(["--dry-run"]));
+        return Err(
+            Error::new(Subtype::ReadOnly, msg!("gate.read_only")).suggest_again(["--dry-run"])
+        );
     }
-    let Some(allowed) = &call.options.scopes else { return Ok(()) };
-    let mut missing = scopes::missing(&call.account.service.conventions.login, allowed, &operation.access.scopes);
+    let Some(allowed) = &call.options.scopes else {
+        return Ok(());
+    };
+    let mut missing = scopes::missing(
+        &call.account.service.conventions.login,
+        allowed,
+        &operation.access.scopes,
+    );
     if writes && operation.access.scopes.iter().all(Vec::is_empty) {
         // The description names no scope, so the command's own noun stands for one.
-        let nouns = operation.command.split_last().map_or(&[][..], |(_, nouns)| nouns);
+        let nouns = operation
+            .command
+            .split_last()
+            .map_or(&[][..], |(_, nouns)| nouns);
         let permits = |scope: &String| {
-            scope.split_once(':').is_some_and(|(noun, action)| action != "read" && nouns.iter().any(|it| it == noun))
+            scope
+                .split_once(':')
+                .is_some_and(|(noun, action)| action != "read" && nouns.iter().any(|it| it == noun))
         };
         if !allowed.iter().any(permits) {
-            missing.push(format!("{}:write", nouns.last().map_or("api", String::as_str)));
+            missing.push(format!(
+                "{}:write",
+                nouns.last().map_or("api", String::as_str)
+            ));
         }
     }
     if missing.is_empty() {
         return Ok(());
     }
-    let error = Error::new(Subtype::OutsideScope, msg!("gate.outside_scope", scopes = missing.join(" ")));
-    Err(error.detail("required_scopes", missing).detail("current_scopes", allowed))
+    let error = Error::new(
+        Subtype::OutsideScope,
+        msg!("gate.outside_scope", scopes = missing.join(" ")),
+    );
+    Err(error
+        .detail("required_scopes", missing)
+        .detail("current_scopes", allowed))
 }
 
 pub(crate) fn is_rehearsal(call: &Call) -> bool {
@@ -47,12 +68,17 @@ pub(crate) fn needs_confirmation(call: &Call) -> bool {
 pub(crate) fn standing(session: &Session, call: &Call) -> Map<String, Value> {
     let access = &call.operation.access;
     let missing = session.missing(access);
-    let mut standing =
-        Map::from_iter([("risk".into(), json!(call.operation.risk)), ("missing_scopes".into(), json!(missing))]);
+    let mut standing = Map::from_iter([
+        ("risk".into(), json!(call.operation.risk)),
+        ("missing_scopes".into(), json!(missing)),
+    ]);
     if !missing.is_empty() && session.lacks(&missing).subtype == Subtype::RoleForbids {
         standing.insert("role_forbids".into(), true.into());
     } else if !missing.is_empty() || (access.needs_login && !session.has_credential()) {
-        standing.insert("login".into(), format!("yuan {}", shell::join(session.login_command(&missing))).into());
+        standing.insert(
+            "login".into(),
+            format!("yuan {}", shell::join(session.login_command(&missing))).into(),
+        );
     }
     standing
 }
@@ -63,8 +89,9 @@ pub(crate) fn unconfirmed(session: &Session, call: &Call, preview: Value) -> Err
         Risk::Destructive => msg!("gate.confirm_destructive", command = command),
         _ => msg!("gate.confirm", command = command),
     };
-    let mut error =
-        Error::new(Subtype::ConfirmationRequired, message).detail("preview", preview).suggest_again(["--yes"]);
+    let mut error = Error::new(Subtype::ConfirmationRequired, message)
+        .detail("preview", preview)
+        .suggest_again(["--yes"]);
     error.details.extend(standing(session, call));
     error
 }

@@ -101,7 +101,12 @@ impl Engine {
 impl Backend for Engine {
     fn submit(&self, request: Request) -> Events {
         let (sender, receiver) = mpsc::channel(EVENT_BACKLOG);
-        let run = Run::new(self.0.clone(), request.caller, request.attachments, sender.clone());
+        let run = Run::new(
+            self.0.clone(),
+            request.caller,
+            request.attachments,
+            sender.clone(),
+        );
         tokio::spawn(async move {
             tokio::select! {
                 result = run.bounded(perform(&run, request.action)) => {

@@ -33,15 +33,29 @@ pub(crate) struct Resolver<'a> {
 
 impl<'a> Resolver<'a> {
     pub fn new(run: &'a Run, session: &'a Session) -> Self {
-        Self { run, session, found: Mutex::default(), lists: Mutex::default() }
+        Self {
+            run,
+            session,
+            found: Mutex::default(),
+            lists: Mutex::default(),
+        }
     }
 
     /// Puts IDs in the place of names, and returns what each name stood for.
-    pub async fn resolve(&self, operation: &Operation, arguments: &mut Arguments) -> Result<Vec<Value>> {
+    pub async fn resolve(
+        &self,
+        operation: &Operation,
+        arguments: &mut Arguments,
+    ) -> Result<Vec<Value>> {
         let mut names = Vec::new();
         for (flag, value) in &mut arguments.values {
-            let Some(input) = operation.inputs.iter().find(|input| input.flag == *flag) else { continue };
-            let Some(lookup) = operation.lookups.iter().find(|lookup| Some(&lookup.name) == input.lookup.as_ref())
+            let Some(input) = operation.inputs.iter().find(|input| input.flag == *flag) else {
+                continue;
+            };
+            let Some(lookup) = operation
+                .lookups
+                .iter()
+                .find(|lookup| Some(&lookup.name) == input.lookup.as_ref())
             else {
                 continue;
             };
@@ -50,39 +64,60 @@ impl<'a> Resolver<'a> {
                 one => std::slice::from_mut(one),
             };
             names.extend(
-                items.iter_mut().filter(|item| is_name(operation, input, item)).map(|item| (input, lookup, item)),
+                items
+                    .iter_mut()
+                    .filter(|item| is_name(operation, input, item))
+                    .map(|item| (input, lookup, item)),
             );
         }
-        let replacing: Vec<_> =
-            names.into_iter().map(|(input, lookup, item)| self.replace(input, lookup, item)).collect();
+        let replacing: Vec<_> = names
+            .into_iter()
+            .map(|(input, lookup, item)| self.replace(input, lookup, item))
+            .collect();
         try_join_all(replacing).await
     }
 
     async fn replace(&self, input: &Input, lookup: &Lookup, item: &mut Value) -> Result<Value> {
         let typed = plain_text(item).trim().to_owned();
-        let once = locked(&self.found).entry((lookup.name.clone(), typed.clone())).or_default().clone();
+        let once = locked(&self.found)
+            .entry((lookup.name.clone(), typed.clone()))
+            .or_default()
+            .clone();
         let row = once.get_or_init(|| self.find(lookup, &typed)).await.clone();
-        let row = row.map_err(|error| error.detail("field", &input.flag).detail("value", &typed))?;
+        let row =
+            row.map_err(|error| error.detail("field", &input.flag).detail("value", &typed))?;
         *item = lookup.id.get(&row).cloned().unwrap_or_default();
         let name = lookup.show.first().and_then(|field| field.get(&row));
         Ok(json!({"field": input.flag, "given": typed, "id": item, "name": name}))
     }
 
     async fn find(&self, lookup: &Lookup, typed: &str) -> Result<Value> {
-        let prefixed =
-            typed.split_once([':', '：']).filter(|(prefix, _)| lookup.keys.iter().any(|key| key.prefix == *prefix));
+        let prefixed = typed
+            .split_once([':', '：'])
+            .filter(|(prefix, _)| lookup.keys.iter().any(|key| key.prefix == *prefix));
         let name = prefixed.map_or(typed, |(_, name)| name.trim());
-        let keys: Vec<_> =
-            lookup.keys.iter().filter(|key| prefixed.is_none_or(|(prefix, _)| key.prefix == prefix)).collect();
+        let keys: Vec<_> = lookup
+            .keys
+            .iter()
+            .filter(|key| prefixed.is_none_or(|(prefix, _)| key.prefix == prefix))
+            .collect();
         let clean = |row: &Value, key: &LookupKey| {
-            key.field.get(row).map(|text| unsafe_text::strip(plain_text(text).trim(), &mut 0).into_owned())
+            key.field
+                .get(row)
+                .map(|text| unsafe_text::strip(plain_text(text).trim(), &mut 0).into_owned())
         };
         let matches = |row: &&Value| {
-            lookup.id.get(row).is_some() && keys.iter().any(|key| clean(row, key).as_deref() == Some(name))
+            lookup.id.get(row).is_some()
+                && keys
+                    .iter()
+                    .any(|key| clean(row, key).as_deref() == Some(name))
         };
         let mut filters: Vec<_> = keys.iter().map(|key| key.filter.as_ref()).collect();
         filters.dedup();
-        let reading: Vec<_> = filters.into_iter().map(|filter| self.rows(lookup, filter, name)).collect();
+        let reading: Vec<_> = filters
+            .into_iter()
+            .map(|filter| self.rows(lookup, filter, name))
+            .collect();
         let mut rows = try_join_all(reading).await?.concat();
         let mut all = None;
         if !rows.iter().any(|row| matches(&row)) {
@@ -92,42 +127,94 @@ impl<'a> Resolver<'a> {
         }
         let mut hits: Vec<&Value> = Vec::new();
         for row in rows.iter().filter(matches) {
-            hits.extend((!hits.iter().any(|hit| lookup.id.get(hit) == lookup.id.get(row))).then_some(row));
+            hits.extend(
+                (!hits
+                    .iter()
+                    .any(|hit| lookup.id.get(hit) == lookup.id.get(row)))
+                .then_some(row),
+            );
         }
         let error = match hits.as_slice() {
             [only] => return Ok((*only).clone()),
             [] => {
                 let known = rows.iter().chain(all.iter().flat_map(|list| &list.0));
-                let named: Vec<_> =
-                    known.flat_map(|row| keys.iter().filter_map(move |key| Some((clean(row, key)?, row)))).collect();
+                let named: Vec<_> = known
+                    .flat_map(|row| {
+                        keys.iter()
+                            .filter_map(move |key| Some((clean(row, key)?, row)))
+                    })
+                    .collect();
                 let partly = named
                     .iter()
                     .map(|(text, _)| text.as_str())
                     .filter(|text| text.to_lowercase().contains(&name.to_lowercase()));
-                for close in
-                    partly.chain(nearest(name, named.iter().map(|(text, _)| text.as_str()))).take(MOST_CANDIDATES * 3)
+                for close in partly
+                    .chain(nearest(name, named.iter().map(|(text, _)| text.as_str())))
+                    .take(MOST_CANDIDATES * 3)
                 {
-                    let row = named.iter().find(|(text, row)| text == close && !hits.contains(row));
+                    let row = named
+                        .iter()
+                        .find(|(text, row)| text == close && !hits.contains(row));
                     hits.extend(row.map(|(_, row)| *row));
                 }
-                Error::new(Subtype::NoMatch, msg!("lookup.no_match", value = typed, kind = lookup.name))
+                Error::new(
+                    Subtype::NoMatch,
+                    msg!("lookup.no_match", value = typed, kind = lookup.name),
+                )
             }
             several => Error::new(
                 Subtype::AmbiguousMatch,
-                msg!("lookup.ambiguous", value = typed, count = several.len(), kind = lookup.name),
+                msg!(
+                    "lookup.ambiguous",
+                    value = typed,
+                    count = several.len(),
+                    kind = lookup.name
+                ),
             ),
         };
         let shown = |row: &&Value| {
             let fields = [&lookup.id].into_iter().chain(&lookup.show);
-            fields.filter_map(|field| Some((field.to_string(), field.get(row)?.clone()))).collect::<Map<_, _>>()
+            fields
+                .filter_map(|field| Some((field.to_string(), field.get(row)?.clone())))
+                .collect::<Map<_, _>>()
         };
-        let list = [&self.session.account.service.name].into_iter().chain(&lookup.list.command).cloned();
-        Err(error.detail("candidates", hits.iter().take(MOST_CANDIDATES).map(shown).collect::<Vec<_>>()).suggest(list))
+        let list = [&self.session.account.service.name]
+            .into_iter()
+            .chain(&lookup.list.command)
+            .cloned();
+        Err(error
+            .detail(
+                "candidates",
+                hits.iter()
+                    .take(MOST_CANDIDATES)
+                    .map(shown)
+                    .collect::<Vec<_>>(),
+            )
+            .suggest(list))
     }
 
-    async fn rows(&self, lookup: &Lookup, filter: Option<&String>, name: &str) -> Result<Vec<Value>> {
-        let values = filter.map(|flag| (flag.clone(), name.into())).into_iter().collect();
-        match gather(self.run, self.session, &lookup.list, Arguments { values, ..Arguments::default() }, None).await {
+    async fn rows(
+        &self,
+        lookup: &Lookup,
+        filter: Option<&String>,
+        name: &str,
+    ) -> Result<Vec<Value>> {
+        let values = filter
+            .map(|flag| (flag.clone(), name.into()))
+            .into_iter()
+            .collect();
+        match gather(
+            self.run,
+            self.session,
+            &lookup.list,
+            Arguments {
+                values,
+                ..Arguments::default()
+            },
+            None,
+        )
+        .await
+        {
             // A name that does not fit the filter's type is no row's.
             Err(error) if error.subtype == Subtype::InvalidValue => Ok(Vec::new()),
             gathered => gathered.map(|(rows, _)| rows),
@@ -136,11 +223,20 @@ impl<'a> Resolver<'a> {
 
     /// The start of the whole list, and whether that is all of it.
     async fn list(&self, lookup: &Lookup) -> Result<Arc<(Vec<Value>, bool)>> {
-        let once = locked(&self.lists).entry(lookup.name.clone()).or_default().clone();
+        let once = locked(&self.lists)
+            .entry(lookup.name.clone())
+            .or_default()
+            .clone();
         let read = || async {
-            gather(self.run, self.session, &lookup.list, Arguments::default(), Some(PAGES_FOR_CANDIDATES))
-                .await
-                .map(Arc::new)
+            gather(
+                self.run,
+                self.session,
+                &lookup.list,
+                Arguments::default(),
+                Some(PAGES_FOR_CANDIDATES),
+            )
+            .await
+            .map(Arc::new)
         };
         once.get_or_init(read).await.clone()
     }

@@ -19,31 +19,51 @@ use crate::write::{Applied, Done};
 
 const FIRST_WAIT: Duration = Duration::from_millis(250);
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
-const UNFINISHED: &str =
-    "accepted created inprogress notstarted pending processing queued running scheduled started waiting";
+const UNFINISHED: &str = "accepted created inprogress notstarted pending processing queued running scheduled started waiting";
 const FAILED: &str = "aborted canceled cancelled error errored failed failure";
 
 pub(crate) async fn after_read(run: &Run, session: &Session, request: &Prepared) -> Result<Meta> {
     let (first, meta) = gather_from(run, session, request, Pages::default()).await?;
-    let result = finish(run, session, request, first.into_iter().next().unwrap_or_default(), &meta).await?;
+    let result = finish(
+        run,
+        session,
+        request,
+        first.into_iter().next().unwrap_or_default(),
+        &meta,
+    )
+    .await?;
     run.answer(&result).await.map(|_| meta)
 }
 
 /// Gives a write's result. Whatever fails from here on says that the write was applied.
-pub(crate) async fn after_write(run: &Run, session: &Session, request: &Prepared, done: Done) -> Result<Meta> {
+pub(crate) async fn after_write(
+    run: &Run,
+    session: &Session,
+    request: &Prepared,
+    done: Done,
+) -> Result<Meta> {
     let Done { result, meta, .. } = done;
     let applied = |error: Error, record: &Value| {
         let mut error = error.detail("write_applied", true).detail("record", record);
         error.retryable = false;
         error
     };
-    let timeout = |record: &Value| Some(applied(Error::new(Subtype::Timeout, msg!("write.applied_timeout")), record));
+    let timeout = |record: &Value| {
+        Some(applied(
+            Error::new(Subtype::Timeout, msg!("write.applied_timeout")),
+            record,
+        ))
+    };
     let record = match result {
         Applied::Flowing(response) => {
             run.on_timeout(timeout(&Value::Null));
-            let flowed =
-                reply::relay(run, session, request, *response).await.map_err(|error| applied(error, &Value::Null))?;
-            return Ok(Meta { content_type: flowed.content_type, ..meta });
+            let flowed = reply::relay(run, session, request, *response)
+                .await
+                .map_err(|error| applied(error, &Value::Null))?;
+            return Ok(Meta {
+                content_type: flowed.content_type,
+                ..meta
+            });
         }
         Applied::Answer(answer) if !has_sequel(run, request, &meta) => {
             answer.emit(run).await;
@@ -53,11 +73,17 @@ pub(crate) async fn after_write(run: &Run, session: &Session, request: &Prepared
         Applied::Kept(record) => record,
     };
     run.on_timeout(timeout(&record));
-    match finish(run, session, request, record.clone(), &meta).await.map_err(|error| applied(error, &record))? {
+    match finish(run, session, request, record.clone(), &meta)
+        .await
+        .map_err(|error| applied(error, &record))?
+    {
         Value::Array(rows) => run.emit_rows(&rows).await?,
         result => drop(run.answer(&result).await?),
     }
-    Ok(Meta { status_url: meta.status_url.filter(|_| run.job.is_none()), ..meta })
+    Ok(Meta {
+        status_url: meta.status_url.filter(|_| run.job.is_none()),
+        ..meta
+    })
 }
 
 pub(crate) fn has_sequel(run: &Run, request: &Prepared, meta: &Meta) -> bool {
@@ -80,22 +106,44 @@ pub(crate) async fn finish(
 }
 
 async fn declared(run: &Run, session: &Session, poll: &Poll, first: Value) -> Result<Value> {
-    let values = poll.arguments.iter().filter_map(|(flag, path)| Some((flag.clone(), path.get(&first)?.clone())));
-    let arguments = Arguments { values: values.collect(), ..Arguments::default() };
+    let values = poll
+        .arguments
+        .iter()
+        .filter_map(|(flag, path)| Some((flag.clone(), path.get(&first)?.clone())));
+    let arguments = Arguments {
+        values: values.collect(),
+        ..Arguments::default()
+    };
     let mut latest = first;
     loop {
         let state = poll.state.get(&latest).map(plain_text).unwrap_or_default();
-        let among = |states: &[Value]| states.iter().any(|known| plain_text(known).eq_ignore_ascii_case(&state));
+        let among = |states: &[Value]| {
+            states
+                .iter()
+                .any(|known| plain_text(known).eq_ignore_ascii_case(&state))
+        };
         if among(&poll.done) {
             return Ok(latest);
         }
         if among(&poll.failed) {
-            let said = poll.message.as_ref().and_then(|path| path.get(&latest)).map_or(state, plain_text);
+            let said = poll
+                .message
+                .as_ref()
+                .and_then(|path| path.get(&latest))
+                .map_or(state, plain_text);
             return Err(work_failed(&said, &latest));
         }
         run.step(|| msg!("step.waiting", state = state)).await;
-        run.pause(Duration::from_secs(poll.every_seconds).max(FIRST_WAIT)).await?;
-        let (status, _) = gather_with(run, session, &poll.status, arguments.clone(), Pages::default()).await?;
+        run.pause(Duration::from_secs(poll.every_seconds).max(FIRST_WAIT))
+            .await?;
+        let (status, _) = gather_with(
+            run,
+            session,
+            &poll.status,
+            arguments.clone(),
+            Pages::default(),
+        )
+        .await?;
         latest = status.into_iter().next().unwrap_or_default();
     }
 }
@@ -104,7 +152,10 @@ async fn accepted(run: &Run, session: &Session, address: &str) -> Result<Value> 
     let service = &session.account.service;
     let request = Prepared::read(service, address.parse().map_err(Error::bug)?)?;
     if request.url.origin() != request.trusted {
-        let message = msg!("paging.foreign_link", origin = request.url.origin().ascii_serialization());
+        let message = msg!(
+            "paging.foreign_link",
+            origin = request.url.origin().ascii_serialization()
+        );
         return Err(Error::new(Subtype::ForeignOrigin, message));
     }
     let mut wait = FIRST_WAIT;
@@ -112,15 +163,25 @@ async fn accepted(run: &Run, session: &Session, address: &str) -> Result<Value> 
         run.pause(wait).await?;
         let response = http::send(run, session, &request, Sending::default()).await?;
         let latest = Answer::read(&request, &response)?.value();
-        let state = ["status", "state"].iter().find_map(|name| latest[name].as_str()).unwrap_or_default();
+        let state = ["status", "state"]
+            .iter()
+            .find_map(|name| latest[name].as_str())
+            .unwrap_or_default();
         let among = |states: &str| {
-            states.split(' ').any(|known| state.replace(['_', '-', ' '], "").eq_ignore_ascii_case(known))
+            states.split(' ').any(|known| {
+                state
+                    .replace(['_', '-', ' '], "")
+                    .eq_ignore_ascii_case(known)
+            })
         };
         // A redirect leads to what the work made, whose own status says nothing of the work.
         let is_status = response.url == request.url;
         if is_status && among(FAILED) {
             return Err(work_failed(
-                &latest.get("error").or(latest.get("message")).map_or(state.into(), plain_text),
+                &latest
+                    .get("error")
+                    .or(latest.get("message"))
+                    .map_or(state.into(), plain_text),
                 &latest,
             ));
         }
@@ -130,10 +191,13 @@ async fn accepted(run: &Run, session: &Session, address: &str) -> Result<Value> 
         let asked = response
             .header("retry-after")
             .and_then(|_| throttle::requested_wait(&service.conventions.rate_limit, &response));
-        wait = asked.unwrap_or((wait * 2).min(LONGEST_WAIT)).max(FIRST_WAIT);
+        wait = asked
+            .unwrap_or((wait * 2).min(LONGEST_WAIT))
+            .max(FIRST_WAIT);
     }
 }
 
 fn work_failed(said: &str, status: &Value) -> Error {
-    Error::new(Subtype::WorkFailed, msg!("reply.work_failed", said = said)).detail("details", status)
+    Error::new(Subtype::WorkFailed, msg!("reply.work_failed", said = said))
+        .detail("details", status)
 }

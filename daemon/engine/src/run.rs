@@ -38,7 +38,12 @@ pub(crate) struct Run {
 }
 
 impl Run {
-    pub fn new(core: Arc<Core>, caller: Caller, attachments: Vec<Attachment>, events: mpsc::Sender<Event>) -> Self {
+    pub fn new(
+        core: Arc<Core>,
+        caller: Caller,
+        attachments: Vec<Attachment>,
+        events: mpsc::Sender<Event>,
+    ) -> Self {
         Self {
             core,
             caller: caller.into(),
@@ -53,23 +58,45 @@ impl Run {
 
     /// A run that nobody listens to.
     pub fn unattended(core: Arc<Core>, caller: Caller) -> Self {
-        Self::new(core, Caller { timeout: None, ..caller }, Vec::new(), mpsc::channel(1).0)
+        Self::new(
+            core,
+            Caller {
+                timeout: None,
+                ..caller
+            },
+            Vec::new(),
+            mpsc::channel(1).0,
+        )
     }
 
     /// Runs `work` with its events going to the stream that is returned beside it.
     pub fn diverted(&self) -> (Self, mpsc::Receiver<Event>) {
         let (events, receiver) = mpsc::channel(crate::EVENT_BACKLOG);
-        (Self { events, ..self.clone() }, receiver)
+        (
+            Self {
+                events,
+                ..self.clone()
+            },
+            receiver,
+        )
     }
 
     /// Runs `work` within the caller's time, and turns a panic into an error.
     pub async fn bounded<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        let work = AssertUnwindSafe(work).catch_unwind().map(|caught| caught.unwrap_or_else(|_| Err(panicked())));
-        let Some(timeout) = self.caller.timeout else { return work.await };
-        tokio::time::timeout_at(self.started + timeout, work).await.unwrap_or_else(|_| {
-            let timed_out = Error::new(Subtype::Timeout, msg!("network.timeout"));
-            Err(locked(&self.at_stake).take().unwrap_or(timed_out.retryable()))
-        })
+        let work = AssertUnwindSafe(work)
+            .catch_unwind()
+            .map(|caught| caught.unwrap_or_else(|_| Err(panicked())));
+        let Some(timeout) = self.caller.timeout else {
+            return work.await;
+        };
+        tokio::time::timeout_at(self.started + timeout, work)
+            .await
+            .unwrap_or_else(|_| {
+                let timed_out = Error::new(Subtype::Timeout, msg!("network.timeout"));
+                Err(locked(&self.at_stake)
+                    .take()
+                    .unwrap_or(timed_out.retryable()))
+            })
     }
 
     /// Sets the error that a timeout gives from now on.
@@ -83,7 +110,11 @@ impl Run {
         T: Send + 'static,
         F: Future<Output = Result<T>> + Send + 'static,
     {
-        self.core.background.spawn(work(self.clone())).await.unwrap_or_else(|_| Err(panicked()))
+        self.core
+            .background
+            .spawn(work(self.clone()))
+            .await
+            .unwrap_or_else(|_| Err(panicked()))
     }
 
     /// The longest that a retry may wait.
@@ -97,7 +128,10 @@ impl Run {
 
     /// Waits, unless the job is stopped first.
     pub async fn pause(&self, wait: Duration) -> Result<()> {
-        self.stop.run_until_cancelled(tokio::time::sleep(wait)).await.ok_or_else(stopped)
+        self.stop
+            .run_until_cancelled(tokio::time::sleep(wait))
+            .await
+            .ok_or_else(stopped)
     }
 
     pub async fn emit(&self, event: Event) {
@@ -111,7 +145,11 @@ impl Run {
 
     /// Gives `record` as the whole result.
     pub async fn answer(&self, record: &impl Serialize) -> Result<Meta> {
-        self.emit_data(Data::Record, serde_json::to_vec(record).map_err(Error::bug)?).await;
+        self.emit_data(
+            Data::Record,
+            serde_json::to_vec(record).map_err(Error::bug)?,
+        )
+        .await;
         Ok(Meta::default())
     }
 
@@ -122,14 +160,24 @@ impl Run {
 
     pub async fn step(&self, message: impl FnOnce() -> Message) {
         if self.caller.verbosity >= Verbosity::Verbose {
-            self.emit(Event::Note(Note { level: Verbosity::Verbose, message: message(), details: None })).await;
+            self.emit(Event::Note(Note {
+                level: Verbosity::Verbose,
+                message: message(),
+                details: None,
+            }))
+            .await;
         }
     }
 
     pub async fn debug(&self, note: impl FnOnce() -> (Message, Value)) {
         if self.caller.verbosity >= Verbosity::Debug {
             let (message, details) = note();
-            self.emit(Event::Note(Note { level: Verbosity::Debug, message, details: Some(details) })).await;
+            self.emit(Event::Note(Note {
+                level: Verbosity::Debug,
+                message,
+                details: Some(details),
+            }))
+            .await;
         }
     }
 }
@@ -144,6 +192,10 @@ pub(crate) fn stopped() -> Error {
 }
 
 /// Keeps work that waits on a disk off the runtime's threads.
-pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.unwrap_or_else(|_| Err(panicked()))
+pub(crate) async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    tokio::task::spawn_blocking(work)
+        .await
+        .unwrap_or_else(|_| Err(panicked()))
 }

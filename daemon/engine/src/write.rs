@@ -60,32 +60,50 @@ impl Write {
         // A name may hold what no ID in a path can.
         let (mut typed, mut names) = (arguments.clone(), Vec::new());
         for (flag, value) in &mut typed.values {
-            if operation
-                .inputs
-                .iter()
-                .any(|input| input.flag == *flag && crate::request::is_name(operation, input, value))
-            {
+            if operation.inputs.iter().any(|input| {
+                input.flag == *flag && crate::request::is_name(operation, input, value)
+            }) {
                 let stand_in = hex::encode(Sha256::digest(value.to_string()));
-                names.push((stand_in.clone(), plain_text(&std::mem::replace(value, stand_in.into()))));
+                names.push((
+                    stand_in.clone(),
+                    plain_text(&std::mem::replace(value, stand_in.into())),
+                ));
             }
         }
         let request = Prepared::new(run, service, operation, &typed)?;
-        let url = names.iter().fold(request.shown_url(), |url, (stand_in, name)| url.replace(stand_in, name));
+        let url = names
+            .iter()
+            .fold(request.shown_url(), |url, (stand_in, name)| {
+                url.replace(stand_in, name)
+            });
         let attempt = attempt(run, session, call, url);
         let marks = Marks {
             asked: request.fingerprint()?,
             fingerprint: None,
             caller_key: call.options.idempotency_key.clone(),
-            guard: !call.options.repeat && (occurrence.is_some() || request.method == ::http::Method::POST),
+            guard: !call.options.repeat
+                && (occurrence.is_some() || request.method == ::http::Method::POST),
             service_honours_keys: service.conventions.idempotency_header.is_some(),
             occurrence,
         };
-        Ok(Self { run: run.clone(), session: session.clone(), request, attempt, marks, window: None })
+        Ok(Self {
+            run: run.clone(),
+            session: session.clone(),
+            request,
+            attempt,
+            marks,
+            window: None,
+        })
     }
 
     /// Takes the arguments with IDs in place of names.
     pub fn resolve(&mut self, arguments: &Arguments) -> Result<()> {
-        self.request = Prepared::new(&self.run, &self.session.account.service, &self.request.operation, arguments)?;
+        self.request = Prepared::new(
+            &self.run,
+            &self.session.account.service,
+            &self.request.operation,
+            arguments,
+        )?;
         self.attempt.url = self.request.shown_url();
         self.marks.fingerprint = Some(self.request.fingerprint()?);
         Ok(())
@@ -103,14 +121,20 @@ impl Write {
     /// The result of this very write, if it is known by a key, a job or a row and has succeeded.
     pub async fn done_before(&self) -> Result<Option<Done>> {
         let store = &self.run.core.store;
-        let is_known = self.marks.caller_key.is_some() || self.marks.occurrence.is_some() || self.attempt.job.is_some();
+        let is_known = self.marks.caller_key.is_some()
+            || self.marks.occurrence.is_some()
+            || self.attempt.job.is_some();
         if !is_known || !store.exists() {
             return Ok(None);
         }
-        let marks = Marks { guard: self.marks.guard && self.marks.occurrence.is_some(), ..self.marks.clone() };
+        let marks = Marks {
+            guard: self.marks.guard && self.marks.occurrence.is_some(),
+            ..self.marks.clone()
+        };
         match store.earlier(self.attempt.clone(), marks).await? {
             Some(earlier)
-                if earlier.outcome == Outcome::Succeeded && earlier.is_same_as(&self.attempt, &self.marks) =>
+                if earlier.outcome == Outcome::Succeeded
+                    && earlier.is_same_as(&self.attempt, &self.marks) =>
             {
                 Ok(Some(self.replay(earlier).await))
             }
@@ -120,8 +144,18 @@ impl Write {
 
     /// For a row that will not be sent now: succeeds if this job sent it before it was interrupted.
     pub async fn account_for(&self, unsent: Error) -> Result<()> {
-        let marks = Marks { guard: false, ..self.marks.clone() };
-        match self.run.core.store.earlier(self.attempt.clone(), marks).await?.map(|earlier| earlier.outcome) {
+        let marks = Marks {
+            guard: false,
+            ..self.marks.clone()
+        };
+        match self
+            .run
+            .core
+            .store
+            .earlier(self.attempt.clone(), marks)
+            .await?
+            .map(|earlier| earlier.outcome)
+        {
             Some(Outcome::Succeeded) => Ok(()),
             Some(_) => Err(outcome_unknown(&self.session, &self.request, None)),
             None => Err(unsent),
@@ -130,22 +164,34 @@ impl Write {
 
     /// Adds an attempt that was stopped to the audit log.
     pub async fn blocked(&self, error: Error) -> Error {
-        self.run.core.store.note(self.attempt.clone(), Outcome::Blocked, Some(&error), None).await;
+        self.run
+            .core
+            .store
+            .note(self.attempt.clone(), Outcome::Blocked, Some(&error), None)
+            .await;
         error
     }
 
     pub async fn send(&self, download: bool) -> Result<Done> {
         loop {
             // Claiming and sending are one step, so a caller who leaves cannot strand a claim.
-            let (session, request, window) = (self.session.clone(), self.request.clone(), self.window.clone());
+            let (session, request, window) = (
+                self.session.clone(),
+                self.request.clone(),
+                self.window.clone(),
+            );
             let (attempt, marks) = (self.attempt.clone(), self.marks.clone());
-            self.run.on_timeout(Some(outcome_unknown(&session, &request, None)));
+            self.run
+                .on_timeout(Some(outcome_unknown(&session, &request, None)));
             let sent = self.run.uncancellable(|run| async move {
                 let keyed = marks.caller_key.is_some();
                 match run.core.store.claim(attempt, marks).await? {
                     Claim::Taken(earlier) => Ok(Err(earlier)),
                     Claim::Mine(ticket) => {
-                        let how = Sending { window: window.as_deref(), download };
+                        let how = Sending {
+                            window: window.as_deref(),
+                            download,
+                        };
                         let mut done = deliver(&run, &session, request, ticket, how).await?;
                         done.meta.created = done.meta.created.filter(|_| keyed);
                         Ok(Ok(done))
@@ -166,7 +212,8 @@ impl Write {
                     self.run.pause(LOOK_EVERY).await?;
                     continue;
                 }
-                _ => outcome_unknown(&self.session, &self.request, None).detail("earlier", earlier.shown()),
+                _ => outcome_unknown(&self.session, &self.request, None)
+                    .detail("earlier", earlier.shown()),
             };
             return Err(self.blocked(error).await);
         }
@@ -191,11 +238,23 @@ impl Write {
             self.run
                 .core
                 .store
-                .note(self.attempt.clone(), Outcome::Replayed, None, earlier.receipt.request_id.clone())
+                .note(
+                    self.attempt.clone(),
+                    Outcome::Replayed,
+                    None,
+                    earlier.receipt.request_id.clone(),
+                )
                 .await;
         }
-        let kept = earlier.receipt.result.and_then(|result| serde_json::from_str(&result).ok());
-        let notices = kept.is_none().then(|| msg!("write.result_not_kept")).into_iter().collect();
+        let kept = earlier
+            .receipt
+            .result
+            .and_then(|result| serde_json::from_str(&result).ok());
+        let notices = kept
+            .is_none()
+            .then(|| msg!("write.result_not_kept"))
+            .into_iter()
+            .collect();
         let created = self.marks.caller_key.is_some().then_some(is_this_job);
         let meta = Meta {
             request_id: earlier.receipt.request_id,
@@ -234,24 +293,41 @@ async fn deliver(
     how: Sending<'_>,
 ) -> Result<Done> {
     let service = &session.account.service;
-    if let Some(name) =
-        service.conventions.idempotency_header.as_ref().filter(|name| !request.headers.contains_key(*name))
+    if let Some(name) = service
+        .conventions
+        .idempotency_header
+        .as_ref()
+        .filter(|name| !request.headers.contains_key(*name))
     {
         request.set_header(name, &ticket.service_key)?;
     }
-    let sent = http::send(run, session, &request, how).await.and_then(|response| {
-        let created = Some(response.header("idempotent-replayed") != Some("true"));
-        let meta = Meta { applied: true, created, ..meta_of(service, &response) };
-        let result = match response.flowing {
-            Some(_) => Ok(Applied::Flowing(response.into())),
-            // A page where data was due is a gateway's or a sign-in's, and says nothing of the write.
-            None => Answer::read(&request, &response).map(Applied::Answer).map_err(|error| match response.is_html() {
-                true => outcome_unknown(session, &request, Some(&error)),
-                false => error.detail("write_applied", true).suggest(request.read_back_command(&session.account)),
-            }),
-        };
-        Ok(Done { result: result?, meta, earlier: None })
-    });
+    let sent = http::send(run, session, &request, how)
+        .await
+        .and_then(|response| {
+            let created = Some(response.header("idempotent-replayed") != Some("true"));
+            let meta = Meta {
+                applied: true,
+                created,
+                ..meta_of(service, &response)
+            };
+            let result = match response.flowing {
+                Some(_) => Ok(Applied::Flowing(response.into())),
+                // A page where data was due is a gateway's or a sign-in's, and says nothing of the write.
+                None => Answer::read(&request, &response)
+                    .map(Applied::Answer)
+                    .map_err(|error| match response.is_html() {
+                        true => outcome_unknown(session, &request, Some(&error)),
+                        false => error
+                            .detail("write_applied", true)
+                            .suggest(request.read_back_command(&session.account)),
+                    }),
+            };
+            Ok(Done {
+                result: result?,
+                meta,
+                earlier: None,
+            })
+        });
     let store = &run.core.store;
     let settled = match &sent {
         Ok(done) => {
@@ -261,11 +337,18 @@ async fn deliver(
             };
             let receipt = Receipt {
                 request_id: done.meta.request_id.clone(),
-                record: kept.as_ref().and_then(|kept| kept.get("id")).map(plain_text),
-                result: kept.map(|kept| kept.to_string()).filter(|kept| kept.len() <= LARGEST_KEPT_RESULT),
+                record: kept
+                    .as_ref()
+                    .and_then(|kept| kept.get("id"))
+                    .map(plain_text),
+                result: kept
+                    .map(|kept| kept.to_string())
+                    .filter(|kept| kept.len() <= LARGEST_KEPT_RESULT),
                 status_url: done.meta.status_url.clone(),
             };
-            store.settle(ticket, Outcome::Succeeded, None, receipt).await
+            store
+                .settle(ticket, Outcome::Succeeded, None, receipt)
+                .await
         }
         Err(error) => {
             let outcome = match error.subtype {
@@ -278,7 +361,10 @@ async fn deliver(
                     ticket,
                     outcome,
                     Some(error.subtype),
-                    Receipt { request_id: error.request_id.clone(), ..Receipt::default() },
+                    Receipt {
+                        request_id: error.request_id.clone(),
+                        ..Receipt::default()
+                    },
                 )
                 .await
         }

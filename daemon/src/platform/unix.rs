@@ -39,7 +39,9 @@ fn require_own_user(stream: UnixStream) -> io::Result<UnixStream> {
 }
 
 pub async fn connect(home: &Home) -> io::Result<UnixStream> {
-    require_own_user(UnixStream::connect(address(home).map_err(|_| io::ErrorKind::Unsupported)?).await?)
+    require_own_user(
+        UnixStream::connect(address(home).map_err(|_| io::ErrorKind::Unsupported)?).await?,
+    )
 }
 
 pub struct Door {
@@ -60,7 +62,11 @@ impl Door {
                 return Err(io::Error::other("other users can reach its folder"));
             }
             let _ = std::fs::remove_file(&path);
-            Ok(Self { listener: UnixListener::bind(&path)?, inode: path.metadata()?.ino(), path: path.clone() })
+            Ok(Self {
+                listener: UnixListener::bind(&path)?,
+                inode: path.metadata()?.ino(),
+                path: path.clone(),
+            })
         };
         open().map_err(|cause| files::unavailable(&path, cause))
     }
@@ -70,7 +76,9 @@ impl Door {
     }
 
     pub fn is_there(&self) -> bool {
-        self.path.metadata().is_ok_and(|found| found.ino() == self.inode)
+        self.path
+            .metadata()
+            .is_ok_and(|found| found.ino() == self.inode)
     }
 }
 
@@ -112,14 +120,22 @@ pub fn reaps_children() -> bool {
 
 /// Differs between two processes that see different networks or files.
 pub fn surroundings() -> String {
-    let spaces = ["net", "mnt"].map(|name| std::fs::read_link(format!("/proc/self/ns/{name}")).unwrap_or_default());
-    format!("{} {} confined:{}", spaces[0].display(), spaces[1].display(), is_confined())
+    let spaces = ["net", "mnt"]
+        .map(|name| std::fs::read_link(format!("/proc/self/ns/{name}")).unwrap_or_default());
+    format!(
+        "{} {} confined:{}",
+        spaces[0].display(),
+        spaces[1].display(),
+        is_confined()
+    )
 }
 
 pub async fn asked_to_end() {
     use tokio::signal::unix::{SignalKind, signal};
     match signal(SignalKind::terminate()) {
-        Ok(mut terminate) => tokio::select! { _ = terminate.recv() => {}, _ = tokio::signal::ctrl_c() => {} },
+        Ok(mut terminate) => {
+            tokio::select! { _ = terminate.recv() => {}, _ = tokio::signal::ctrl_c() => {} }
+        }
         Err(_) => std::future::pending().await,
     }
 }

@@ -12,7 +12,9 @@ use std::time::Duration;
 
 use tokio::net::windows::named_pipe::{ClientOptions, NamedPipeClient, NamedPipeServer};
 use windows_sys::Win32::Foundation::{ERROR_PIPE_BUSY, HANDLE_FLAG_INHERIT, SetHandleInformation};
-use windows_sys::Win32::System::Console::{GetStdHandle, STD_ERROR_HANDLE, STD_INPUT_HANDLE, STD_OUTPUT_HANDLE};
+use windows_sys::Win32::System::Console::{
+    GetStdHandle, STD_ERROR_HANDLE, STD_INPUT_HANDLE, STD_OUTPUT_HANDLE,
+};
 use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, DETACHED_PROCESS};
 use yuan_shared::{Home, Result, files};
 
@@ -27,8 +29,9 @@ pub fn address(home: &Home) -> Result<PathBuf> {
 }
 
 pub async fn connect(home: &Home) -> io::Result<NamedPipeClient> {
-    let (file, life) =
-        address(home).and_then(|file| Ok((file, home.life_lock()?))).map_err(|_| io::ErrorKind::Unsupported)?;
+    let (file, life) = address(home)
+        .and_then(|file| Ok((file, home.life_lock()?)))
+        .map_err(|_| io::ErrorKind::Unsupported)?;
     if !files::is_locked(&life) {
         return Err(io::ErrorKind::NotFound.into());
     }
@@ -52,8 +55,12 @@ pub struct Door {
 impl Door {
     /// Only the holder of the life lock may call this.
     pub fn open(home: &Home) -> Result<Self> {
-        let (file, name) = (address(home)?, format!(r"\\.\pipe\yuan-{}", uuid::Uuid::new_v4()));
-        let next = owner_only::pipe(&name, true).map_err(|cause| files::unavailable(&file, cause))?;
+        let (file, name) = (
+            address(home)?,
+            format!(r"\\.\pipe\yuan-{}", uuid::Uuid::new_v4()),
+        );
+        let next =
+            owner_only::pipe(&name, true).map_err(|cause| files::unavailable(&file, cause))?;
         files::write(&file, name.as_bytes()).map(|()| Self { next, name, file })
     }
 
@@ -75,7 +82,10 @@ impl Drop for Door {
 }
 
 /// A child inherits the launcher's own pipes whatever its standard handles are, and whoever reads them would hang.
-#[expect(unsafe_code, reason = "the standard library cannot yet turn inheritance off")]
+#[expect(
+    unsafe_code,
+    reason = "the standard library cannot yet turn inheritance off"
+)]
 pub fn prepare_launch(command: &mut Command) {
     command.creation_flags(DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP);
     for handle in [STD_INPUT_HANDLE, STD_OUTPUT_HANDLE, STD_ERROR_HANDLE] {

@@ -76,19 +76,31 @@ pub const fn field(name: &'static str, kind: Kind, en: &'static str, zh: &'stati
 
 impl Field {
     pub const fn required(self) -> Self {
-        Self { presence: Presence::Required, ..self }
+        Self {
+            presence: Presence::Required,
+            ..self
+        }
     }
 
     pub const fn defaulted(self) -> Self {
-        Self { presence: Presence::Defaulted, ..self }
+        Self {
+            presence: Presence::Defaulted,
+            ..self
+        }
     }
 
     pub const fn read_only(self) -> Self {
-        Self { read_only: true, ..self }
+        Self {
+            read_only: true,
+            ..self
+        }
     }
 
     pub const fn help(self, en: &'static str, zh: &'static str) -> Self {
-        Self { help: Some(Words(en, zh)), ..self }
+        Self {
+            help: Some(Words(en, zh)),
+            ..self
+        }
     }
 
     pub const fn also(self, aliases: &'static [&'static str]) -> Self {
@@ -96,7 +108,10 @@ impl Field {
     }
 
     pub const fn sql(self, sql: &'static str) -> Self {
-        Self { sql: Some(sql), ..self }
+        Self {
+            sql: Some(sql),
+            ..self
+        }
     }
 
     /// The same field as an exact filter of a list.
@@ -106,25 +121,42 @@ impl Field {
 }
 
 pub const ID: Field = field("id", COUNT, "ID", "ID").required().read_only();
-pub const VERSION: Field = field("version", COUNT, "Version", "版本").required().read_only();
+pub const VERSION: Field = field("version", COUNT, "Version", "版本")
+    .required()
+    .read_only();
 pub const NOTE: Field = field("note", Kind::Text(MAX_NOTE_CHARS), "Note", "备注");
-pub const ACTOR: Field = field("actor", TEXT, "Recorded by", "经办人").required().read_only();
+pub const ACTOR: Field = field("actor", TEXT, "Recorded by", "经办人")
+    .required()
+    .read_only();
 pub const DATE: Field = field("date", Kind::Date, "Date", "日期")
     .defaulted()
     .help("when it took effect; default today", "生效日期，默认今天");
-pub const FROM: Field =
-    field("from", Kind::Date, "First day", "开始日期").defaulted().help("included", "含当天").sql("t.date >= :from");
-pub const TO: Field =
-    field("to", Kind::Date, "Last day", "结束日期").defaulted().help("included", "含当天").sql("t.date <= :to");
+pub const FROM: Field = field("from", Kind::Date, "First day", "开始日期")
+    .defaulted()
+    .help("included", "含当天")
+    .sql("t.date >= :from");
+pub const TO: Field = field("to", Kind::Date, "Last day", "结束日期")
+    .defaulted()
+    .help("included", "含当天")
+    .sql("t.date <= :to");
 
 /// The filter for a piece of text. Its condition gets `:pattern`, for `LIKE … ESCAPE '\'`.
 pub const fn search(en: &'static str, zh: &'static str, sql: &'static str) -> Field {
-    field("search", TEXT, "Search", "搜索").defaulted().help(en, zh).sql(sql)
+    field("search", TEXT, "Search", "搜索")
+        .defaulted()
+        .help(en, zh)
+        .sql(sql)
 }
 
 pub const MAX_PAGE_SIZE: i64 = 1000;
 pub const DEFAULT_PAGE_SIZE: i64 = 20;
-pub const PAGE: Field =
-    field("page", Kind::Integer(1, i32::MAX as i64), "Page", "页码").defaulted().help("from 1", "从 1 开始");
-pub const PAGE_SIZE: Field =
-    field("page_size", Kind::Integer(1, MAX_PAGE_SIZE), "Rows per page", "每页条数").defaulted();
+pub const PAGE: Field = field("page", Kind::Integer(1, i32::MAX as i64), "Page", "页码")
+    .defaulted()
+    .help("from 1", "从 1 开始");
+pub const PAGE_SIZE: Field = field(
+    "page_size",
+    Kind::Integer(1, MAX_PAGE_SIZE),
+    "Rows per page",
+    "每页条数",
+)
+.defaulted();

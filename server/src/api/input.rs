@@ -7,7 +7,9 @@ use rusqlite::types::Value as Stored;
 use serde_json::{Map, Value};
 use yuan_shared::unsafe_text;
 
-use super::field::{Field, Kind, MAX_CUSTOM_FIELDS, MAX_ID, MAX_NOTE_CHARS, MAX_TAG_CHARS, MAX_TAGS, Presence};
+use super::field::{
+    Field, Kind, MAX_CUSTOM_FIELDS, MAX_ID, MAX_NOTE_CHARS, MAX_TAG_CHARS, MAX_TAGS, Presence,
+};
 use super::operation::{Method, Operation};
 use crate::database::row::Row;
 use crate::incoming::Incoming;
@@ -18,9 +20,17 @@ const MOST_FAULTS: usize = 30;
 /// A write's inputs are its body, and a read's are its query.
 pub fn check(operation: &Operation, request: &Incoming) -> Outcome<Row> {
     let mut faults = BTreeMap::new();
-    let mut given = if operation.takes_body() { body(request)? } else { Map::new() };
+    let mut given = if operation.takes_body() {
+        body(request)?
+    } else {
+        Map::new()
+    };
     for (name, text) in request.query() {
-        match operation.inputs.iter().find(|field| field.name == name && operation.method == Method::Get) {
+        match operation
+            .inputs
+            .iter()
+            .find(|field| field.name == name && operation.method == Method::Get)
+        {
             Some(field) if !given.contains_key(field.name) => {
                 drop(given.insert(name.into(), from_query(field.kind, &text)))
             }
@@ -30,7 +40,10 @@ pub fn check(operation: &Operation, request: &Incoming) -> Outcome<Row> {
     }
     let mut input = Row::default();
     for field in &operation.inputs {
-        match given.shift_remove(field.name).map(|value| convert(field, &value)) {
+        match given
+            .shift_remove(field.name)
+            .map(|value| convert(field, &value))
+        {
             Some(Ok(value)) => input.set(field.name, value),
             Some(Err(fault)) => drop(faults.insert(field.name.into(), fault)),
             None if field.presence == Presence::Required => {
@@ -40,11 +53,17 @@ pub fn check(operation: &Operation, request: &Incoming) -> Outcome<Row> {
         }
     }
     let unknown = given.keys().filter(|name| !operation.ignores(name));
-    faults.extend(unknown.take(MOST_FAULTS).map(|name| (clip(name), "is not a field of this operation".into())));
+    faults.extend(
+        unknown
+            .take(MOST_FAULTS)
+            .map(|name| (clip(name), "is not a field of this operation".into())),
+    );
     if faults.is_empty() {
         Ok(input)
     } else {
-        Err(Problem::invalid_fields(faults.into_iter().take(MOST_FAULTS).collect()))
+        Err(Problem::invalid_fields(
+            faults.into_iter().take(MOST_FAULTS).collect(),
+        ))
     }
 }
 
@@ -56,7 +75,10 @@ fn body(request: &Incoming) -> Outcome<Map<String, Value>> {
     if request.body.is_empty() {
         return Ok(Map::new());
     }
-    let media_type = request.header("content-type").and_then(|value| value.split(';').next()).unwrap_or_default();
+    let media_type = request
+        .header("content-type")
+        .and_then(|value| value.split(';').next())
+        .unwrap_or_default();
     if !media_type.trim().eq_ignore_ascii_case("application/json") {
         return Err(Problem::new(
             StatusCode::UNSUPPORTED_MEDIA_TYPE,
@@ -64,8 +86,12 @@ fn body(request: &Incoming) -> Outcome<Map<String, Value>> {
             "Send the body as application/json.",
         ));
     }
-    serde_json::from_slice(&request.body)
-        .map_err(|cause| Problem::bad_request("malformed", format!("The body is not a JSON object: {cause}")))
+    serde_json::from_slice(&request.body).map_err(|cause| {
+        Problem::bad_request(
+            "malformed",
+            format!("The body is not a JSON object: {cause}"),
+        )
+    })
 }
 
 fn from_query(kind: Kind, text: &str) -> Value {
@@ -80,7 +106,11 @@ fn from_query(kind: Kind, text: &str) -> Value {
 fn convert(field: &Field, value: &Value) -> Result<Stored, String> {
     let nullable = field.presence == Presence::Nullable;
     if value.is_null() {
-        return if nullable { Ok(Stored::Null) } else { Err("may not be null".into()) };
+        return if nullable {
+            Ok(Stored::Null)
+        } else {
+            Err("may not be null".into())
+        };
     }
     Ok(match field.kind {
         Kind::Text(most) => match text(value, most)?.trim() {
@@ -128,25 +158,38 @@ fn text(value: &Value, most: usize) -> Result<&str, String> {
         return Err(format!("may have at most {most} characters"));
     }
     match unsafe_text::find(text) {
-        Some(hidden) => Err(format!("holds the invisible character U+{:04X}", u32::from(hidden))),
+        Some(hidden) => Err(format!(
+            "holds the invisible character U+{:04X}",
+            u32::from(hidden)
+        )),
         None => Ok(text),
     }
 }
 
 fn within(value: &Value, least: i64, most: i64) -> Option<i64> {
     // To JSON Schema, 3.0 is an integer.
-    let whole =
-        value.as_i64().or_else(|| value.as_f64().filter(|number| number.fract() == 0.0).map(|number| number as i64));
+    let whole = value.as_i64().or_else(|| {
+        value
+            .as_f64()
+            .filter(|number| number.fract() == 0.0)
+            .map(|number| number as i64)
+    });
     whole.filter(|number| (least..=most).contains(number))
 }
 
 fn hundredths(text: &str, most_digits: usize) -> Option<i64> {
     let (whole, fraction) = text.split_once('.').unwrap_or((text, "0"));
-    let digits = |part: &str, most| (1..=most).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_digit());
-    (digits(whole, most_digits) && digits(fraction, 2)).then(|| format!("{whole}{fraction:0<2}").parse().ok())?
+    let digits = |part: &str, most| {
+        (1..=most).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_digit())
+    };
+    (digits(whole, most_digits) && digits(fraction, 2))
+        .then(|| format!("{whole}{fraction:0<2}").parse().ok())?
 }
 
 /// Only the one spelling, since dates are compared as text.
 fn is_date(text: &str) -> bool {
-    text.len() == 10 && text.parse::<jiff::civil::Date>().is_ok_and(|date| date.to_string() == text)
+    text.len() == 10
+        && text
+            .parse::<jiff::civil::Date>()
+            .is_ok_and(|date| date.to_string() == text)
 }

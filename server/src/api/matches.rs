@@ -19,7 +19,9 @@ pub struct Matches(Mutex<VecDeque<(String, Slot)>>);
 impl Matches {
     /// The integers that `sql` selects in this snapshot, ascending. Pages asked for at once share one scan.
     pub fn integers(&self, db: &Connection, sql: &str, parameters: &Row) -> Result<Arc<Vec<i64>>> {
-        let revision: i64 = db.prepare_cached("SELECT revision FROM company")?.query_row([], |row| row.get(0))?;
+        let revision: i64 = db
+            .prepare_cached("SELECT revision FROM company")?
+            .query_row([], |row| row.get(0))?;
         let slot = self.slot(format!("{revision} {sql} {}", parameters.fingerprint()));
         let mut slot = locked(&slot);
         if let Some(known) = &*slot {
@@ -33,7 +35,10 @@ impl Matches {
 
     fn slot(&self, key: String) -> Slot {
         let mut recent = locked(&self.0);
-        let known = recent.iter().position(|(other, _)| *other == key).and_then(|place| recent.remove(place));
+        let known = recent
+            .iter()
+            .position(|(other, _)| *other == key)
+            .and_then(|place| recent.remove(place));
         let entry = known.unwrap_or_else(|| (key, Slot::default()));
         let slot = entry.1.clone();
         recent.push_front(entry);

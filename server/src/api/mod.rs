@@ -21,6 +21,11 @@ use crate::register::OPERATIONS;
 pub fn routes() -> Routes {
     let routes = Routes::new().route("/openapi.json", route(MethodFilter::GET, document::serve));
     OPERATIONS.iter().fold(routes, |routes, operation| {
-        routes.route(&operation.path, route(operation.method.filter(), move |request| serve::serve(operation, request)))
+        routes.route(
+            &operation.path,
+            route(operation.method.filter(), move |request| {
+                serve::serve(operation, request)
+            }),
+        )
     })
 }

@@ -91,10 +91,15 @@ impl Operation {
         };
         Self {
             method,
-            command: path.split('/').filter(|word| !word.is_empty() && *word != "{id}").collect::<Vec<_>>().join(" "),
-            target: super::target::ALL
-                .into_iter()
-                .find(|target| path.strip_prefix(target.path).is_some_and(|rest| rest.starts_with("/{id}"))),
+            command: path
+                .split('/')
+                .filter(|word| !word.is_empty() && *word != "{id}")
+                .collect::<Vec<_>>()
+                .join(" "),
+            target: super::target::ALL.into_iter().find(|target| {
+                path.strip_prefix(target.path)
+                    .is_some_and(|rest| rest.starts_with("/{id}"))
+            }),
             path,
             summary: Default::default(),
             scope: Scope(area, action),
@@ -107,15 +112,25 @@ impl Operation {
     }
 
     pub fn list(path: impl Into<String>, area: Area, listing: &'static Listing) -> Self {
-        Self::new(Method::Get, path, area, listing.shape, |call| listing.page(call)).inputs(listing.filters).paged()
+        Self::new(Method::Get, path, area, listing.shape, |call| {
+            listing.page(call)
+        })
+        .inputs(listing.filters)
+        .paged()
     }
 
     pub fn verb(self, verb: &str) -> Self {
-        Self { command: format!("{} {verb}", self.command), ..self }
+        Self {
+            command: format!("{} {verb}", self.command),
+            ..self
+        }
     }
 
     pub fn summary(self, en: impl Into<String>, zh: impl Into<String>) -> Self {
-        Self { summary: (en.into(), zh.into()), ..self }
+        Self {
+            summary: (en.into(), zh.into()),
+            ..self
+        }
     }
 
     pub fn inputs(mut self, inputs: &[Field]) -> Self {
@@ -124,16 +139,27 @@ impl Operation {
     }
 
     pub fn paged(self) -> Self {
-        Self { paged: true, ..self }.inputs(&[PAGE, PAGE_SIZE])
+        Self {
+            paged: true,
+            ..self
+        }
+        .inputs(&[PAGE, PAGE_SIZE])
     }
 
     pub fn creates(self) -> Self {
-        Self { creates: true, ..self }.verb("create")
+        Self {
+            creates: true,
+            ..self
+        }
+        .verb("create")
     }
 
     /// It cannot be undone, so it takes the delete scope.
     pub fn destructive(self) -> Self {
-        Self { scope: Scope(self.scope.0, Action::Delete), ..self }
+        Self {
+            scope: Scope(self.scope.0, Action::Delete),
+            ..self
+        }
     }
 
     pub fn takes_body(&self) -> bool {
@@ -155,9 +181,10 @@ impl Call<'_> {
     /// An input that says when something happened.
     pub fn past_date(&self, name: &str) -> Outcome<Option<&str>> {
         match self.input.text(name) {
-            Some(date) if date > self.today.as_str() => {
-                Err(Problem::invalid(name, format!("is in the future; today is {}", self.today)))
-            }
+            Some(date) if date > self.today.as_str() => Err(Problem::invalid(
+                name,
+                format!("is in the future; today is {}", self.today),
+            )),
             date => Ok(date),
         }
     }
@@ -169,8 +196,15 @@ impl Call<'_> {
         parameters.set_text("today", &self.today);
         parameters.set_text("as_of", self.input.text("as_of").unwrap_or(&self.today));
         if let Some(text) = self.input.text("search") {
-            parameters
-                .set("pattern", format!("%{}%", text.replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_")));
+            parameters.set(
+                "pattern",
+                format!(
+                    "%{}%",
+                    text.replace('\\', r"\\")
+                        .replace('%', r"\%")
+                        .replace('_', r"\_")
+                ),
+            );
         }
         parameters
     }

@@ -2,7 +2,9 @@
 
 use serde_json::{Map, Value, json};
 
-use super::field::{Field, Kind, MAX_CUSTOM_FIELDS, MAX_ID, MAX_NOTE_CHARS, MAX_TAG_CHARS, MAX_TAGS, Presence};
+use super::field::{
+    Field, Kind, MAX_CUSTOM_FIELDS, MAX_ID, MAX_NOTE_CHARS, MAX_TAG_CHARS, MAX_TAGS, Presence,
+};
 use super::listing::{Column, Shape};
 use super::operation::Operation;
 
@@ -19,8 +21,14 @@ fn of_kind(kind: Kind, nullable: bool) -> Value {
         Kind::Instant => json!({"type": "string", "format": "date-time"}),
         Kind::Boolean => json!({"type": "boolean"}),
         Kind::Choice(choices) => {
-            let values = choices.iter().map(|choice| json!(choice.0)).chain(nullable.then_some(Value::Null));
-            let titles: Map<_, _> = choices.iter().map(|(value, titles)| (value.to_string(), json!(titles))).collect();
+            let values = choices
+                .iter()
+                .map(|choice| json!(choice.0))
+                .chain(nullable.then_some(Value::Null));
+            let titles: Map<_, _> = choices
+                .iter()
+                .map(|(value, titles)| (value.to_string(), json!(titles)))
+                .collect();
             json!({"type": "string", "enum": values.collect::<Value>(), "x-yuan-enum-titles": titles})
         }
         Kind::Custom => json!({
@@ -52,7 +60,11 @@ pub fn of_input(field: &Field) -> Value {
     }
     schema["description"] = en.into();
     schema["x-yuan-zh"] = zh.into();
-    schema["x-yuan-titles"] = [field.title.0, field.title.1].iter().chain(field.aliases).copied().collect();
+    schema["x-yuan-titles"] = [field.title.0, field.title.1]
+        .iter()
+        .chain(field.aliases)
+        .copied()
+        .collect();
     schema
 }
 
@@ -60,10 +72,15 @@ fn of_column(column: &Column) -> Value {
     let mut schema = of_kind(column.kind, column.field.presence == Presence::Nullable);
     // Limits bind what is sent. A path, or a name that was made up for a record, can be longer.
     if let Some(keywords) = schema.as_object_mut() {
-        keywords.retain(|keyword, _| matches!(keyword.as_str(), "type" | "format" | "enum" | "items"));
+        keywords
+            .retain(|keyword, _| matches!(keyword.as_str(), "type" | "format" | "enum" | "items"));
     }
     let title = column.field.title.0;
-    schema["description"] = if column.is_companion() { format!("{title}, by name").into() } else { title.into() };
+    schema["description"] = if column.is_companion() {
+        format!("{title}, by name").into()
+    } else {
+        title.into()
+    };
     if column.is_companion() || column.field.read_only {
         schema["readOnly"] = true.into();
     }
@@ -71,18 +88,34 @@ fn of_column(column: &Column) -> Value {
 }
 
 pub fn of_shape(shape: &Shape) -> Value {
-    let properties: Map<_, _> = shape.columns().map(|column| (column.name.to_string(), of_column(&column))).collect();
+    let properties: Map<_, _> = shape
+        .columns()
+        .map(|column| (column.name.to_string(), of_column(&column)))
+        .collect();
     json!({"type": "object", "required": properties.keys().collect::<Vec<_>>(), "properties": properties, "additionalProperties": false})
 }
 
 pub fn of_body(operation: &Operation) -> Value {
-    let mut properties: Map<_, _> =
-        operation.inputs.iter().map(|field| (field.name.to_owned(), of_input(field))).collect();
-    for column in operation.reply.columns().filter(|column| operation.ignores(&column.name)) {
-        properties.entry(column.name).or_insert(json!({"readOnly": true}));
+    let mut properties: Map<_, _> = operation
+        .inputs
+        .iter()
+        .map(|field| (field.name.to_owned(), of_input(field)))
+        .collect();
+    for column in operation
+        .reply
+        .columns()
+        .filter(|column| operation.ignores(&column.name))
+    {
+        properties
+            .entry(column.name)
+            .or_insert(json!({"readOnly": true}));
     }
-    let required: Vec<_> =
-        operation.inputs.iter().filter(|field| field.presence == Presence::Required).map(|field| field.name).collect();
+    let required: Vec<_> = operation
+        .inputs
+        .iter()
+        .filter(|field| field.presence == Presence::Required)
+        .map(|field| field.name)
+        .collect();
     json!({"type": "object", "required": required, "properties": properties, "additionalProperties": false})
 }
 

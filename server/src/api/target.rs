@@ -20,7 +20,8 @@ pub struct Target {
 
 impl Target {
     pub fn exists(&self, db: &Connection, id: i64) -> Result<bool> {
-        db.prepare_cached(&format!("SELECT 1 FROM {} WHERE id = ?", self.table))?.exists([id])
+        db.prepare_cached(&format!("SELECT 1 FROM {} WHERE id = ?", self.table))?
+            .exists([id])
     }
 
     pub fn missing(&self, id: i64) -> String {
@@ -96,4 +97,12 @@ pub const STOCKTAKE: Target = Target {
     show: &["name", "status", "open_date"],
 };
 
-pub const ALL: [&Target; 7] = [&USER, &DEPARTMENT, &LOCATION, &CATEGORY, &ASSET, &CONSUMABLE, &STOCKTAKE];
+pub const ALL: [&Target; 7] = [
+    &USER,
+    &DEPARTMENT,
+    &LOCATION,
+    &CATEGORY,
+    &ASSET,
+    &CONSUMABLE,
+    &STOCKTAKE,
+];

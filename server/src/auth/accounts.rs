@@ -18,11 +18,19 @@ impl Kind {
     }
 
     pub fn new_secret(self) -> String {
-        if self == Self::App { secret::token("yas") } else { secret::password() }
+        if self == Self::App {
+            secret::token("yas")
+        } else {
+            secret::password()
+        }
     }
 
     pub fn hash(self, secret: &str) -> String {
-        if self == Self::App { secret::digest(secret) } else { secret::hash_password(secret) }
+        if self == Self::App {
+            secret::digest(secret)
+        } else {
+            secret::hash_password(secret)
+        }
     }
 }
 
@@ -40,7 +48,11 @@ impl Account {
     pub fn read(row: &rusqlite::Row) -> Result<Self> {
         Ok(Self {
             id: row.get("id")?,
-            kind: if row.get::<_, String>("kind")? == Kind::App.name() { Kind::App } else { Kind::Person },
+            kind: if row.get::<_, String>("kind")? == Kind::App.name() {
+                Kind::App
+            } else {
+                Kind::Person
+            },
             name: row.get("name")?,
             role: row.get("role")?,
             secret_hash: row.get("secret_hash")?,
@@ -49,7 +61,12 @@ impl Account {
     }
 
     pub fn find(db: &Connection, kind: Kind, name: &str) -> Result<Option<Self>> {
-        db.query_row("SELECT * FROM accounts WHERE kind = ? AND name = ?", [kind.name(), name], Self::read).optional()
+        db.query_row(
+            "SELECT * FROM accounts WHERE kind = ? AND name = ?",
+            [kind.name(), name],
+            Self::read,
+        )
+        .optional()
     }
 
     pub fn all(db: &Connection, kind: Kind) -> Result<Vec<Self>> {
@@ -59,26 +76,48 @@ impl Account {
     }
 
     /// Gives nothing if the name is taken.
-    pub fn create(db: &Connection, kind: Kind, name: &str, role: Role, secret_hash: &str) -> Result<Option<Self>> {
+    pub fn create(
+        db: &Connection,
+        kind: Kind,
+        name: &str,
+        role: Role,
+        secret_hash: &str,
+    ) -> Result<Option<Self>> {
         let sql = "INSERT INTO accounts (kind, name, role, secret_hash, created_at) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING *";
-        db.query_row(sql, params![kind.name(), name, role.name(), secret_hash, now()], Self::read).optional()
+        db.query_row(
+            sql,
+            params![kind.name(), name, role.name(), secret_hash, now()],
+            Self::read,
+        )
+        .optional()
     }
 
     /// Tokens already out are capped by the new role at once.
     pub fn set_role(&mut self, db: &Connection, role: Role) -> Result<()> {
         self.role = role;
-        db.execute("UPDATE accounts SET role = ? WHERE id = ?", params![role.name(), self.id]).map(drop)
+        db.execute(
+            "UPDATE accounts SET role = ? WHERE id = ?",
+            params![role.name(), self.id],
+        )
+        .map(drop)
     }
 
     /// Also ends every login made with the old secret.
     pub fn set_secret(&self, db: &Connection, secret_hash: &str) -> Result<()> {
-        db.execute("UPDATE accounts SET secret_hash = ? WHERE id = ?", params![secret_hash, self.id])?;
+        db.execute(
+            "UPDATE accounts SET secret_hash = ? WHERE id = ?",
+            params![secret_hash, self.id],
+        )?;
         ["grants", "sessions", "device_logins"]
             .iter()
-            .try_for_each(|table| db.execute(&format!("DELETE FROM {table} WHERE account = ?"), [self.id]).map(drop))
+            .try_for_each(|table| {
+                db.execute(&format!("DELETE FROM {table} WHERE account = ?"), [self.id])
+                    .map(drop)
+            })
     }
 
     pub fn delete(&self, db: &Connection) -> Result<()> {
-        db.execute("DELETE FROM accounts WHERE id = ?", [self.id]).map(drop)
+        db.execute("DELETE FROM accounts WHERE id = ?", [self.id])
+            .map(drop)
     }
 }

@@ -33,21 +33,32 @@ pub fn authorize(request: &Incoming, scope: Scope) -> Outcome<Option<Caller>> {
     }
     let role = caller.account.role;
     let (code, message) = match role.scopes().0.contains(&scope) {
-        true => ("insufficient_scope", format!("This needs the scope {scope}.")),
-        false => {
-            ("role_forbids", format!("This needs the scope {scope}, which the role {} cannot grant.", role.name()))
-        }
+        true => (
+            "insufficient_scope",
+            format!("This needs the scope {scope}."),
+        ),
+        false => (
+            "role_forbids",
+            format!(
+                "This needs the scope {scope}, which the role {} cannot grant.",
+                role.name()
+            ),
+        ),
     };
-    let challenge = format!(r#"Bearer realm="assets", error="insufficient_scope", scope="{scope}""#);
-    Err(Problem::new(StatusCode::FORBIDDEN, code, message).header(header::WWW_AUTHENTICATE, challenge))
+    let challenge =
+        format!(r#"Bearer realm="assets", error="insufficient_scope", scope="{scope}""#);
+    Err(Problem::new(StatusCode::FORBIDDEN, code, message)
+        .header(header::WWW_AUTHENTICATE, challenge))
 }
 
 fn identify(request: &Incoming) -> Outcome<Caller> {
     let app = &request.app;
-    let refuse = |code, message: &str, challenge: String| match app.login_rate.admit(&request.address()) {
-        Ok(()) => Problem::new(StatusCode::UNAUTHORIZED, code, message).header(header::WWW_AUTHENTICATE, challenge),
-        Err(too_many) => too_many,
-    };
+    let refuse =
+        |code, message: &str, challenge: String| match app.login_rate.admit(&request.address()) {
+            Ok(()) => Problem::new(StatusCode::UNAUTHORIZED, code, message)
+                .header(header::WWW_AUTHENTICATE, challenge),
+            Err(too_many) => too_many,
+        };
     let invalid = |why| {
         refuse(
             "invalid_token",
@@ -55,12 +66,22 @@ fn identify(request: &Incoming) -> Outcome<Caller> {
             format!(r#"Bearer realm="assets", error="invalid_token", error_description="{why}""#),
         )
     };
-    let credentials = request.header("authorization").and_then(|value| value.split_once(' '));
-    let Some((_, secret)) = credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) else {
-        return Err(refuse("unauthorized", "Log in first.", r#"Bearer realm="assets""#.into()));
+    let credentials = request
+        .header("authorization")
+        .and_then(|value| value.split_once(' '));
+    let Some((_, secret)) = credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+    else {
+        return Err(refuse(
+            "unauthorized",
+            "Log in first.",
+            r#"Bearer realm="assets""#.into(),
+        ));
     };
     let gone = || invalid("The token is unknown, expired or revoked.");
-    let token = app.database.read(|db| Token::find(db, ACCESS, secret.trim()))?.ok_or_else(gone)?;
+    let token = app
+        .database
+        .read(|db| Token::find(db, ACCESS, secret.trim()))?
+        .ok_or_else(gone)?;
     if !token.belongs_on(request.header(DEVICE_HEADER)) {
         return Err(invalid("The token belongs to another device."));
     }
@@ -76,7 +97,11 @@ fn identify(request: &Incoming) -> Outcome<Caller> {
 }
 
 pub fn me(request: &Incoming) -> Outcome<Json<Value>> {
-    let Caller { account, scopes, expires_at } = identify(request)?;
+    let Caller {
+        account,
+        scopes,
+        expires_at,
+    } = identify(request)?;
     Ok(Json(json!({
         "name": account.name,
         "kind": account.kind.name(),

@@ -49,7 +49,14 @@ fn issue(
         let (token, expires_at) = (secret::token(prefix), seconds_from_now(seconds));
         db.execute(
             "INSERT INTO tokens VALUES (?, ?, ?, ?, ?, ?)",
-            params![secret::digest(&token), grant, kind, generation, scopes, expires_at],
+            params![
+                secret::digest(&token),
+                grant,
+                kind,
+                generation,
+                scopes,
+                expires_at
+            ],
         )?;
         db.execute(
             "UPDATE grants SET generation = ?, renewed_at = ?, expires_at = max(expires_at, ?) WHERE id = ?",
@@ -75,8 +82,11 @@ fn issue(
 
 /// Ends the grant that a token of either kind belongs to.
 pub fn revoke(db: &Connection, token: &str) -> Result<()> {
-    db.execute("DELETE FROM grants WHERE id = (SELECT grant_id FROM tokens WHERE hash = ?)", [secret::digest(token)])
-        .map(drop)
+    db.execute(
+        "DELETE FROM grants WHERE id = (SELECT grant_id FROM tokens WHERE hash = ?)",
+        [secret::digest(token)],
+    )
+    .map(drop)
 }
 
 /// A token that has not expired.
@@ -112,7 +122,8 @@ impl Token {
                 used_generation: row.get("used_generation")?,
             })
         };
-        find.query_row(params![secret::digest(token), kind, now()], read).optional()
+        find.query_row(params![secret::digest(token), kind, now()], read)
+            .optional()
     }
 
     pub fn belongs_on(&self, device_id: Option<&str>) -> bool {
@@ -137,9 +148,20 @@ impl Token {
             return Ok(None);
         }
         if self.generation < self.newest_generation {
-            db.execute("DELETE FROM tokens WHERE grant_id = ? AND generation > ?", [self.grant, self.generation])?;
+            db.execute(
+                "DELETE FROM tokens WHERE grant_id = ? AND generation > ?",
+                [self.grant, self.generation],
+            )?;
         }
         self.mark_used(db)?;
-        issue(db, settings, self.grant, self.generation + 1, &self.account, &self.scopes).map(Some)
+        issue(
+            db,
+            settings,
+            self.grant,
+            self.generation + 1,
+            &self.account,
+            &self.scopes,
+        )
+        .map(Some)
     }
 }

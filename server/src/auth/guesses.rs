@@ -19,20 +19,33 @@ pub struct Allowance {
 /// One address cannot lock a person out, and many addresses together still get few tries.
 pub fn at_password(name: &str, address: &str) -> [Allowance; 3] {
     let name = name.to_lowercase();
-    [(format!("pair {address} {name}"), 5), (format!("address {address}"), 30), (format!("name {name}"), 50)]
-        .map(|(subject, most)| Allowance { subject: digest(subject), most })
+    [
+        (format!("pair {address} {name}"), 5),
+        (format!("address {address}"), 30),
+        (format!("name {name}"), 50),
+    ]
+    .map(|(subject, most)| Allowance {
+        subject: digest(subject),
+        most,
+    })
 }
 
 pub fn at_code(account: i64) -> [Allowance; 1] {
-    [Allowance { subject: format!("code {account}"), most: 10 }]
+    [Allowance {
+        subject: format!("code {account}"),
+        most: 10,
+    }]
 }
 
 pub fn spend(db: &Connection, allowances: &[Allowance]) -> Outcome<()> {
     db.execute("DELETE FROM guesses WHERE expires_at <= ?", [now()])?;
     for Allowance { subject, most } in allowances {
         let sql = "INSERT INTO guesses VALUES (?, 1, ?) ON CONFLICT DO UPDATE SET count = count + 1 RETURNING count, expires_at";
-        let (count, expires_at): (i64, i64) =
-            db.query_row(sql, params![subject, seconds_from_now(WINDOW_SECONDS)], |row| row.try_into())?;
+        let (count, expires_at): (i64, i64) = db.query_row(
+            sql,
+            params![subject, seconds_from_now(WINDOW_SECONDS)],
+            |row| row.try_into(),
+        )?;
         if count > *most {
             return Err(Problem::too_many((expires_at - now()) / 1000 + 1));
         }
@@ -43,6 +56,10 @@ pub fn spend(db: &Connection, allowances: &[Allowance]) -> Outcome<()> {
 /// The try was right, so it does not count.
 pub fn refund(db: &Connection, allowances: &[Allowance]) -> Result<()> {
     allowances.iter().try_for_each(|it| {
-        db.execute("UPDATE guesses SET count = count - 1 WHERE subject = ?", [&it.subject]).map(drop)
+        db.execute(
+            "UPDATE guesses SET count = count - 1 WHERE subject = ?",
+            [&it.subject],
+        )
+        .map(drop)
     })
 }

@@ -26,12 +26,24 @@ const MAX_LABEL_CHARS: usize = 128;
 pub fn routes() -> Routes {
     let endpoint = |method, handler: fn(&Incoming) -> Outcome<Value>| {
         route(method, move |request| {
-            answer(request.app.login_rate.admit(&request.address()).and_then(|()| handler(request)))
+            answer(
+                request
+                    .app
+                    .login_rate
+                    .admit(&request.address())
+                    .and_then(|()| handler(request)),
+            )
         })
     };
     Routes::new()
-        .route("/.well-known/oauth-authorization-server", endpoint(MethodFilter::GET, metadata))
-        .route("/oauth/device", endpoint(MethodFilter::POST, authorize_device))
+        .route(
+            "/.well-known/oauth-authorization-server",
+            endpoint(MethodFilter::GET, metadata),
+        )
+        .route(
+            "/oauth/device",
+            endpoint(MethodFilter::POST, authorize_device),
+        )
         .route("/oauth/token", endpoint(MethodFilter::POST, token))
         .route("/oauth/revoke", endpoint(MethodFilter::POST, revoke))
         .route("/me", route(MethodFilter::GET, bearer::me))
@@ -41,7 +53,9 @@ pub fn routes() -> Routes {
 fn answer(outcome: Outcome<Value>) -> Response {
     match outcome {
         Ok(reply) => Json(reply).into_response(),
-        Err(problem) => problem.around(Json(json!({"error": problem.code, "error_description": problem.message}))),
+        Err(problem) => problem.around(Json(
+            json!({"error": problem.code, "error_description": problem.message}),
+        )),
     }
 }
 
@@ -62,9 +76,12 @@ fn metadata(request: &Incoming) -> Outcome<Value> {
 }
 
 fn required(request: &Incoming, name: &str) -> Outcome<String> {
-    request
-        .form(name)
-        .ok_or_else(|| Problem::bad_request("invalid_request", format!("The form field {name} is missing.")))
+    request.form(name).ok_or_else(|| {
+        Problem::bad_request(
+            "invalid_request",
+            format!("The form field {name} is missing."),
+        )
+    })
 }
 
 /// Asking for nothing is asking to read.
@@ -73,44 +90,74 @@ fn asked_scopes(request: &Incoming) -> Outcome<Scopes> {
     let unknown = |word| {
         Problem::bad_request(
             "invalid_scope",
-            format!("{} is not a scope. These are: {}", label(word), Role::Admin.scopes()),
+            format!(
+                "{} is not a scope. These are: {}",
+                label(word),
+                Role::Admin.scopes()
+            ),
         )
     };
     let scopes = Scopes::parse(&asked).map_err(unknown)?;
-    Ok(if scopes.0.is_empty() { Role::Viewer.scopes() } else { scopes })
+    Ok(if scopes.0.is_empty() {
+        Role::Viewer.scopes()
+    } else {
+        scopes
+    })
 }
 
 /// Text from a stranger, made fit to show on the consent page.
 fn label(text: &str) -> String {
-    unsafe_text::strip(text, &mut 0).chars().take(MAX_LABEL_CHARS).collect()
+    unsafe_text::strip(text, &mut 0)
+        .chars()
+        .take(MAX_LABEL_CHARS)
+        .collect()
 }
 
 fn asking_device(request: &Incoming, client: &str) -> Outcome<Device> {
     let id = request.header(DEVICE_HEADER);
-    if id
-        .is_some_and(|id| !(1..=MAX_LABEL_CHARS).contains(&id.len()) || !id.bytes().all(|byte| byte.is_ascii_graphic()))
-    {
+    if id.is_some_and(|id| {
+        !(1..=MAX_LABEL_CHARS).contains(&id.len())
+            || !id.bytes().all(|byte| byte.is_ascii_graphic())
+    }) {
         return Err(Problem::bad_request(
             "invalid_request",
             format!("X-Device-ID must be 1 to {MAX_LABEL_CHARS} visible ASCII characters."),
         ));
     }
     let name = request.form("device_name");
-    let name = name.as_deref().or(request.header("user-agent")).unwrap_or_default();
-    Ok(Device { client: label(client), id: id.map(str::to_owned), name: label(name) })
+    let name = name
+        .as_deref()
+        .or(request.header("user-agent"))
+        .unwrap_or_default();
+    Ok(Device {
+        client: label(client),
+        id: id.map(str::to_owned),
+        name: label(name),
+    })
 }
 
 fn authorize_device(request: &Incoming) -> Outcome<Value> {
     let app = &request.app;
     let device = asking_device(request, &required(request, "client_id")?)?;
     if device.id.is_none() {
-        return Err(Problem::bad_request("invalid_request", "The X-Device-ID header is missing."));
+        return Err(Problem::bad_request(
+            "invalid_request",
+            "The X-Device-ID header is missing.",
+        ));
     }
-    let login =
-        Login { user_code: secret::user_code(), device, address: request.address(), scopes: asked_scopes(request)? };
+    let login = Login {
+        user_code: secret::user_code(),
+        device,
+        address: request.address(),
+        scopes: asked_scopes(request)?,
+    };
     app.database.write(|db| {
         let is_demo = app.settings.audience == Audience::Demo;
-        let origin = if is_demo { demo::open_consent_page(app, db)? } else { request.origin()? };
+        let origin = if is_demo {
+            demo::open_consent_page(app, db)?
+        } else {
+            request.origin()?
+        };
         let mut reply = json!({
             "device_code": login.start(db, &app.settings)?,
             "user_code": login.user_code,
@@ -131,7 +178,10 @@ fn token(request: &Incoming) -> Outcome<Value> {
         DEVICE_GRANT => poll(request),
         "refresh_token" => refresh(request),
         "client_credentials" => app_token(request),
-        _ => Err(Problem::bad_request("unsupported_grant_type", "The metadata lists the grant types.")),
+        _ => Err(Problem::bad_request(
+            "unsupported_grant_type",
+            "The metadata lists the grant types.",
+        )),
     }
 }
 
@@ -162,17 +212,30 @@ fn refresh(request: &Incoming) -> Outcome<Value> {
 
 fn app_token(request: &Incoming) -> Outcome<Value> {
     let basic = || {
-        let pair =
-            String::from_utf8(BASE64_STANDARD.decode(request.header("authorization")?.strip_prefix("Basic ")?).ok()?)
-                .ok()?;
-        let decode = |part: &str| form_urlencoded::parse(part.as_bytes()).map(|(text, _)| text).collect::<String>();
-        pair.split_once(':').map(|(id, secret)| (decode(id), decode(secret)))
+        let pair = String::from_utf8(
+            BASE64_STANDARD
+                .decode(request.header("authorization")?.strip_prefix("Basic ")?)
+                .ok()?,
+        )
+        .ok()?;
+        let decode = |part: &str| {
+            form_urlencoded::parse(part.as_bytes())
+                .map(|(text, _)| text)
+                .collect::<String>()
+        };
+        pair.split_once(':')
+            .map(|(id, secret)| (decode(id), decode(secret)))
     };
-    let (id, secret) =
-        basic().or_else(|| request.form("client_id").zip(request.form("client_secret"))).unwrap_or_default();
+    let (id, secret) = basic()
+        .or_else(|| request.form("client_id").zip(request.form("client_secret")))
+        .unwrap_or_default();
     let wrong = || {
-        Problem::new(StatusCode::UNAUTHORIZED, "invalid_client", "The app ID or secret is wrong.")
-            .header(header::WWW_AUTHENTICATE, r#"Basic realm="assets""#)
+        Problem::new(
+            StatusCode::UNAUTHORIZED,
+            "invalid_client",
+            "The app ID or secret is wrong.",
+        )
+        .header(header::WWW_AUTHENTICATE, r#"Basic realm="assets""#)
     };
     let (device, asked) = (asking_device(request, &id)?, asked_scopes(request)?);
     request.app.database.write(|db| {
@@ -183,7 +246,10 @@ fn app_token(request: &Incoming) -> Outcome<Value> {
         if scopes.0.is_empty() {
             return Err(Problem::bad_request(
                 "invalid_scope",
-                format!("The role {} allows none of these scopes.", account.role.name()),
+                format!(
+                    "The role {} allows none of these scopes.",
+                    account.role.name()
+                ),
             ));
         }
         Ok(grants::begin(db, &request.app.settings, &account, &device, &scopes)?.1)
@@ -192,6 +258,9 @@ fn app_token(request: &Incoming) -> Outcome<Value> {
 
 fn revoke(request: &Incoming) -> Outcome<Value> {
     let token = required(request, "token")?;
-    request.app.database.write(|db| grants::revoke(db, &token))?;
+    request
+        .app
+        .database
+        .write(|db| grants::revoke(db, &token))?;
     Ok(json!({}))
 }

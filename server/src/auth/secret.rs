@@ -18,10 +18,18 @@ pub fn token(prefix: &str) -> String {
 
 /// Groups of four characters, to be read and typed.
 fn typeable(alphabet: &[u8], groups: usize) -> String {
-    let unbiased =
-        std::iter::repeat_with(random::<32>).flatten().filter_map(|byte| alphabet.get(usize::from(byte % 32)));
-    let letters: Vec<_> = unbiased.map(|letter| char::from(*letter)).take(groups * 4).collect();
-    letters.chunks(4).map(String::from_iter).collect::<Vec<_>>().join("-")
+    let unbiased = std::iter::repeat_with(random::<32>)
+        .flatten()
+        .filter_map(|byte| alphabet.get(usize::from(byte % 32)));
+    let letters: Vec<_> = unbiased
+        .map(|letter| char::from(*letter))
+        .take(groups * 4)
+        .collect();
+    letters
+        .chunks(4)
+        .map(String::from_iter)
+        .collect::<Vec<_>>()
+        .join("-")
 }
 
 /// Consonants only, as RFC 8628 suggests, so that it spells no word.
@@ -39,13 +47,18 @@ pub fn digest(secret: impl AsRef<[u8]>) -> String {
 }
 
 pub fn hash_password(password: &str) -> String {
-    Argon2::default().hash_password(password.as_bytes()).expect("argon2 takes any password under 4 GiB").to_string()
+    Argon2::default()
+        .hash_password(password.as_bytes())
+        .expect("argon2 takes any password under 4 GiB")
+        .to_string()
 }
 
 /// Takes as long without a hash as with one, so that the time does not tell which accounts exist.
 pub fn password_matches(password: &str, hash: Option<&str>) -> bool {
     match hash.and_then(|hash| PasswordHash::new(hash).ok()) {
-        Some(hash) => Argon2::default().verify_password(password.as_bytes(), &hash).is_ok(),
+        Some(hash) => Argon2::default()
+            .verify_password(password.as_bytes(), &hash)
+            .is_ok(),
         None => std::hint::black_box(hash_password(password)).is_empty(),
     }
 }

@@ -33,21 +33,29 @@ pub fn run(matches: &ArgMatches, announce: &dyn Fn(Value)) -> Result<Option<Valu
 
 /// Whether the subcommand makes or changes a database. `run` leaves that to its callers' own permissions.
 pub fn writes(matches: &ArgMatches) -> bool {
-    matches.subcommand().is_some_and(|(verb, inner)| match inner.subcommand() {
-        Some(_) => writes(inner),
-        None => !["list", "backup", "run"].contains(&verb),
-    })
+    matches
+        .subcommand()
+        .is_some_and(|(verb, inner)| match inner.subcommand() {
+            Some(_) => writes(inner),
+            None => !["list", "backup", "run"].contains(&verb),
+        })
 }
 
 /// An argument that is required or has a default.
 fn value<T: Clone + Send + Sync + 'static>(matches: &ArgMatches, name: &str) -> Result<T> {
-    matches.get_one(name).cloned().ok_or_else(|| Error::bug(format!("--{name} has no value")))
+    matches
+        .get_one(name)
+        .cloned()
+        .ok_or_else(|| Error::bug(format!("--{name} has no value")))
 }
 
 fn open(matches: &ArgMatches) -> Result<Database> {
     let path: PathBuf = value(matches, "database")?;
     if !path.exists() {
-        let error = Error::new(Subtype::InvalidFile, msg!("server.no_database", path = path.display()));
+        let error = Error::new(
+            Subtype::InvalidFile,
+            msg!("server.no_database", path = path.display()),
+        );
         return Err(error.suggest(["server", "init", "--database", &path.to_string_lossy()]));
     }
     Database::open(&path)
@@ -55,22 +63,32 @@ fn open(matches: &ArgMatches) -> Result<Database> {
 
 fn init(matches: &ArgMatches) -> Result<Value> {
     let path: PathBuf = value(matches, "database")?;
-    let sample_assets =
-        matches.get_one("sample-assets").copied().or(matches.get_flag("sample").then_some(sample::ASSETS));
+    let sample_assets = matches
+        .get_one("sample-assets")
+        .copied()
+        .or(matches.get_flag("sample").then_some(sample::ASSETS));
     let (company, time_zone) = match sample_assets {
         Some(_) => (sample::COMPANY, sample::TIME_ZONE.into()),
         None => ("yuan", system_time_zone()),
     };
-    let company = matches.get_one::<String>("company").map_or(company, |name| name.trim());
+    let company = matches
+        .get_one::<String>("company")
+        .map_or(company, |name| name.trim());
     if company.is_empty() || unsafe_text::find(company).is_some() {
-        return Err(Error::new(Subtype::InvalidValue, msg!("server.bad_company")));
+        return Err(Error::new(
+            Subtype::InvalidValue,
+            msg!("server.bad_company"),
+        ));
     }
     let time_zone = matches.get_one::<String>("time-zone").unwrap_or(&time_zone);
     parse_time_zone(time_zone)?;
     let admin = accounts::checked_name(value(matches, "admin")?)?;
     let password = accounts::NewSecret::of(Kind::Person, matches)?;
     let fill = |db: &Connection| {
-        db.execute("INSERT INTO company (name, time_zone) VALUES (?, ?)", [company, time_zone])?;
+        db.execute(
+            "INSERT INTO company (name, time_zone) VALUES (?, ?)",
+            [company, time_zone],
+        )?;
         Account::create(db, Kind::Person, &admin, Role::Admin, &password.hash)?;
         sample_assets.map_or(Ok(()), |assets| sample::fill(db, assets))
     };
@@ -82,13 +100,21 @@ fn init(matches: &ArgMatches) -> Result<Value> {
 
 fn system_time_zone() -> String {
     let zone = jiff::tz::TimeZone::system();
-    let offset = || jiff::Timestamp::now().to_zoned_datetime(zone.clone()).strftime("%:z").to_string();
+    let offset = || {
+        jiff::Timestamp::now()
+            .to_zoned_datetime(zone.clone())
+            .strftime("%:z")
+            .to_string()
+    };
     zone.iana_name().map_or_else(offset, str::to_owned)
 }
 
 fn back_up(matches: &ArgMatches) -> Result<Value> {
     let path: PathBuf = value(matches, "file")?;
     open(matches)?.back_up(&path)?;
-    let bytes = path.metadata().map_err(|cause| yuan_shared::files::unavailable(&path, cause))?.len();
+    let bytes = path
+        .metadata()
+        .map_err(|cause| yuan_shared::files::unavailable(&path, cause))?
+        .len();
     Ok(json!({"backup": path.to_string_lossy(), "bytes": bytes}))
 }

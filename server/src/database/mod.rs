@@ -38,8 +38,9 @@ impl Database {
     pub fn create(path: &Path, fill: Fill) -> yuan_shared::Result<()> {
         publish(path, |draft| {
             let mut connection = connect(draft)?;
-            connection
-                .execute_batch("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -200000")?;
+            connection.execute_batch(
+                "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -200000",
+            )?;
             build(&mut connection, fill)?;
             Ok(connection.execute_batch("PRAGMA journal_mode = WAL")?)
         })
@@ -48,17 +49,20 @@ impl Database {
     pub fn open(path: &Path) -> yuan_shared::Result<Self> {
         let mut connection = connect(path).map_err(|cause| files::unavailable(path, cause))?;
         let header = |name| {
-            connection.pragma_query_value(None, name, |row| row.get::<_, i32>(0)).map_err(|cause| {
-                match cause.sqlite_error_code() {
-                    Some(rusqlite::ErrorCode::NotADatabase | rusqlite::ErrorCode::DatabaseCorrupt) => {
-                        files::damaged(path, cause)
-                    }
+            connection
+                .pragma_query_value(None, name, |row| row.get::<_, i32>(0))
+                .map_err(|cause| match cause.sqlite_error_code() {
+                    Some(
+                        rusqlite::ErrorCode::NotADatabase | rusqlite::ErrorCode::DatabaseCorrupt,
+                    ) => files::damaged(path, cause),
                     _ => files::unavailable(path, cause),
-                }
-            })
+                })
         };
         if header("application_id")? != APPLICATION_ID {
-            return Err(Error::new(Subtype::StateDamaged, msg!("server.foreign_database", path = path.display())));
+            return Err(Error::new(
+                Subtype::StateDamaged,
+                msg!("server.foreign_database", path = path.display()),
+            ));
         }
         match (header("user_version")? as usize).cmp(&STEPS.len()) {
             std::cmp::Ordering::Greater => return Err(files::too_new(path)),
@@ -70,11 +74,23 @@ impl Database {
             }
             std::cmp::Ordering::Equal => {}
         }
-        Ok(Self::File { path: path.to_owned(), writer: Mutex::default(), idle_readers: Mutex::new(vec![connection]) })
+        Ok(Self::File {
+            path: path.to_owned(),
+            writer: Mutex::default(),
+            idle_readers: Mutex::new(vec![connection]),
+        })
     }
 
-    pub fn read<T, E: From<rusqlite::Error>>(&self, work: impl FnOnce(&Connection) -> Result<T, E>) -> Result<T, E> {
-        let Self::File { path, idle_readers, .. } = self else { return self.write(work) };
+    pub fn read<T, E: From<rusqlite::Error>>(
+        &self,
+        work: impl FnOnce(&Connection) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let Self::File {
+            path, idle_readers, ..
+        } = self
+        else {
+            return self.write(work);
+        };
         let idle = locked(idle_readers).pop();
         let mut reader = idle.map_or_else(|| connect(path), Ok)?;
         let result = work(&*reader.transaction()?);
@@ -83,7 +99,10 @@ impl Database {
     }
 
     /// Commits all of `work`, or nothing if it fails.
-    pub fn write<T, E: From<rusqlite::Error>>(&self, work: impl FnOnce(&Connection) -> Result<T, E>) -> Result<T, E> {
+    pub fn write<T, E: From<rusqlite::Error>>(
+        &self,
+        work: impl FnOnce(&Connection) -> Result<T, E>,
+    ) -> Result<T, E> {
         self.with_writer(|writer| {
             let transaction = writer.transaction_with_behavior(TransactionBehavior::Immediate)?;
             let value = work(&transaction)?;
@@ -120,7 +139,10 @@ type AnyResult = Result<(), Box<dyn std::error::Error>>;
 /// Has `write` fill a private file, then moves that to `path`, which must not exist.
 fn publish(path: &Path, write: impl FnOnce(&Path) -> AnyResult) -> yuan_shared::Result<()> {
     if path.exists() {
-        return Err(Error::new(Subtype::AlreadyExists, msg!("server.file_exists", path = path.display())));
+        return Err(Error::new(
+            Subtype::AlreadyExists,
+            msg!("server.file_exists", path = path.display()),
+        ));
     }
     let whole = std::path::absolute(path).map_err(|cause| files::unavailable(path, cause))?;
     let folder = whole.parent().unwrap_or(&whole);
@@ -153,8 +175,10 @@ fn build(connection: &mut Connection, fill: Fill) -> AnyResult {
 }
 
 fn connect(path: &Path) -> rusqlite::Result<Connection> {
-    let connection =
-        Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    let connection = Connection::open_with_flags(
+        path,
+        OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
+    )?;
     connection.busy_timeout(Duration::from_secs(10))?;
     connection.set_prepared_statement_cache_capacity(64);
     connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA mmap_size = 2147418112")?;
@@ -167,5 +191,7 @@ pub fn seconds_from_now(seconds: u32) -> i64 {
 
 /// An instant in RFC 3339, to the second.
 pub fn spell_instant(milliseconds: i64) -> String {
-    jiff::Timestamp::from_second(milliseconds / 1000).unwrap_or_default().to_string()
+    jiff::Timestamp::from_second(milliseconds / 1000)
+        .unwrap_or_default()
+        .to_string()
 }

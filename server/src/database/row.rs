@@ -11,10 +11,14 @@ pub struct Row(BTreeMap<String, Value>);
 
 impl Row {
     pub fn load(db: &Connection, table: &str, id: i64) -> Result<Self> {
-        db.prepare_cached(&format!("SELECT * FROM {table} WHERE id = ?"))?.query_row([id], |row| {
-            let names = row.as_ref().column_names().enumerate();
-            names.map(|(index, name)| Ok((name.to_owned(), row.get(index)?))).collect::<Result<_>>().map(Self)
-        })
+        db.prepare_cached(&format!("SELECT * FROM {table} WHERE id = ?"))?
+            .query_row([id], |row| {
+                let names = row.as_ref().column_names().enumerate();
+                names
+                    .map(|(index, name)| Ok((name.to_owned(), row.get(index)?)))
+                    .collect::<Result<_>>()
+                    .map(Self)
+            })
     }
 
     /// Whether the name is there at all, even as null.
@@ -31,11 +35,19 @@ impl Row {
     }
 
     pub fn integer(&self, name: &str) -> Option<i64> {
-        if let Value::Integer(number) = self.get(name) { Some(*number) } else { None }
+        if let Value::Integer(number) = self.get(name) {
+            Some(*number)
+        } else {
+            None
+        }
     }
 
     pub fn text(&self, name: &str) -> Option<&str> {
-        if let Value::Text(text) = self.get(name) { Some(text) } else { None }
+        if let Value::Text(text) = self.get(name) {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -72,7 +84,13 @@ impl Row {
 
     /// This row with `changes` applied.
     pub fn with(&self, changes: &Self) -> Self {
-        Self(self.0.clone().into_iter().chain(changes.0.clone()).collect())
+        Self(
+            self.0
+                .clone()
+                .into_iter()
+                .chain(changes.0.clone())
+                .collect(),
+        )
     }
 
     /// The values that differ from `before`.
@@ -89,11 +107,17 @@ impl Row {
             Value::Text(text) => serde_json::json!(text),
             _ => serde_json::Value::Null,
         };
-        self.0.iter().map(|(name, value)| format!("{name}={};", spell(value))).collect()
+        self.0
+            .iter()
+            .map(|(name, value)| format!("{name}={};", spell(value)))
+            .collect()
     }
 
     pub fn insert(&self, db: &Connection, table: &str) -> Result<i64> {
-        let (names, marks) = (self.names().collect::<Vec<_>>().join(", "), vec!["?"; self.0.len()].join(", "));
+        let (names, marks) = (
+            self.names().collect::<Vec<_>>().join(", "),
+            vec!["?"; self.0.len()].join(", "),
+        );
         db.prepare_cached(&format!("INSERT INTO {table} ({names}) VALUES ({marks})"))?
             .insert(params_from_iter(self.0.values()))
     }
@@ -102,9 +126,14 @@ impl Row {
     pub fn update(&self, db: &Connection, table: &str, before: &Self) -> Result<()> {
         let changes = self.changed_from(before);
         if !changes.0.is_empty() {
-            let assignments: String = changes.names().map(|name| format!("{name} = ?, ")).collect();
+            let assignments: String = changes
+                .names()
+                .map(|name| format!("{name} = ?, "))
+                .collect();
             let sql = format!("UPDATE {table} SET {assignments}version = version + 1 WHERE id = ?");
-            db.prepare_cached(&sql)?.execute(params_from_iter(changes.0.values().chain([before.get("id")])))?;
+            db.prepare_cached(&sql)?.execute(params_from_iter(
+                changes.0.values().chain([before.get("id")]),
+            ))?;
         }
         Ok(())
     }
@@ -113,7 +142,11 @@ impl Row {
     pub fn bind<'a>(&self, db: &'a Connection, sql: &str) -> Result<CachedStatement<'a>> {
         let mut statement = db.prepare_cached(sql)?;
         for index in 1..=statement.parameter_count() {
-            let value = self.get(statement.parameter_name(index).map_or("", |name| &name[1..]));
+            let value = self.get(
+                statement
+                    .parameter_name(index)
+                    .map_or("", |name| &name[1..]),
+            );
             statement.raw_bind_parameter(index, value)?;
         }
         Ok(statement)
@@ -124,7 +157,14 @@ impl Row {
     }
 
     /// The first column of every row that `sql` gives.
-    pub fn column<T: rusqlite::types::FromSql>(&self, db: &Connection, sql: &str) -> Result<Vec<T>> {
-        self.bind(db, sql)?.raw_query().mapped(|row| row.get(0)).collect()
+    pub fn column<T: rusqlite::types::FromSql>(
+        &self,
+        db: &Connection,
+        sql: &str,
+    ) -> Result<Vec<T>> {
+        self.bind(db, sql)?
+            .raw_query()
+            .mapped(|row| row.get(0))
+            .collect()
     }
 }

@@ -50,21 +50,48 @@ pub fn ask(page: &Page) -> Outcome<Response> {
             }
         };
         let mut groups = vec![
-            group("delete", Words("Delete, for good", "删除（不可恢复）"), Some(Action::Delete)),
+            group(
+                "delete",
+                Words("Delete, for good", "删除（不可恢复）"),
+                Some(Action::Delete),
+            ),
             group("write", Words("Make changes", "修改"), Some(Action::Write)),
             group("read", Words("Read", "查看"), Some(Action::Read)),
-            group("barred", Words("Asked for, but beyond your role", "已申请，但超出你的角色权限"), None),
+            group(
+                "barred",
+                Words(
+                    "Asked for, but beyond your role",
+                    "已申请，但超出你的角色权限",
+                ),
+                None,
+            ),
         ];
         groups.retain(|group| !group.scopes.is_empty());
-        render(StatusCode::OK, &Consent { page, account, login, groups })
+        render(
+            StatusCode::OK,
+            &Consent {
+                page,
+                account,
+                login,
+                groups,
+            },
+        )
     })
 }
 
 pub fn decide(page: &Page) -> Outcome<Response> {
     with_login(page, |db, account, login| {
         let approved = page.request.form("decision").as_deref() == Some("approve");
-        let ticked = page.request.form_values("scope").filter(|_| approved).collect::<Vec<_>>().join(" ");
-        let granted = Scopes::parse(&ticked).unwrap_or_default().within(&login.scopes).within(&account.role.scopes());
+        let ticked = page
+            .request
+            .form_values("scope")
+            .filter(|_| approved)
+            .collect::<Vec<_>>()
+            .join(" ");
+        let granted = Scopes::parse(&ticked)
+            .unwrap_or_default()
+            .within(&login.scopes)
+            .within(&account.role.scopes());
         login.decide(db, account, &granted)?;
         if granted.0.is_empty() {
             return page.notice(
@@ -88,16 +115,36 @@ pub fn decide(page: &Page) -> Outcome<Response> {
 }
 
 /// Asks for whichever of the sign-in and the code is missing, and otherwise runs `then`.
-fn with_login(page: &Page, then: impl FnOnce(&Connection, &Account, &Login) -> Outcome<Response>) -> Outcome<Response> {
-    let Some(account) = &page.visitor.account else { return session::form(page) };
-    let Some(code) = page.carried("user_code").or_else(|| page.request.form("user_code")) else {
-        return render(StatusCode::OK, &CodeForm { page, refused: false });
+fn with_login(
+    page: &Page,
+    then: impl FnOnce(&Connection, &Account, &Login) -> Outcome<Response>,
+) -> Outcome<Response> {
+    let Some(account) = &page.visitor.account else {
+        return session::form(page);
+    };
+    let Some(code) = page
+        .carried("user_code")
+        .or_else(|| page.request.form("user_code"))
+    else {
+        return render(
+            StatusCode::OK,
+            &CodeForm {
+                page,
+                refused: false,
+            },
+        );
     };
     let allowances = guesses::at_code(account.id);
     page.request.app.database.write(|db| {
         guesses::spend(db, &allowances)?;
         let Some(login) = Login::pending(db, &code)? else {
-            return render(StatusCode::NOT_FOUND, &CodeForm { page, refused: true });
+            return render(
+                StatusCode::NOT_FOUND,
+                &CodeForm {
+                    page,
+                    refused: true,
+                },
+            );
         };
         guesses::refund(db, &allowances)?;
         then(db, account, &login)

@@ -28,7 +28,9 @@ struct Grant {
 }
 
 pub fn list(page: &Page) -> Outcome<Response> {
-    let Some(account) = &page.visitor.account else { return session::form(page) };
+    let Some(account) = &page.visitor.account else {
+        return session::form(page);
+    };
     let app = &page.request.app;
     let local = |instant| {
         app.time_zone
@@ -41,22 +43,29 @@ pub fn list(page: &Page) -> Outcome<Response> {
             id: row.get("id")?,
             client: row.get("client")?,
             device_name: row.get("device_name")?,
-            scopes: row.get::<_, Scopes>("scope")?.within(&account.role.scopes()),
+            scopes: row
+                .get::<_, Scopes>("scope")?
+                .within(&account.role.scopes()),
             approved: local(row.get("created_at")?),
             renewed: local(row.get("renewed_at")?),
         })
     };
     let sql = "SELECT * FROM grants WHERE account = ? AND expires_at > ? ORDER BY renewed_at DESC";
-    let grants = app
-        .database
-        .read(|db| db.prepare(sql)?.query_map([account.id, now()], read)?.collect::<rusqlite::Result<_>>())?;
+    let grants = app.database.read(|db| {
+        db.prepare(sql)?
+            .query_map([account.id, now()], read)?
+            .collect::<rusqlite::Result<_>>()
+    })?;
     render(StatusCode::OK, &Devices { page, grants })
 }
 
 pub fn revoke(page: &Page) -> Outcome<Response> {
     if let Some(account) = &page.visitor.account {
         let sql = "DELETE FROM grants WHERE id = ? AND account = ?";
-        page.request.app.database.write(|db| db.execute(sql, params![page.request.form("grant"), account.id]))?;
+        page.request
+            .app
+            .database
+            .write(|db| db.execute(sql, params![page.request.form("grant"), account.id]))?;
     }
     Ok(page.go_on())
 }

@@ -31,9 +31,16 @@ struct Notice<'a> {
     text: &'a str,
 }
 
-pub fn page(method: MethodFilter, handler: fn(&Page) -> Outcome<Response>) -> MethodRouter<Arc<App>> {
+pub fn page(
+    method: MethodFilter,
+    handler: fn(&Page) -> Outcome<Response>,
+) -> MethodRouter<Arc<App>> {
     route(method, move |request| {
-        let page = Page { request, visitor: Visitor::of(request)?, chinese: prefers_chinese(request) };
+        let page = Page {
+            request,
+            visitor: Visitor::of(request)?,
+            chinese: prefers_chinese(request),
+        };
         let outcome = request
             .app
             .login_rate
@@ -42,19 +49,33 @@ pub fn page(method: MethodFilter, handler: fn(&Page) -> Outcome<Response>) -> Me
             .and_then(|()| handler(&page));
         let mut response = outcome.or_else(|problem| page.apologize(&problem))?;
         let headers = response.headers_mut();
-        headers.insert(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(POLICY));
+        headers.insert(
+            header::CONTENT_SECURITY_POLICY,
+            HeaderValue::from_static(POLICY),
+        );
         headers.insert(header::X_FRAME_OPTIONS, HeaderValue::from_static("DENY"));
-        headers.insert(header::REFERRER_POLICY, HeaderValue::from_static("same-origin"));
+        headers.insert(
+            header::REFERRER_POLICY,
+            HeaderValue::from_static("same-origin"),
+        );
         if page.visitor.is_new {
-            headers.entry(header::SET_COOKIE).or_insert(page.visitor.cookie(request)?);
+            headers
+                .entry(header::SET_COOKIE)
+                .or_insert(page.visitor.cookie(request)?);
         }
         Outcome::Ok(response)
     })
 }
 
 fn prefers_chinese(request: &Incoming) -> bool {
-    let chosen = request.query().find(|(name, _)| name == "lang").map(|(_, language)| language);
-    let wishes = chosen.as_deref().or(request.header("accept-language")).unwrap_or_default();
+    let chosen = request
+        .query()
+        .find(|(name, _)| name == "lang")
+        .map(|(_, language)| language);
+    let wishes = chosen
+        .as_deref()
+        .or(request.header("accept-language"))
+        .unwrap_or_default();
     wishes
         .split(',')
         .map(str::trim)
@@ -81,12 +102,19 @@ impl Page<'_> {
 
     /// A value that travels in the address from page to page.
     pub fn carried(&self, name: &str) -> Option<String> {
-        self.request.query().find(|(key, value)| key == name && !value.is_empty()).map(|(_, value)| value.into_owned())
+        self.request
+            .query()
+            .find(|(key, value)| key == name && !value.is_empty())
+            .map(|(_, value)| value.into_owned())
     }
 
     /// The page that the visitor came for. Only these two are possible, so no link can redirect elsewhere.
     pub fn destination(&self) -> &'static str {
-        if self.request.head.uri.path() == "/devices" || self.carried("for").is_some() { "/devices" } else { "/device" }
+        if self.request.head.uri.path() == "/devices" || self.carried("for").is_some() {
+            "/devices"
+        } else {
+            "/device"
+        }
     }
 
     /// An address on this site that keeps the language, the code and the destination.
@@ -100,9 +128,12 @@ impl Page<'_> {
 
     fn link_in(&self, language: &str, path: &str) -> String {
         let mut query = form_urlencoded::Serializer::new(String::new());
-        query.append_pair("lang", language).extend_pairs(self.carried("user_code").map(|code| ("user_code", code)));
+        query
+            .append_pair("lang", language)
+            .extend_pairs(self.carried("user_code").map(|code| ("user_code", code)));
         query.extend_pairs(
-            (path.starts_with("/sign-") && self.destination() == "/devices").then_some(("for", "devices")),
+            (path.starts_with("/sign-") && self.destination() == "/devices")
+                .then_some(("for", "devices")),
         );
         format!("{path}?{}", query.finish())
     }
@@ -112,36 +143,61 @@ impl Page<'_> {
     }
 
     pub fn notice(&self, good: bool, title: Words, text: Words) -> Outcome<Response> {
-        render(StatusCode::OK, &Notice { page: self, good, title: self.words(title), text: self.words(text) })
+        render(
+            StatusCode::OK,
+            &Notice {
+                page: self,
+                good,
+                title: self.words(title),
+                text: self.words(text),
+            },
+        )
     }
 
     /// Another port of the same host can plant cookies, so the browser's own word on the sender counts too.
     fn refuse_forgery(&self) -> Outcome<()> {
-        let from_here = matches!(self.request.header("sec-fetch-site"), None | Some("same-origin"));
+        let from_here = matches!(
+            self.request.header("sec-fetch-site"),
+            None | Some("same-origin")
+        );
         if self.request.head.method != Method::POST
             || (from_here && self.request.form("csrf") == Some(self.visitor.csrf()))
         {
             return Ok(());
         }
-        Err(Problem::new(StatusCode::FORBIDDEN, "forged", "The form did not come from this site."))
+        Err(Problem::new(
+            StatusCode::FORBIDDEN,
+            "forged",
+            "The form did not come from this site.",
+        ))
     }
 
     fn apologize(&self, problem: &Problem) -> Outcome<Response> {
         let (title, text) = match problem.status {
             StatusCode::TOO_MANY_REQUESTS => (
                 Words("Too many tries", "尝试次数过多"),
-                Words("Wait up to 15 minutes, then try again.", "请稍后再试，最多需要等待 15 分钟。"),
+                Words(
+                    "Wait up to 15 minutes, then try again.",
+                    "请稍后再试，最多需要等待 15 分钟。",
+                ),
             ),
             StatusCode::FORBIDDEN => (
                 Words("This form has expired", "页面已失效"),
-                Words("Nothing was changed. Open the link again.", "没有做任何更改。请重新打开链接。"),
+                Words(
+                    "Nothing was changed. Open the link again.",
+                    "没有做任何更改。请重新打开链接。",
+                ),
             ),
             _ => (
                 Words("Something went wrong", "出错了"),
-                Words("Nothing was changed. Try again in a moment.", "没有做任何更改。请稍后重试。"),
+                Words(
+                    "Nothing was changed. Try again in a moment.",
+                    "没有做任何更改。请稍后重试。",
+                ),
             ),
         };
-        self.notice(false, title, text).map(|body| problem.around(body))
+        self.notice(false, title, text)
+            .map(|body| problem.around(body))
     }
 }
 

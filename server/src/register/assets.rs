@@ -4,7 +4,9 @@ use super::history::{self, Event};
 use super::lifecycle::{STATUS, Status};
 use super::people::hand_to;
 use super::trees::{DEPARTMENT, IN_DEPARTMENT, IN_LOCATION, LOCATION};
-use crate::api::field::{Field, ID, Kind, MAX_CUSTOM_FIELDS, MAX_TAG_CHARS, MONEY, NOTE, TEXT, VERSION, field, search};
+use crate::api::field::{
+    Field, ID, Kind, MAX_CUSTOM_FIELDS, MAX_TAG_CHARS, MONEY, NOTE, TEXT, VERSION, field, search,
+};
 use crate::api::listing::{Listing, Shape};
 use crate::api::operation::Call;
 use crate::api::record::{Record, release_freely, save_as_given, store};
@@ -13,24 +15,44 @@ use crate::auth::scope::Area;
 use crate::database::row::Row;
 use crate::problem::{Outcome, Problem};
 
-pub const TAG: Field =
-    field("tag", Kind::Text(MAX_TAG_CHARS), "Asset tag", "资产编号").defaulted().also(&["资产编码", "编号"]);
-pub const NAME: Field = field("name", TEXT, "Asset name", "资产名称").required().also(&["名称"]);
-pub const CATEGORY: Field =
-    field("category", Kind::Id(&target::CATEGORY), "Category", "分类").also(&["资产分类", "资产类别", "类别"]);
-pub const HOLDER: Field =
-    field("holder", Kind::Id(&target::USER), "Holder", "使用人").also(&["领用人", "保管人", "借用人"]);
-pub const PURCHASE_DATE: Field =
-    field("purchase_date", Kind::Date, "Purchase date", "购置日期").also(&["购买日期", "采购日期", "购入日期"]);
-pub const PRICE: Field = field("price", MONEY, "Price", "原值").also(&["Cost", "价格", "金额", "资产原值", "购置金额"]);
-pub const DUE_DATE: Field = field("due_date", Kind::Date, "Due date", "应还日期").also(&["预计归还日期"]);
-pub const LIFE: Field =
-    field("useful_life_months", Kind::Integer(1, 1200), "Useful life in months", "使用月数").also(&["使用期限（月）"]);
-pub const RESIDUAL: Field = field("residual_percent", Kind::Decimal(2), "Residual rate in percent", "残值率（%）")
+pub const TAG: Field = field("tag", Kind::Text(MAX_TAG_CHARS), "Asset tag", "资产编号")
     .defaulted()
-    .also(&["残值率"]);
+    .also(&["资产编码", "编号"]);
+pub const NAME: Field = field("name", TEXT, "Asset name", "资产名称")
+    .required()
+    .also(&["名称"]);
+pub const CATEGORY: Field = field("category", Kind::Id(&target::CATEGORY), "Category", "分类")
+    .also(&["资产分类", "资产类别", "类别"]);
+pub const HOLDER: Field = field("holder", Kind::Id(&target::USER), "Holder", "使用人").also(&[
+    "领用人",
+    "保管人",
+    "借用人",
+]);
+pub const PURCHASE_DATE: Field = field("purchase_date", Kind::Date, "Purchase date", "购置日期")
+    .also(&["购买日期", "采购日期", "购入日期"]);
+pub const PRICE: Field =
+    field("price", MONEY, "Price", "原值").also(&["Cost", "价格", "金额", "资产原值", "购置金额"]);
+pub const DUE_DATE: Field =
+    field("due_date", Kind::Date, "Due date", "应还日期").also(&["预计归还日期"]);
+pub const LIFE: Field = field(
+    "useful_life_months",
+    Kind::Integer(1, 1200),
+    "Useful life in months",
+    "使用月数",
+)
+.also(&["使用期限（月）"]);
+pub const RESIDUAL: Field = field(
+    "residual_percent",
+    Kind::Decimal(2),
+    "Residual rate in percent",
+    "残值率（%）",
+)
+.defaulted()
+.also(&["残值率"]);
 const SERIAL: Field = field("serial", TEXT, "Serial number", "序列号").also(&["SN"]);
-const CATEGORY_NAME: Field = field("name", TEXT, "Name", "名称").required().also(&["分类名称"]);
+const CATEGORY_NAME: Field = field("name", TEXT, "Name", "名称")
+    .required()
+    .also(&["分类名称"]);
 
 pub static CATEGORIES: Record = Record {
     target: &target::CATEGORY,
@@ -47,12 +69,22 @@ pub static CATEGORIES: Record = Record {
                 RESIDUAL,
                 VERSION,
             ],
-            brief: &["id", "name", "tag_prefix", "useful_life_months", "residual_percent"],
+            brief: &[
+                "id",
+                "name",
+                "tag_prefix",
+                "useful_life_months",
+                "residual_percent",
+            ],
         },
         table: "categories",
         condition: "true",
         filters: &[
-            search("part of the name", "名称中的文字", r"t.name LIKE :pattern ESCAPE '\'"),
+            search(
+                "part of the name",
+                "名称中的文字",
+                r"t.name LIKE :pattern ESCAPE '\'",
+            ),
             CATEGORY_NAME.exact(),
         ],
     },
@@ -64,11 +96,20 @@ pub const SHAPE: Shape = Shape {
     name: "Asset",
     fields: &[
         ID,
-        TAG.help("a new asset without one gets its category's next", "新增时不填则按分类自动编号"),
+        TAG.help(
+            "a new asset without one gets its category's next",
+            "新增时不填则按分类自动编号",
+        ),
         NAME,
         CATEGORY.required(),
-        STATUS.help("set on creation, then changed by actions", "新增时可指定，之后通过领用、退库等操作改变"),
-        HOLDER.help("set on creation, then changed by actions", "新增时可指定，之后通过领用、退库等操作改变"),
+        STATUS.help(
+            "set on creation, then changed by actions",
+            "新增时可指定，之后通过领用、退库等操作改变",
+        ),
+        HOLDER.help(
+            "set on creation, then changed by actions",
+            "新增时可指定，之后通过领用、退库等操作改变",
+        ),
         DEPARTMENT,
         LOCATION,
         SERIAL,
@@ -81,10 +122,21 @@ pub const SHAPE: Shape = Shape {
         NOTE,
         field("custom", Kind::Custom, "Custom fields", "自定义字段")
             .defaulted()
-            .help("merged into those there; null removes one", "与已有字段合并，null 表示删除"),
+            .help(
+                "merged into those there; null removes one",
+                "与已有字段合并，null 表示删除",
+            ),
         VERSION,
     ],
-    brief: &["id", "tag", "name", "status", "holder_name", "location_name", "price"],
+    brief: &[
+        "id",
+        "tag",
+        "name",
+        "status",
+        "holder_name",
+        "location_name",
+        "price",
+    ],
 };
 
 /// Quoting makes whatever was typed one phrase. The schema says how short text is found.
@@ -102,7 +154,11 @@ pub static ASSETS: Record = Record {
         table: "assets",
         condition: "true",
         filters: &[
-            search("part of the tag, name, serial number or model", "编号、名称、序列号或型号中的文字", HAS_TEXT),
+            search(
+                "part of the tag, name, serial number or model",
+                "编号、名称、序列号或型号中的文字",
+                HAS_TEXT,
+            ),
             TAG.exact(),
             SERIAL.exact(),
             NAME.exact(),
@@ -111,15 +167,30 @@ pub static ASSETS: Record = Record {
             HOLDER.defaulted(),
             IN_DEPARTMENT,
             IN_LOCATION,
-            field("purchased_from", Kind::Date, "Bought on or after", "购置日期起（含）")
-                .defaulted()
-                .sql("t.purchase_date >= :purchased_from"),
-            field("purchased_to", Kind::Date, "Bought on or before", "购置日期止（含）")
-                .defaulted()
-                .sql("t.purchase_date <= :purchased_to"),
+            field(
+                "purchased_from",
+                Kind::Date,
+                "Bought on or after",
+                "购置日期起（含）",
+            )
+            .defaulted()
+            .sql("t.purchase_date >= :purchased_from"),
+            field(
+                "purchased_to",
+                Kind::Date,
+                "Bought on or before",
+                "购置日期止（含）",
+            )
+            .defaulted()
+            .sql("t.purchase_date <= :purchased_to"),
         ],
     },
-    save: |call, target, before| before.map_or_else(|| create(call, target), |before| update(call, target, before)),
+    save: |call, target, before| {
+        before.map_or_else(
+            || create(call, target),
+            |before| update(call, target, before),
+        )
+    },
     release,
 };
 
@@ -127,8 +198,15 @@ fn create(call: &Call, target: &Target) -> Outcome<i64> {
     let mut asset = call.input.clone();
     hand_to(call, &mut asset, "holder")?;
     if !asset.has("status") {
-        let clues = [("scrap_date", Status::Scrapped), ("due_date", Status::OnLoan), ("holder", Status::InUse)];
-        let status = clues.into_iter().find(|(field, _)| asset.has(field)).map_or(Status::Idle, |(_, status)| status);
+        let clues = [
+            ("scrap_date", Status::Scrapped),
+            ("due_date", Status::OnLoan),
+            ("holder", Status::InUse),
+        ];
+        let status = clues
+            .into_iter()
+            .find(|(field, _)| asset.has(field))
+            .map_or(Status::Idle, |(_, status)| status);
         asset.set_text("status", status.name());
     }
     if Status::of(&asset) == Status::Scrapped && !asset.has("scrap_date") {
@@ -141,16 +219,34 @@ fn create(call: &Call, target: &Target) -> Outcome<i64> {
     asset.set_text("entry_date", &call.today);
     check(call, &asset)?;
     let id = store(call.db, target, &asset, None)?;
-    history::append(call, id, Event { action: "create", date: &call.today, before: None, note: None })?;
+    history::append(
+        call,
+        id,
+        Event {
+            action: "create",
+            date: &call.today,
+            before: None,
+            note: None,
+        },
+    )?;
     Ok(id)
 }
 
 fn update(call: &Call, target: &Target, before: &Row) -> Outcome<i64> {
     let mut asset = before.with(&call.input);
-    asset.set("custom", merged_custom(call, before.text("custom").unwrap_or("{}"))?);
+    asset.set(
+        "custom",
+        merged_custom(call, before.text("custom").unwrap_or("{}"))?,
+    );
     let changes = asset.changed_from(before);
-    if let Some(field) = ["status", "holder"].into_iter().find(|field| changes.mentions(field)) {
-        let message = format!("An update cannot change the {field}. {}", Status::of(before).explain(before));
+    if let Some(field) = ["status", "holder"]
+        .into_iter()
+        .find(|field| changes.mentions(field))
+    {
+        let message = format!(
+            "An update cannot change the {field}. {}",
+            Status::of(before).explain(before)
+        );
         return Err(Problem::conflict("illegal_transition", message).about(field));
     }
     check(call, &asset)?;
@@ -160,7 +256,12 @@ fn update(call: &Call, target: &Target, before: &Row) -> Outcome<i64> {
         history::append(
             call,
             call.id,
-            Event { action: "update", date: &call.today, before: Some(before), note: Some(&changed) },
+            Event {
+                action: "update",
+                date: &call.today,
+                before: Some(before),
+                note: Some(&changed),
+            },
         )?;
     }
     Ok(call.id)
@@ -171,15 +272,28 @@ fn release(call: &Call, asset: &Row) -> Outcome<()> {
     if !matches!(status, Status::Idle | Status::Scrapped) {
         return Err(Problem::conflict(
             "in_use",
-            format!("Only an idle or scrapped asset can be deleted. {}", status.explain(asset)),
+            format!(
+                "Only an idle or scrapped asset can be deleted. {}",
+                status.explain(asset)
+            ),
         ));
     }
-    history::append(call, call.id, Event { action: "delete", date: &call.today, before: Some(asset), note: None })
+    history::append(
+        call,
+        call.id,
+        Event {
+            action: "delete",
+            date: &call.today,
+            before: Some(asset),
+            note: None,
+        },
+    )
 }
 
 /// The rules that tie an asset's fields to its status.
 pub fn check(call: &Call, asset: &Row) -> Outcome<()> {
-    call.past_date("purchase_date").and(call.past_date("scrap_date"))?;
+    call.past_date("purchase_date")
+        .and(call.past_date("scrap_date"))?;
     let status = Status::of(asset);
     let (needed, barred): (&[_], &[_]) = match status {
         Status::Idle => (&[], &["holder", "due_date", "scrap_date"]),
@@ -188,25 +302,37 @@ pub fn check(call: &Call, asset: &Row) -> Outcome<()> {
         Status::Scrapped => (&["scrap_date"], &["holder", "due_date"]),
     };
     if let Some(field) = needed.iter().find(|field| !asset.has(field)) {
-        return Err(Problem::invalid(field, format!("is required when the status is {}", status.name())));
+        return Err(Problem::invalid(
+            field,
+            format!("is required when the status is {}", status.name()),
+        ));
     }
     if let Some(field) = barred.iter().find(|field| asset.has(field)) {
-        return Err(Problem::invalid(field, format!("must be empty when the status is {}", status.name())));
+        return Err(Problem::invalid(
+            field,
+            format!("must be empty when the status is {}", status.name()),
+        ));
     }
     match (asset.text("purchase_date"), asset.text("scrap_date")) {
-        (Some(bought), Some(scrapped)) if scrapped < bought => {
-            Err(Problem::invalid("scrap_date", format!("is before the purchase date, {bought}")))
-        }
+        (Some(bought), Some(scrapped)) if scrapped < bought => Err(Problem::invalid(
+            "scrap_date",
+            format!("is before the purchase date, {bought}"),
+        )),
         _ => Ok(()),
     }
 }
 
 fn merged_custom(call: &Call, stored: &str) -> Outcome<String> {
     let mut fields: serde_json::Map<_, _> = serde_json::from_str(stored)?;
-    fields.extend(serde_json::from_str::<serde_json::Map<_, _>>(call.input.text("custom").unwrap_or("{}"))?);
+    fields.extend(serde_json::from_str::<serde_json::Map<_, _>>(
+        call.input.text("custom").unwrap_or("{}"),
+    )?);
     fields.retain(|_, value| !value.is_null());
     if fields.len() > MAX_CUSTOM_FIELDS {
-        return Err(Problem::invalid("custom", format!("an asset may have at most {MAX_CUSTOM_FIELDS} custom fields")));
+        return Err(Problem::invalid(
+            "custom",
+            format!("an asset may have at most {MAX_CUSTOM_FIELDS} custom fields"),
+        ));
     }
     Ok(serde_json::to_string(&fields)?)
 }
@@ -218,7 +344,11 @@ fn next_tag(call: &Call) -> Outcome<String> {
     )?;
     loop {
         let tag: String = advance.query_row([call.input.get("category")], |row| row.get(0))?;
-        if !call.db.prepare_cached("SELECT 1 FROM assets WHERE tag = ?")?.exists([&tag])? {
+        if !call
+            .db
+            .prepare_cached("SELECT 1 FROM assets WHERE tag = ?")?
+            .exists([&tag])?
+        {
             return Ok(tag);
         }
     }

@@ -3,7 +3,9 @@
 use super::assets::CATEGORY;
 use super::people::hand_to;
 use super::trees::{DEPARTMENT, IN_DEPARTMENT, IN_LOCATION, LOCATION};
-use crate::api::field::{ACTOR, COUNT, DATE, FROM, Field, ID, Kind, NOTE, TEXT, TO, TOTAL, VERSION, field, search};
+use crate::api::field::{
+    ACTOR, COUNT, DATE, FROM, Field, ID, Kind, NOTE, TEXT, TO, TOTAL, VERSION, field, search,
+};
 use crate::api::listing::{Listing, Shape};
 use crate::api::operation::{Answer, Call, Method, Operation};
 use crate::api::record::{Record, release_freely, save_as_given};
@@ -12,13 +14,25 @@ use crate::auth::scope::Area;
 use crate::database::row::Row;
 use crate::problem::{Outcome, Problem};
 
-pub const CONSUMABLE: Field =
-    field("consumable", Kind::Id(&target::CONSUMABLE), "Consumable", "耗材").required().also(&["耗材名称", "物品"]);
+pub const CONSUMABLE: Field = field(
+    "consumable",
+    Kind::Id(&target::CONSUMABLE),
+    "Consumable",
+    "耗材",
+)
+.required()
+.also(&["耗材名称", "物品"]);
 pub const UNIT: Field = field("unit", Kind::Text(20), "Unit", "单位").also(&["计量单位"]);
-const NAME: Field = field("name", TEXT, "Name", "名称").required().also(&["耗材名称"]);
+const NAME: Field = field("name", TEXT, "Name", "名称")
+    .required()
+    .also(&["耗材名称"]);
 const SKU: Field = field("sku", Kind::Text(64), "SKU", "耗材编号").also(&["编号"]);
-const QUANTITY: Field = field("quantity", Kind::Integer(1, 1_000_000), "Quantity", "数量").required();
-const STORE: Field = LOCATION.defaulted().help("needed unless it is kept in only one", "只存放在一处时可省略");
+const QUANTITY: Field =
+    field("quantity", Kind::Integer(1, 1_000_000), "Quantity", "数量").required();
+const STORE: Field = LOCATION.defaulted().help(
+    "needed unless it is kept in only one",
+    "只存放在一处时可省略",
+);
 const RECIPIENT: Field = field("recipient", Kind::Id(&target::USER), "Recipient", "领用人");
 const SUPPLIER: Field = field("supplier", TEXT, "Supplier", "供应商");
 const SEARCH_BY_NAME: Field = search(
@@ -73,7 +87,12 @@ static CONSUMABLES: Record = Record {
 const LEVELS: Listing = Listing {
     shape: &Shape {
         name: "StockLevel",
-        fields: &[ID, CONSUMABLE, LOCATION.required(), field("quantity", COUNT, "In stock", "库存数量").required()],
+        fields: &[
+            ID,
+            CONSUMABLE,
+            LOCATION.required(),
+            field("quantity", COUNT, "In stock", "库存数量").required(),
+        ],
         brief: &["consumable_name", "location_name", "quantity"],
     },
     table: "stock_levels",
@@ -90,17 +109,33 @@ const INS: Listing = Listing {
             STORE,
             QUANTITY,
             field("unit_price", Kind::Decimal(7), "Unit price", "单价"),
-            field("amount", TOTAL, "Amount", "金额").read_only().sql("t.quantity * t.unit_price"),
+            field("amount", TOTAL, "Amount", "金额")
+                .read_only()
+                .sql("t.quantity * t.unit_price"),
             SUPPLIER,
             DATE.also(&["入库日期"]),
             NOTE,
             ACTOR,
         ],
-        brief: &["id", "date", "consumable_name", "quantity", "amount", "location_name"],
+        brief: &[
+            "id",
+            "date",
+            "consumable_name",
+            "quantity",
+            "amount",
+            "location_name",
+        ],
     },
     table: "stock_ins",
     condition: "true",
-    filters: &[SEARCH_BY_NAME, CONSUMABLE.defaulted(), IN_LOCATION, SUPPLIER.exact(), FROM, TO],
+    filters: &[
+        SEARCH_BY_NAME,
+        CONSUMABLE.defaulted(),
+        IN_LOCATION,
+        SUPPLIER.exact(),
+        FROM,
+        TO,
+    ],
 };
 
 const OUTS: Listing = Listing {
@@ -117,27 +152,54 @@ const OUTS: Listing = Listing {
             NOTE,
             ACTOR,
         ],
-        brief: &["id", "date", "consumable_name", "quantity", "recipient_name", "location_name"],
+        brief: &[
+            "id",
+            "date",
+            "consumable_name",
+            "quantity",
+            "recipient_name",
+            "location_name",
+        ],
     },
     table: "stock_outs",
     condition: "true",
-    filters: &[SEARCH_BY_NAME, CONSUMABLE.defaulted(), IN_LOCATION, RECIPIENT.defaulted(), IN_DEPARTMENT, FROM, TO],
+    filters: &[
+        SEARCH_BY_NAME,
+        CONSUMABLE.defaulted(),
+        IN_LOCATION,
+        RECIPIENT.defaulted(),
+        IN_DEPARTMENT,
+        FROM,
+        TO,
+    ],
 };
 
 pub fn operations() -> Vec<Operation> {
     let list = |path, listing| Operation::list(path, Area::Consumables, listing).verb("list");
     let create = |path, listing: &'static Listing, handler: fn(&Call) -> Outcome<Answer>| {
-        Operation::new(Method::Post, path, Area::Consumables, listing.shape, handler)
-            .inputs(&listing.shape.writable())
-            .creates()
+        Operation::new(
+            Method::Post,
+            path,
+            Area::Consumables,
+            listing.shape,
+            handler,
+        )
+        .inputs(&listing.shape.writable())
+        .creates()
     };
     let stock = [
-        list("/consumables/stock-levels", &LEVELS)
-            .summary("List how much is in stock at each location", "查询各地点的耗材库存"),
-        list("/consumables/stock-ins", &INS).summary("List stock-ins: consumables received", "查询耗材入库记录"),
-        create("/consumables/stock-ins", &INS, receive).summary("Receive consumables into stock", "耗材入库"),
-        list("/consumables/stock-outs", &OUTS)
-            .summary("List stock-outs: consumables issued", "查询耗材出库（领用）记录"),
+        list("/consumables/stock-levels", &LEVELS).summary(
+            "List how much is in stock at each location",
+            "查询各地点的耗材库存",
+        ),
+        list("/consumables/stock-ins", &INS)
+            .summary("List stock-ins: consumables received", "查询耗材入库记录"),
+        create("/consumables/stock-ins", &INS, receive)
+            .summary("Receive consumables into stock", "耗材入库"),
+        list("/consumables/stock-outs", &OUTS).summary(
+            "List stock-outs: consumables issued",
+            "查询耗材出库（领用）记录",
+        ),
         create("/consumables/stock-outs", &OUTS, issue)
             .summary("Issue consumables from stock", "耗材出库（领用、发放）"),
     ];
@@ -151,7 +213,8 @@ fn receive(call: &Call) -> Outcome<Answer> {
         "INSERT INTO stock_levels (consumable, location, quantity) VALUES (:consumable, :location, :quantity)
          ON CONFLICT DO UPDATE SET quantity = quantity + :quantity",
     )?;
-    INS.shape.record(call, INS.table, movement.insert(call.db, INS.table)?)
+    INS.shape
+        .record(call, INS.table, movement.insert(call.db, INS.table)?)
 }
 
 fn issue(call: &Call) -> Outcome<Answer> {
@@ -161,11 +224,15 @@ fn issue(call: &Call) -> Outcome<Answer> {
     if movement.execute(call.db, take)? == 0 {
         return Err(Problem::conflict(
             "insufficient_stock",
-            format!("Not enough in stock there. In stock: {}.", whereabouts(call)?),
+            format!(
+                "Not enough in stock there. In stock: {}.",
+                whereabouts(call)?
+            ),
         )
         .about("quantity"));
     }
-    OUTS.shape.record(call, OUTS.table, movement.insert(call.db, OUTS.table)?)
+    OUTS.shape
+        .record(call, OUTS.table, movement.insert(call.db, OUTS.table)?)
 }
 
 fn movement(call: &Call) -> Outcome<Row> {
@@ -173,7 +240,11 @@ fn movement(call: &Call) -> Outcome<Row> {
     movement.set_text("date", call.effective_date()?);
     movement.set_text("actor", call.actor);
     if !movement.has("location") {
-        match movement.column::<i64>(call.db, "SELECT location FROM stock_levels WHERE consumable = :consumable")?[..] {
+        match movement.column::<i64>(
+            call.db,
+            "SELECT location FROM stock_levels WHERE consumable = :consumable",
+        )?[..]
+        {
             [only] => movement.set("location", only),
             _ => {
                 return Err(Problem::invalid(
@@ -189,5 +260,9 @@ fn movement(call: &Call) -> Outcome<Row> {
 fn whereabouts(call: &Call) -> Outcome<String> {
     let sql = "SELECT quantity || ' at ' || path FROM stock_levels JOIN locations ON locations.id = location WHERE consumable = :consumable ORDER BY quantity DESC LIMIT 10";
     let places: Vec<String> = call.input.column(call.db, sql)?;
-    Ok(if places.is_empty() { "none".into() } else { places.join(", ") })
+    Ok(if places.is_empty() {
+        "none".into()
+    } else {
+        places.join(", ")
+    })
 }

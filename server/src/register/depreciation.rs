@@ -8,25 +8,55 @@ use crate::api::listing::{Listing, Shape, conditions};
 use crate::api::operation::{Answer, Call, Operation};
 use crate::problem::Outcome;
 
-const THIS_MONTH: Field = money("month_depreciation", "Depreciation in that month", "本月折旧");
-const ACCUMULATED: Field = money("accumulated_depreciation", "Accumulated depreciation", "累计折旧");
+const THIS_MONTH: Field = money(
+    "month_depreciation",
+    "Depreciation in that month",
+    "本月折旧",
+);
+const ACCUMULATED: Field = money(
+    "accumulated_depreciation",
+    "Accumulated depreciation",
+    "累计折旧",
+);
 const NET_VALUE: Field = money("net_value", "Net value", "净值");
 
 pub fn operations() -> Vec<Operation> {
     vec![
-        list("depreciation", &DEPRECIATION)
-            .summary("List each asset's straight-line depreciation and net value", "资产折旧明细：直线法折旧和净值"),
-        (report("depreciation-totals", &DEPRECIATION_TOTALS, depreciation_totals).inputs(DEPRECIATION.filters).paged())
-            .summary("Accumulated depreciation and net value by category", "按分类汇总累计折旧和净值"),
-        (report("depreciation-expense", &EXPENSE, expense).inputs(&PERIOD).inputs(&PART))
-            .summary("Total depreciation charged in a year or other period", "年度或期间计提的折旧费用合计"),
+        list("depreciation", &DEPRECIATION).summary(
+            "List each asset's straight-line depreciation and net value",
+            "资产折旧明细：直线法折旧和净值",
+        ),
+        (report(
+            "depreciation-totals",
+            &DEPRECIATION_TOTALS,
+            depreciation_totals,
+        )
+        .inputs(DEPRECIATION.filters)
+        .paged())
+        .summary(
+            "Accumulated depreciation and net value by category",
+            "按分类汇总累计折旧和净值",
+        ),
+        (report("depreciation-expense", &EXPENSE, expense)
+            .inputs(&PERIOD)
+            .inputs(&PART))
+        .summary(
+            "Total depreciation charged in a year or other period",
+            "年度或期间计提的折旧费用合计",
+        ),
     ]
 }
 
 /// SQL for a date as a count of months.
 macro_rules! month {
     ($date:literal) => {
-        concat!("(substr(", $date, ", 1, 4) * 12 + substr(", $date, ", 6, 2))")
+        concat!(
+            "(substr(",
+            $date,
+            ", 1, 4) * 12 + substr(",
+            $date,
+            ", 6, 2))"
+        )
     };
 }
 
@@ -34,7 +64,11 @@ macro_rules! month {
 /// leaves nothing over at the end.
 macro_rules! after {
     ($months:expr) => {
-        concat!("coalesce((base * max(min(", $months, ", life), 0) + life / 2) / life, 0)")
+        concat!(
+            "coalesce((base * max(min(",
+            $months,
+            ", life), 0) + life / 2) / life, 0)"
+        )
     };
 }
 
@@ -82,7 +116,14 @@ const DEPRECIATION: Listing = Listing {
             ACCUMULATED,
             NET_VALUE.sql("t.price - t.accumulated_depreciation"),
         ],
-        brief: &["tag", "name", "price", "months", "accumulated_depreciation", "net_value"],
+        brief: &[
+            "tag",
+            "name",
+            "price",
+            "months",
+            "accumulated_depreciation",
+            "net_value",
+        ],
     },
     table: DEPRECIATED,
     // The month in which an asset is scrapped is its last.
@@ -100,7 +141,14 @@ const DEPRECIATION_TOTALS: Shape = Shape {
         ACCUMULATED,
         NET_VALUE.sql("t.value - t.accumulated_depreciation"),
     ],
-    brief: &["category_name", "count", "value", "month_depreciation", "accumulated_depreciation", "net_value"],
+    brief: &[
+        "category_name",
+        "count",
+        "value",
+        "month_depreciation",
+        "accumulated_depreciation",
+        "net_value",
+    ],
 };
 
 fn depreciation_totals(call: &Call) -> Outcome<Answer> {
@@ -120,7 +168,12 @@ const EXPENSE: Shape = Shape {
         FROM.sql(":from"),
         TO.sql(":to"),
         ASSET_COUNT.sql("count(*)"),
-        money("depreciation", "Depreciation in the period's months", "本期折旧").sql("coalesce(sum(charge), 0)"),
+        money(
+            "depreciation",
+            "Depreciation in the period's months",
+            "本期折旧",
+        )
+        .sql("coalesce(sum(charge), 0)"),
     ],
     brief: &["from", "to", "count", "depreciation"],
 };
@@ -129,7 +182,10 @@ const EXPENSE: Shape = Shape {
 fn expense(call: &Call) -> Outcome<Answer> {
     let source = format!(
         "(SELECT {} - {} AS charge FROM {} t WHERE true{}) WHERE charge > 0",
-        after!(concat!(month!("min(:to, coalesce(scrap_date, :to))"), " - bought")),
+        after!(concat!(
+            month!("min(:to, coalesce(scrap_date, :to))"),
+            " - bought"
+        )),
         after!(concat!(month!(":from"), " - 1 - bought")),
         basis!(),
         conditions(&PART, &call.input)

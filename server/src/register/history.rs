@@ -41,9 +41,23 @@ const OF_ONE: Listing = Listing {
             DUE_DATE,
             NOTE,
             ACTOR,
-            field("recorded_at", Kind::Instant, "When it was recorded", "记录时间").required(),
+            field(
+                "recorded_at",
+                Kind::Instant,
+                "When it was recorded",
+                "记录时间",
+            )
+            .required(),
         ],
-        brief: &["date", "tag", "action", "status", "holder_name", "location_name", "actor"],
+        brief: &[
+            "date",
+            "tag",
+            "action",
+            "status",
+            "holder_name",
+            "location_name",
+            "actor",
+        ],
     },
     table: "history",
     condition: "t.asset = :id",
@@ -51,12 +65,20 @@ const OF_ONE: Listing = Listing {
 };
 
 pub fn operations() -> Vec<Operation> {
-    const OF_ALL: Listing = Listing { condition: "true", filters: &[TAG.exact(), ACTION, FROM, TO], ..OF_ONE };
+    const OF_ALL: Listing = Listing {
+        condition: "true",
+        filters: &[TAG.exact(), ACTION, FROM, TO],
+        ..OF_ONE
+    };
     vec![
-        Operation::list("/assets/{id}/history", Area::Assets, &OF_ONE)
-            .summary("Show an asset's history, oldest first", "查看资产的履历（变动记录）"),
-        Operation::list("/reports/activity", Area::Reports, &OF_ALL)
-            .summary("List what happened to all assets in a period", "查询一段时间内全部资产的变动记录"),
+        Operation::list("/assets/{id}/history", Area::Assets, &OF_ONE).summary(
+            "Show an asset's history, oldest first",
+            "查看资产的履历（变动记录）",
+        ),
+        Operation::list("/reports/activity", Area::Reports, &OF_ALL).summary(
+            "List what happened to all assets in a period",
+            "查询一段时间内全部资产的变动记录",
+        ),
     ]
 }
 
@@ -69,7 +91,10 @@ pub struct Event<'a> {
 
 /// Records the asset as it now stands.
 pub fn append(call: &Call, id: i64, event: Event) -> Outcome<()> {
-    let mut entry = event.before.map(|before| before.only(&["status", "holder"])).unwrap_or_default();
+    let mut entry = event
+        .before
+        .map(|before| before.only(&["status", "holder"]))
+        .unwrap_or_default();
     entry.set("id", id);
     entry.set_text("action", event.action);
     entry.set_text("date", event.date);
@@ -94,11 +119,20 @@ pub fn check_order(call: &Call, asset: &Row, date: &str) -> Outcome<()> {
         call.db,
         "SELECT date FROM history WHERE asset = :id AND action NOT IN ('create', 'update') ORDER BY id DESC LIMIT 1",
     )?;
-    let bounds = [("purchase", asset.text("purchase_date")), ("last action", last.first().map(String::as_str))];
-    match bounds.into_iter().find_map(|(what, bound)| Some((what, bound.filter(|bound| date < *bound)?))) {
+    let bounds = [
+        ("purchase", asset.text("purchase_date")),
+        ("last action", last.first().map(String::as_str)),
+    ];
+    match bounds
+        .into_iter()
+        .find_map(|(what, bound)| Some((what, bound.filter(|bound| date < *bound)?)))
+    {
         Some((what, bound)) => Err(Problem::invalid(
             "date",
-            format!("is before the {what} of {}, on {bound}", asset.text("tag").unwrap_or_default()),
+            format!(
+                "is before the {what} of {}, on {bound}",
+                asset.text("tag").unwrap_or_default()
+            ),
         )),
         None => Ok(()),
     }

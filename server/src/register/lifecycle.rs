@@ -31,8 +31,9 @@ const STATUSES: &[Choice] = &[
     ("in_repair", &["In repair", "维修中", "维修"]),
     ("scrapped", &["Scrapped", "已报废", "报废"]),
 ];
-pub const STATUS: Field =
-    field("status", Kind::Choice(STATUSES), "Status", "状态").defaulted().also(&["资产状态", "使用状态"]);
+pub const STATUS: Field = field("status", Kind::Choice(STATUSES), "Status", "状态")
+    .defaulted()
+    .also(&["资产状态", "使用状态"]);
 
 impl Status {
     pub fn name(self) -> &'static str {
@@ -48,9 +49,21 @@ impl Status {
 
     /// Names the state and the ways out of it.
     pub fn explain(self, asset: &Row) -> String {
-        let legal: Vec<_> = MOVES.iter().filter(|next| next.from.contains(&self)).map(|next| next.name).collect();
-        let legal = if legal.is_empty() { "none".into() } else { legal.join(", ") };
-        format!("{} is {}; legal actions: {legal}.", asset.text("tag").unwrap_or_default(), self.name())
+        let legal: Vec<_> = MOVES
+            .iter()
+            .filter(|next| next.from.contains(&self))
+            .map(|next| next.name)
+            .collect();
+        let legal = if legal.is_empty() {
+            "none".into()
+        } else {
+            legal.join(", ")
+        };
+        format!(
+            "{} is {}; legal actions: {legal}.",
+            asset.text("tag").unwrap_or_default(),
+            self.name()
+        )
     }
 }
 
@@ -65,15 +78,27 @@ struct Move {
     clears: &'static [&'static str],
 }
 
-const NEW_LOCATION: Field = LOCATION.defaulted().help("default: where it is", "默认不变");
-const HOLDERS_DEPARTMENT: Field = DEPARTMENT.defaulted().help("default: the holder's", "默认取使用人的部门");
+const NEW_LOCATION: Field = LOCATION
+    .defaulted()
+    .help("default: where it is", "默认不变");
+const HOLDERS_DEPARTMENT: Field = DEPARTMENT
+    .defaulted()
+    .help("default: the holder's", "默认取使用人的部门");
 
 const CHECKIN: Move = Move {
     name: "checkin",
-    summary: Words("Take an asset back from its holder, a loan or repair", "资产退库：归还、收回或维修完成"),
+    summary: Words(
+        "Take an asset back from its holder, a loan or repair",
+        "资产退库：归还、收回或维修完成",
+    ),
     from: &[InUse, OnLoan, InRepair],
     to: Some(Idle),
-    sets: &[NEW_LOCATION, DEPARTMENT.defaulted().help("default: unchanged", "默认不变")],
+    sets: &[
+        NEW_LOCATION,
+        DEPARTMENT
+            .defaulted()
+            .help("default: unchanged", "默认不变"),
+    ],
     clears: &["holder", "due_date"],
 };
 
@@ -89,15 +114,26 @@ static MOVES: [Move; 6] = [
     CHECKIN,
     Move {
         name: "lend",
-        summary: Words("Lend an asset to a person until a due date", "资产借用：借给员工并约定归还日期"),
+        summary: Words(
+            "Lend an asset to a person until a due date",
+            "资产借用：借给员工并约定归还日期",
+        ),
         from: &[Idle],
         to: Some(OnLoan),
-        sets: &[HOLDER.required(), DUE_DATE.required(), HOLDERS_DEPARTMENT, NEW_LOCATION],
+        sets: &[
+            HOLDER.required(),
+            DUE_DATE.required(),
+            HOLDERS_DEPARTMENT,
+            NEW_LOCATION,
+        ],
         clears: &[],
     },
     Move {
         name: "transfer",
-        summary: Words("Move an asset to another holder, department or location", "资产调拨：转移使用人、部门或地点"),
+        summary: Words(
+            "Move an asset to another holder, department or location",
+            "资产调拨：转移使用人、部门或地点",
+        ),
         from: &[Idle, InUse, OnLoan],
         to: None,
         sets: &[HOLDER.defaulted(), HOLDERS_DEPARTMENT, NEW_LOCATION],
@@ -113,7 +149,10 @@ static MOVES: [Move; 6] = [
     },
     Move {
         name: "scrap",
-        summary: Words("Scrap an asset: write it off for good", "资产报废：永久处置"),
+        summary: Words(
+            "Scrap an asset: write it off for good",
+            "资产报废：永久处置",
+        ),
         from: &[Idle, InUse, OnLoan, InRepair],
         to: Some(Scrapped),
         sets: &[],
@@ -133,17 +172,33 @@ const RECLAIMED: Shape = Shape {
 
 pub fn operations() -> Vec<Operation> {
     let action = |step: &'static Move| {
-        let handler = |call: &Call| step.apply(call, call.id, &call.input).and_then(|()| ASSETS.show(call, call.id));
+        let handler = |call: &Call| {
+            step.apply(call, call.id, &call.input)
+                .and_then(|()| ASSETS.show(call, call.id))
+        };
         let operation = ASSETS
             .on_one(Method::Post, step.name, handler)
             .inputs(step.sets)
             .inputs(&[DATE, NOTE])
             .summary(step.summary.0, step.summary.1);
-        if step.to == Some(Scrapped) { operation.destructive() } else { operation }
+        if step.to == Some(Scrapped) {
+            operation.destructive()
+        } else {
+            operation
+        }
     };
-    let reclaim = Operation::new(Method::Post, "/assets/reclaim", Area::Assets, &RECLAIMED, reclaim)
-        .inputs(&[HOLDER.required(), NEW_LOCATION, DATE, NOTE])
-        .summary("Take back everything that a person holds", "收回员工名下的全部资产（离职交接）");
+    let reclaim = Operation::new(
+        Method::Post,
+        "/assets/reclaim",
+        Area::Assets,
+        &RECLAIMED,
+        reclaim,
+    )
+    .inputs(&[HOLDER.required(), NEW_LOCATION, DATE, NOTE])
+    .summary(
+        "Take back everything that a person holds",
+        "收回员工名下的全部资产（离职交接）",
+    );
     MOVES.iter().map(action).chain([reclaim]).collect()
 }
 
@@ -168,10 +223,16 @@ impl Move {
         match self.to {
             Some(to) => asset.set_text("status", to.name()),
             None if status == Idle && given.has("holder") => {
-                return Err(Problem::invalid("holder", "an idle asset gets one by checkout or lend"));
+                return Err(Problem::invalid(
+                    "holder",
+                    "an idle asset gets one by checkout or lend",
+                ));
             }
             None if given.names().next().is_none() => {
-                return Err(Problem::invalid("holder", "give a holder, a department or a location"));
+                return Err(Problem::invalid(
+                    "holder",
+                    "give a holder, a department or a location",
+                ));
             }
             None => {}
         }
@@ -179,18 +240,33 @@ impl Move {
             asset.set_text("scrap_date", date);
         }
         if given.text("due_date").is_some_and(|due| due < date) {
-            return Err(Problem::invalid("due_date", format!("is before the loan starts, on {date}")));
+            return Err(Problem::invalid(
+                "due_date",
+                format!("is before the loan starts, on {date}"),
+            ));
         }
         assets::check(call, &asset)?;
         asset.update(call.db, "assets", &before)?;
-        history::append(call, id, Event { action: self.name, date, before: Some(&before), note: input.text("note") })
+        history::append(
+            call,
+            id,
+            Event {
+                action: self.name,
+                date,
+                before: Some(&before),
+                note: input.text("note"),
+            },
+        )
     }
 }
 
 fn reclaim(call: &Call) -> Outcome<Answer> {
     let held = "(SELECT :holder AS holder, count(*) AS count, json_group_array(tag ORDER BY id) AS tags FROM assets WHERE holder = :holder) t";
     let answer = RECLAIMED.only(call, held, &call.input)?;
-    for id in call.input.column(call.db, "SELECT id FROM assets WHERE holder = :holder")? {
+    for id in call
+        .input
+        .column(call.db, "SELECT id FROM assets WHERE holder = :holder")?
+    {
         CHECKIN.apply(call, id, &call.input)?;
     }
     Ok(answer)

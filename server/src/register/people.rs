@@ -10,12 +10,18 @@ use crate::auth::scope::Area;
 use crate::database::row::Row;
 use crate::problem::{Outcome, Problem};
 
-const NAME: Field = field("name", TEXT, "Name", "姓名").required().also(&["员工姓名"]);
-const EMPLOYEE_NO: Field = field("employee_no", Kind::Text(64), "Employee number", "工号").also(&["员工编号"]);
+const NAME: Field = field("name", TEXT, "Name", "姓名")
+    .required()
+    .also(&["员工姓名"]);
+const EMPLOYEE_NO: Field =
+    field("employee_no", Kind::Text(64), "Employee number", "工号").also(&["员工编号"]);
 const EMAIL: Field = field("email", TEXT, "Email", "邮箱").also(&["电子邮箱"]);
 const STATUS: Field = field(
     "status",
-    Kind::Choice(&[("active", &["Active", "在职"]), ("left", &["Left", "离职", "已离职"])]),
+    Kind::Choice(&[
+        ("active", &["Active", "在职"]),
+        ("left", &["Left", "离职", "已离职"]),
+    ]),
     "Status",
     "状态",
 )
@@ -38,7 +44,14 @@ pub static USERS: Record = Record {
                 STATUS,
                 VERSION,
             ],
-            brief: &["id", "name", "employee_no", "department_name", "job_title", "status"],
+            brief: &[
+                "id",
+                "name",
+                "employee_no",
+                "department_name",
+                "job_title",
+                "status",
+            ],
         },
         table: "users",
         condition: "true",
@@ -61,11 +74,15 @@ pub static USERS: Record = Record {
 
 fn save(call: &Call, target: &Target, before: Option<&Row>) -> Outcome<i64> {
     if before.is_some() && call.input.text("status") == Some("left") {
-        let held: i64 =
-            call.db.query_row("SELECT count(*) FROM assets WHERE holder = ?", [call.id], |row| row.get(0))?;
+        let held: i64 = call.db.query_row(
+            "SELECT count(*) FROM assets WHERE holder = ?",
+            [call.id],
+            |row| row.get(0),
+        )?;
         if held > 0 {
-            let message =
-                format!("This person still holds assets ({held}). Take them back first, with `assets reclaim`.");
+            let message = format!(
+                "This person still holds assets ({held}). Take them back first, with `assets reclaim`."
+            );
             return Err(Problem::conflict("in_use", message).about("status"));
         }
     }
@@ -75,12 +92,17 @@ fn save(call: &Call, target: &Target, before: Option<&Row>) -> Outcome<i64> {
 /// Checks that the person in `row`'s field still works here, and books the row to their department unless the
 /// caller named one.
 pub fn hand_to(call: &Call, row: &mut Row, field: &str) -> Outcome<()> {
-    let Some(id) = call.input.integer(field) else { return Ok(()) };
+    let Some(id) = call.input.integer(field) else {
+        return Ok(());
+    };
     let person = Row::load(call.db, "users", id)?;
     if person.text("status") == Some("left") {
         return Err(Problem::invalid(
             field,
-            format!("{} has left the company", person.text("name").unwrap_or_default()),
+            format!(
+                "{} has left the company",
+                person.text("name").unwrap_or_default()
+            ),
         ));
     }
     if !call.input.has("department") && person.has("department") {

@@ -24,13 +24,30 @@ pub const ASSET_COUNT: Field = count("count", "Assets", "数量");
 pub const VALUE: Field = money("value", "Value at cost", "原值");
 pub const AS_OF: Field = field("as_of", Kind::Date, "As of", "截止日期")
     .defaulted()
-    .help("its month counts in full; default today", "当月计提整月，默认今天")
+    .help(
+        "its month counts in full; default today",
+        "当月计提整月，默认今天",
+    )
     .sql("true");
-const GROUPS: Kind =
-    Kind::Choice(&[("department", &["部门"]), ("category", &["分类"]), ("location", &["地点"]), ("status", &["状态"])]);
+const GROUPS: Kind = Kind::Choice(&[
+    ("department", &["部门"]),
+    ("category", &["分类"]),
+    ("location", &["地点"]),
+    ("status", &["状态"]),
+]);
 
-pub fn report(name: &str, shape: &'static Shape, handler: fn(&Call) -> Outcome<Answer>) -> Operation {
-    Operation::new(Method::Get, format!("/reports/{name}"), Area::Reports, shape, handler)
+pub fn report(
+    name: &str,
+    shape: &'static Shape,
+    handler: fn(&Call) -> Outcome<Answer>,
+) -> Operation {
+    Operation::new(
+        Method::Get,
+        format!("/reports/{name}"),
+        Area::Reports,
+        shape,
+        handler,
+    )
 }
 
 pub fn list(name: &str, listing: &'static Listing) -> Operation {
@@ -39,8 +56,10 @@ pub fn list(name: &str, listing: &'static Listing) -> Operation {
 
 pub fn operations() -> Vec<Operation> {
     let by = field("by", GROUPS, "Group by", "分组方式").required();
-    let status =
-        STATUS.help("scrapped assets count only when asked for, or by status", "默认不含已报废，按状态分组时除外");
+    let status = STATUS.help(
+        "scrapped assets count only when asked for, or by status",
+        "默认不含已报废，按状态分组时除外",
+    );
     vec![
         (report("summary", &SUMMARY, summary).inputs(&[by, status]).inputs(&PART).paged()).summary(
             "Count and value assets, less scrapped ones, by department, category or location, or all by status",
@@ -73,12 +92,28 @@ const SUMMARY: Shape = Shape {
 
 fn summary(call: &Call) -> Outcome<Answer> {
     let (group, id, name) = match call.input.text("by") {
-        Some("department") => ("department", "department", "(SELECT path FROM departments WHERE id = t.department)"),
-        Some("location") => ("location", "location", "(SELECT path FROM locations WHERE id = t.location)"),
-        Some("category") => ("category", "category", "(SELECT name FROM categories WHERE id = t.category)"),
+        Some("department") => (
+            "department",
+            "department",
+            "(SELECT path FROM departments WHERE id = t.department)",
+        ),
+        Some("location") => (
+            "location",
+            "location",
+            "(SELECT path FROM locations WHERE id = t.location)",
+        ),
+        Some("category") => (
+            "category",
+            "category",
+            "(SELECT name FROM categories WHERE id = t.category)",
+        ),
         _ => ("status", "NULL", "status"),
     };
-    let counted = if group == "status" || call.input.has("status") { "true" } else { "status != 'scrapped'" };
+    let counted = if group == "status" || call.input.has("status") {
+        "true"
+    } else {
+        "status != 'scrapped'"
+    };
     let filters = conditions(&PART, &call.input) + &conditions(&[STATUS], &call.input);
     let query = format!(
         "SELECT {id} AS id, {name} AS name, count(*) AS count, coalesce(sum(price), 0) AS value FROM assets t WHERE {counted}{filters} GROUP BY {group}"
@@ -91,16 +126,29 @@ const MOVEMENTS: Shape = Shape {
     fields: &[
         FROM.sql(":from"),
         TO.sql(":to"),
-        count("opening_count", "Assets at the start", "期初数量").sql("count(*) FILTER (WHERE came < :from)"),
-        money("opening_value", "Their cost", "期初原值").sql("coalesce(sum(price) FILTER (WHERE came < :from), 0)"),
-        count("additions_count", "Assets added", "增加数量").sql("count(*) FILTER (WHERE came >= :from)"),
-        money("additions_value", "Their cost", "增加原值").sql("coalesce(sum(price) FILTER (WHERE came >= :from), 0)"),
-        count("disposals_count", "Assets scrapped", "处置数量").sql("count(*) FILTER (WHERE went <= :to)"),
-        money("disposals_value", "Their cost", "处置原值").sql("coalesce(sum(price) FILTER (WHERE went <= :to), 0)"),
-        count("closing_count", "Assets at the end", "期末数量").sql("count(*) FILTER (WHERE went > :to)"),
-        money("closing_value", "Their cost", "期末原值").sql("coalesce(sum(price) FILTER (WHERE went > :to), 0)"),
+        count("opening_count", "Assets at the start", "期初数量")
+            .sql("count(*) FILTER (WHERE came < :from)"),
+        money("opening_value", "Their cost", "期初原值")
+            .sql("coalesce(sum(price) FILTER (WHERE came < :from), 0)"),
+        count("additions_count", "Assets added", "增加数量")
+            .sql("count(*) FILTER (WHERE came >= :from)"),
+        money("additions_value", "Their cost", "增加原值")
+            .sql("coalesce(sum(price) FILTER (WHERE came >= :from), 0)"),
+        count("disposals_count", "Assets scrapped", "处置数量")
+            .sql("count(*) FILTER (WHERE went <= :to)"),
+        money("disposals_value", "Their cost", "处置原值")
+            .sql("coalesce(sum(price) FILTER (WHERE went <= :to), 0)"),
+        count("closing_count", "Assets at the end", "期末数量")
+            .sql("count(*) FILTER (WHERE went > :to)"),
+        money("closing_value", "Their cost", "期末原值")
+            .sql("coalesce(sum(price) FILTER (WHERE went > :to), 0)"),
     ],
-    brief: &["opening_value", "additions_value", "disposals_value", "closing_value"],
+    brief: &[
+        "opening_value",
+        "additions_value",
+        "disposals_value",
+        "closing_value",
+    ],
 };
 
 fn movements(call: &Call) -> Outcome<Answer> {
@@ -130,11 +178,19 @@ const OVERDUE: Listing = Listing {
     },
     table: "assets",
     condition: "t.due_date < :as_of",
-    filters: &[AS_OF.help("default today", "默认今天"), HOLDER.defaulted(), IN_DEPARTMENT],
+    filters: &[
+        AS_OF.help("default today", "默认今天"),
+        HOLDER.defaulted(),
+        IN_DEPARTMENT,
+    ],
 };
 
-const HOLDINGS: Listing =
-    Listing { shape: &assets::SHAPE, table: "assets", condition: "true", filters: &[HOLDER.required()] };
+const HOLDINGS: Listing = Listing {
+    shape: &assets::SHAPE,
+    table: "assets",
+    condition: "true",
+    filters: &[HOLDER.required()],
+};
 
 /// Backdated stock-outs can put a past balance below zero.
 const BALANCE: Kind = Kind::Integer(-MAX_ID, MAX_ID);
@@ -152,7 +208,14 @@ const STOCK: Shape = Shape {
             .required()
             .sql("t.opening + t.received - t.issued"),
     ],
-    brief: &["consumable_name", "opening", "received", "received_amount", "issued", "closing"],
+    brief: &[
+        "consumable_name",
+        "opening",
+        "received",
+        "received_amount",
+        "issued",
+        "closing",
+    ],
 };
 
 fn stock(call: &Call) -> Outcome<Answer> {

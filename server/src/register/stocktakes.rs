@@ -16,7 +16,10 @@ use crate::problem::{Outcome, Problem};
 const NAME: Field = field("name", TEXT, "Name", "盘点名称").defaulted();
 const STATUS: Field = field(
     "status",
-    Kind::Choice(&[("open", &["Open", "进行中"]), ("closed", &["Closed", "已结束"])]),
+    Kind::Choice(&[
+        ("open", &["Open", "进行中"]),
+        ("closed", &["Closed", "已结束"]),
+    ]),
     "Status",
     "状态",
 )
@@ -62,10 +65,14 @@ static STOCKTAKES: Record = Record {
                 LOCATION.help("count the assets in it", "盘点该地点及其下级的资产"),
                 DEPARTMENT.help("count its assets", "盘点该部门及其下级的资产"),
                 STATUS.read_only(),
-                field("open_date", Kind::Date, "Opened", "开始日期").required().read_only(),
+                field("open_date", Kind::Date, "Opened", "开始日期")
+                    .required()
+                    .read_only(),
                 field("close_date", Kind::Date, "Closed", "结束日期").read_only(),
-                (field("expected", COUNT, "Assets to count", "应盘数量").required().read_only())
-                    .sql("(SELECT count(*) FROM stocktake_items WHERE stocktake = t.id AND expected)"),
+                (field("expected", COUNT, "Assets to count", "应盘数量")
+                    .required()
+                    .read_only())
+                .sql("(SELECT count(*) FROM stocktake_items WHERE stocktake = t.id AND expected)"),
                 count!("pending", "Not yet seen", "待盘"),
                 count!("found", "Found in place", "正常"),
                 count!("missing", "Missing", "盘亏"),
@@ -76,12 +83,25 @@ static STOCKTAKES: Record = Record {
                 tags!("surplus", "The first 100 surplus", "盘盈清单"),
                 VERSION,
             ],
-            brief: &["id", "name", "status", "expected", "found", "missing", "misplaced", "surplus"],
+            brief: &[
+                "id",
+                "name",
+                "status",
+                "expected",
+                "found",
+                "missing",
+                "misplaced",
+                "surplus",
+            ],
         },
         table: "stocktakes",
         condition: "true",
         filters: &[
-            search("part of the name", "名称中的文字", r"t.name LIKE :pattern ESCAPE '\'"),
+            search(
+                "part of the name",
+                "名称中的文字",
+                r"t.name LIKE :pattern ESCAPE '\'",
+            ),
             NAME.exact(),
             STATUS,
             IN_LOCATION,
@@ -101,10 +121,27 @@ const ITEMS: Listing = Listing {
             field("asset", Kind::Id(&target::ASSET), "Asset", "资产"),
             RESULT,
             HOLDER.sql("(SELECT holder FROM assets WHERE id = t.asset)"),
-            field("location", LOCATION.kind, "Where the register has it", "账面地点"),
-            field("found_location", LOCATION.kind, "Where it was found", "实际地点"),
+            field(
+                "location",
+                LOCATION.kind,
+                "Where the register has it",
+                "账面地点",
+            ),
+            field(
+                "found_location",
+                LOCATION.kind,
+                "Where it was found",
+                "实际地点",
+            ),
         ],
-        brief: &["tag", "asset_name", "result", "holder_name", "location_name", "found_location_name"],
+        brief: &[
+            "tag",
+            "asset_name",
+            "result",
+            "holder_name",
+            "location_name",
+            "found_location_name",
+        ],
     },
     table: "stocktake_items",
     condition: "t.stocktake = :id",
@@ -113,26 +150,46 @@ const ITEMS: Listing = Listing {
 
 pub fn operations() -> Vec<Operation> {
     let sighting = [
-        Field { kind: Kind::Tags, ..TAG }.required().help("one or more that were found", "盘到的一个或多个编号"),
-        LOCATION.defaulted().help("where they were found; default: the stocktake's", "实际所在地点，默认为盘点地点"),
+        Field {
+            kind: Kind::Tags,
+            ..TAG
+        }
+        .required()
+        .help("one or more that were found", "盘到的一个或多个编号"),
+        LOCATION.defaulted().help(
+            "where they were found; default: the stocktake's",
+            "实际所在地点，默认为盘点地点",
+        ),
         field("undo", Kind::Boolean, "Undo", "撤销")
             .defaulted()
             .help("take back tags recorded by mistake", "撤销误登记的编号"),
     ];
     vec![
         STOCKTAKES.list(),
-        (STOCKTAKES.create().inputs(&[DATE]))
-            .summary("Open a stocktake of a location or department", "发起盘点：按地点或部门"),
+        (STOCKTAKES.create().inputs(&[DATE])).summary(
+            "Open a stocktake of a location or department",
+            "发起盘点：按地点或部门",
+        ),
         STOCKTAKES.get(),
-        STOCKTAKES.delete().summary("Abandon an open stocktake", "删除进行中的盘点"),
+        STOCKTAKES
+            .delete()
+            .summary("Abandon an open stocktake", "删除进行中的盘点"),
         Operation::list("/stocktakes/{id}/items", Area::Stocktakes, &ITEMS)
             .summary("List a stocktake's items and results", "查询盘点明细和结果"),
         STOCKTAKES
             .on_one(Method::Post, "record", record)
             .inputs(&sighting)
-            .summary("Record the asset tags found in a stocktake", "登记盘到的资产"),
-        (STOCKTAKES.on_one(Method::Post, "close", close).inputs(&[DATE]))
-            .summary("Close a stocktake: what is missing, misplaced or surplus", "结束盘点，得出盘亏、错位和盘盈"),
+            .summary(
+                "Record the asset tags found in a stocktake",
+                "登记盘到的资产",
+            ),
+        (STOCKTAKES
+            .on_one(Method::Post, "close", close)
+            .inputs(&[DATE]))
+        .summary(
+            "Close a stocktake: what is missing, misplaced or surplus",
+            "结束盘点，得出盘亏、错位和盘盈",
+        ),
     ]
 }
 
@@ -143,7 +200,10 @@ fn open(call: &Call, target: &Target, _: Option<&Row>) -> Outcome<i64> {
         "SELECT path FROM locations WHERE id = :location UNION ALL SELECT path FROM departments WHERE id = :department",
     )?;
     if places.is_empty() {
-        return Err(Problem::invalid("location", "give a location, a department or both"));
+        return Err(Problem::invalid(
+            "location",
+            "give a location, a department or both",
+        ));
     }
     let date = call.effective_date()?;
     stocktake.set_text("open_date", date);
@@ -180,15 +240,20 @@ fn record(call: &Call) -> Outcome<Answer> {
         // An asset may have been given a new tag since the stocktake was opened.
         let retag = "UPDATE OR IGNORE stocktake_items SET tag = :tag WHERE stocktake = :id AND asset = (SELECT id FROM assets WHERE tag = :tag) AND tag != :tag";
         sighting.execute(call.db, retag)?;
-        sighting
-            .execute(call.db, "DELETE FROM stocktake_items WHERE stocktake = :id AND tag = :tag AND NOT expected")?;
+        sighting.execute(
+            call.db,
+            "DELETE FROM stocktake_items WHERE stocktake = :id AND tag = :tag AND NOT expected",
+        )?;
         if call.input.integer("undo") == Some(1) {
             sighting.execute(call.db, "UPDATE stocktake_items SET result = 'pending', found_location = NULL WHERE stocktake = :id AND tag = :tag")?;
         } else if sighting.execute(call.db, SEE_EXPECTED)? == 0 {
             see_unexpected(call, &sighting)?;
         }
     }
-    call.db.execute("UPDATE stocktakes SET version = version + 1 WHERE id = ?", [call.id])?;
+    call.db.execute(
+        "UPDATE stocktakes SET version = version + 1 WHERE id = ?",
+        [call.id],
+    )?;
     STOCKTAKES.show(call, call.id)
 }
 
@@ -199,9 +264,12 @@ const SEE_EXPECTED: &str = "
 
 /// An asset from elsewhere is misplaced. A tag that is unknown, or was written off, is surplus.
 fn see_unexpected(call: &Call, sighting: &Row) -> Outcome<()> {
-    let mut find = call.db.prepare_cached("SELECT id, location, status != 'scrapped' FROM assets WHERE tag = ?")?;
-    let known: Option<(Option<i64>, Option<i64>, bool)> =
-        find.query_row([sighting.get("tag")], |row| row.try_into()).optional()?;
+    let mut find = call
+        .db
+        .prepare_cached("SELECT id, location, status != 'scrapped' FROM assets WHERE tag = ?")?;
+    let known: Option<(Option<i64>, Option<i64>, bool)> = find
+        .query_row([sighting.get("tag")], |row| row.try_into())
+        .optional()?;
     let (asset, location, on_the_books) = known.unwrap_or_default();
     let mut item = sighting.only(&["tag"]);
     item.set("stocktake", call.id);
@@ -219,7 +287,10 @@ fn close(call: &Call) -> Outcome<Answer> {
     must_be_open(&before)?;
     let date = call.effective_date()?;
     if let Some(opened) = before.text("open_date").filter(|opened| date < *opened) {
-        return Err(Problem::invalid("date", format!("is before the stocktake was opened, on {opened}")));
+        return Err(Problem::invalid(
+            "date",
+            format!("is before the stocktake was opened, on {opened}"),
+        ));
     }
     let mut closed = Row::default();
     closed.set_text("status", "closed");

@@ -44,7 +44,9 @@ impl Dice {
 }
 
 fn days_before_the_end(days: usize) -> String {
-    LAST_DAY.saturating_sub(jiff::SignedDuration::from_hours(24 * days as i64)).to_string()
+    LAST_DAY
+        .saturating_sub(jiff::SignedDuration::from_hours(24 * days as i64))
+        .to_string()
 }
 
 fn tree(db: &Connection, table: &str, paths: &[&str]) -> Result<()> {
@@ -70,9 +72,14 @@ fn people(db: &Connection) -> Result<()> {
             1 => ("张三".into(), "zhangsan".into()),
             2 => ("李四".into(), "lisi".into()),
             _ if person % 8 == 0 => {
-                let (first, last) =
-                    (FIRST_NAMES[person / 8 % FIRST_NAMES.len()], LAST_NAMES[person / 8 % LAST_NAMES.len()]);
-                (format!("{first} {last}"), first.replace('é', "e").to_lowercase())
+                let (first, last) = (
+                    FIRST_NAMES[person / 8 % FIRST_NAMES.len()],
+                    LAST_NAMES[person / 8 % LAST_NAMES.len()],
+                );
+                (
+                    format!("{first} {last}"),
+                    first.replace('é', "e").to_lowercase(),
+                )
             }
             // The names start over near the end, so a few people share one, as in any company.
             _ => {
@@ -80,10 +87,17 @@ fn people(db: &Connection) -> Result<()> {
                     SURNAMES[person % SURNAMES.len()],
                     GIVEN_NAMES[(person + person % 272 / 17 * 2) % GIVEN_NAMES.len()],
                 );
-                (format!("{}{}", surname.0, given.0), format!("{}{}", surname.1, given.1))
+                (
+                    format!("{}{}", surname.0, given.0),
+                    format!("{}{}", surname.1, given.1),
+                )
             }
         };
-        let status = if person > ACTIVE_PEOPLE { "left" } else { "active" };
+        let status = if person > ACTIVE_PEOPLE {
+            "left"
+        } else {
+            "active"
+        };
         let title = JOB_TITLES[person * 5 % JOB_TITLES.len()];
         insert.execute(params![
             name,
@@ -103,7 +117,12 @@ fn categories(db: &Connection) -> Result<i64> {
         "INSERT INTO categories (name, tag_prefix, useful_life_months, residual_percent) VALUES (?, ?, ?, ?)",
     )?;
     for category in CATEGORIES {
-        insert.execute(params![category.name, category.prefix, category.life_months, 500])?;
+        insert.execute(params![
+            category.name,
+            category.prefix,
+            category.life_months,
+            500
+        ])?;
     }
     for name in CONSUMABLE_CATEGORIES {
         insert.execute(params![name, None::<&str>, None::<i64>, 0])?;
@@ -116,8 +135,9 @@ fn equipment(db: &Connection, dice: &mut Dice, count: u32) -> Result<()> {
                            price, due_date, scrap_date, entry_date";
     // The text index is written out after every statement, so all assets go in with one.
     db.execute_batch(&format!("CREATE TEMP TABLE draft ({COLUMNS})"))?;
-    let mut insert =
-        db.prepare("INSERT INTO draft VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?10)")?;
+    let mut insert = db.prepare(
+        "INSERT INTO draft VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?10)",
+    )?;
     let turns: Vec<_> = CATEGORIES
         .iter()
         .enumerate()
@@ -145,8 +165,13 @@ fn equipment(db: &Connection, dice: &mut Dice, count: u32) -> Result<()> {
             Some(person) => OFFICES[person % OFFICES.len()],
             None => dice.pick(&STORES),
         };
-        let due_date = (status == "on_loan")
-            .then(|| if dice.below(3) == 0 { days_before_the_end(dice.below(30)) } else { "2027-12-31".into() });
+        let due_date = (status == "on_loan").then(|| {
+            if dice.below(3) == 0 {
+                days_before_the_end(dice.below(30))
+            } else {
+                "2027-12-31".into()
+            }
+        });
         insert.execute(params![
             tag,
             name,
@@ -168,7 +193,10 @@ fn equipment(db: &Connection, dice: &mut Dice, count: u32) -> Result<()> {
          INSERT INTO asset_text (asset_text) VALUES ('optimize')"
     ))?;
     for (id, last) in (1..).zip(numbers) {
-        db.execute("UPDATE categories SET last_tag_number = ? WHERE id = ?", [last, id])?;
+        db.execute(
+            "UPDATE categories SET last_tag_number = ? WHERE id = ?",
+            [last, id],
+        )?;
     }
     Ok(())
 }
@@ -188,18 +216,26 @@ fn history(db: &Connection) -> Result<()> {
 }
 
 fn stock(db: &Connection, dice: &mut Dice, first_category: i64) -> Result<()> {
-    let mut insert =
-        db.prepare("INSERT INTO consumables (name, sku, unit, category, min_quantity) VALUES (?, ?, ?, ?, 40)")?;
+    let mut insert = db.prepare(
+        "INSERT INTO consumables (name, sku, unit, category, min_quantity) VALUES (?, ?, ?, ?, 40)",
+    )?;
     for (index, (name, unit, _)) in (0..).zip(CONSUMABLES) {
-        insert.execute(params![name, format!("HC-{:03}", index + 1), unit, first_category + index / 20])?;
+        insert.execute(params![
+            name,
+            format!("HC-{:03}", index + 1),
+            unit,
+            first_category + index / 20
+        ])?;
     }
     let mut receive = db.prepare("INSERT INTO stock_ins (consumable, location, quantity, unit_price, supplier, date, actor) VALUES (?, ?, ?, ?, ?, ?, 'sample')")?;
     let mut issue = db.prepare("INSERT INTO stock_outs (consumable, location, quantity, recipient, department, date, actor) VALUES (?, ?, ?, ?, ?, ?, 'sample')")?;
     let mut levels = std::collections::BTreeMap::new();
     for record in 0..STOCK_RECORDS {
         let (index, location) = (dice.below(CONSUMABLES.len()), dice.pick(&STORES));
-        let (consumable, day) =
-            (index as i64 + 1, days_before_the_end((STOCK_RECORDS - 1 - record) * 730 / STOCK_RECORDS));
+        let (consumable, day) = (
+            index as i64 + 1,
+            days_before_the_end((STOCK_RECORDS - 1 - record) * 730 / STOCK_RECORDS),
+        );
         let level = levels.entry((consumable, location)).or_insert(0);
         let wanted = 1 + dice.below(24) as i64;
         if *level < wanted + 5 {
@@ -216,11 +252,21 @@ fn stock(db: &Connection, dice: &mut Dice, first_category: i64) -> Result<()> {
         } else {
             let person = 1 + dice.below(ACTIVE_PEOPLE);
             *level -= wanted;
-            issue.execute(params![consumable, location, wanted, person as i64, department_of(person), day])?;
+            issue.execute(params![
+                consumable,
+                location,
+                wanted,
+                person as i64,
+                department_of(person),
+                day
+            ])?;
         }
     }
-    let mut insert = db.prepare("INSERT INTO stock_levels (consumable, location, quantity) VALUES (?, ?, ?)")?;
+    let mut insert =
+        db.prepare("INSERT INTO stock_levels (consumable, location, quantity) VALUES (?, ?, ?)")?;
     levels
         .into_iter()
-        .try_for_each(|((consumable, location), quantity)| insert.execute([consumable, location, quantity]).map(drop))
+        .try_for_each(|((consumable, location), quantity)| {
+            insert.execute([consumable, location, quantity]).map(drop)
+        })
 }

@@ -34,7 +34,12 @@ impl Reply {
     #[track_caller]
     pub fn refused(self, status: u16, code: &str) -> Value {
         let given = self.json.get("code").unwrap_or(&self.json["error"]);
-        assert_eq!((self.status, given), (status, &json!(code)), "{}", self.text);
+        assert_eq!(
+            (self.status, given),
+            (status, &json!(code)),
+            "{}",
+            self.text
+        );
         self.json
     }
 
@@ -42,7 +47,15 @@ impl Reply {
     #[track_caller]
     pub fn blames(self, fields: &[&str]) {
         let refusal = self.refused(422, "invalid_input");
-        assert_eq!(refusal["fields"].as_object().unwrap().keys().collect::<Vec<_>>(), fields, "{refusal}");
+        assert_eq!(
+            refusal["fields"]
+                .as_object()
+                .unwrap()
+                .keys()
+                .collect::<Vec<_>>(),
+            fields,
+            "{refusal}"
+        );
     }
 
     pub fn header(&self, name: &str) -> &str {
@@ -56,7 +69,12 @@ pub fn text(value: &Value) -> &str {
 
 /// One field of every row of a page.
 pub fn column(page: &Value, name: &str) -> Value {
-    page["items"].as_array().unwrap().iter().map(|row| row[name].clone()).collect()
+    page["items"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|row| row[name].clone())
+        .collect()
 }
 
 pub fn pick(record: &Value, names: &[&str]) -> Value {
@@ -65,7 +83,11 @@ pub fn pick(record: &Value, names: &[&str]) -> Value {
 
 impl Caller {
     pub fn of(router: Router) -> Self {
-        Self { router, headers: HeaderMap::new() }.with("x-device-id", "device-1")
+        Self {
+            router,
+            headers: HeaderMap::new(),
+        }
+        .with("x-device-id", "device-1")
     }
 
     pub fn anonymous() -> Self {
@@ -83,11 +105,17 @@ impl Caller {
     }
 
     pub fn bearing(&self, tokens: &Value) -> Self {
-        self.with("authorization", &format!("Bearer {}", text(&tokens["access_token"])))
+        self.with(
+            "authorization",
+            &format!("Bearer {}", text(&tokens["access_token"])),
+        )
     }
 
     pub async fn send(&self, method: &str, path: &str, media_type: &str, body: String) -> Reply {
-        let address = url::Url::parse(yuan_shared::DEMO_ORIGIN).unwrap().join(path).unwrap();
+        let address = url::Url::parse(yuan_shared::DEMO_ORIGIN)
+            .unwrap()
+            .join(path)
+            .unwrap();
         let mut request = Request::builder()
             .method(method)
             .uri(address.as_str())
@@ -95,9 +123,16 @@ impl Caller {
             .body(Body::from(body))
             .unwrap();
         request.headers_mut().extend(self.headers.clone());
-        let (head, body) = self.router.clone().oneshot(request).await.unwrap().into_parts();
+        let (head, body) = self
+            .router
+            .clone()
+            .oneshot(request)
+            .await
+            .unwrap()
+            .into_parts();
         assert!(head.headers.contains_key("x-request-id"));
-        let text = String::from_utf8(axum::body::to_bytes(body, usize::MAX).await.unwrap().into()).unwrap();
+        let text = String::from_utf8(axum::body::to_bytes(body, usize::MAX).await.unwrap().into())
+            .unwrap();
         Reply {
             status: head.status.as_u16(),
             headers: head.headers,
@@ -107,24 +142,31 @@ impl Caller {
     }
 
     pub async fn get(&self, path: &str) -> Reply {
-        self.send("GET", path, "application/json", String::new()).await
+        self.send("GET", path, "application/json", String::new())
+            .await
     }
 
     pub async fn delete(&self, path: &str) -> Reply {
-        self.send("DELETE", path, "application/json", String::new()).await
+        self.send("DELETE", path, "application/json", String::new())
+            .await
     }
 
     pub async fn post(&self, path: &str, body: Value) -> Reply {
-        self.send("POST", path, "application/json", body.to_string()).await
+        self.send("POST", path, "application/json", body.to_string())
+            .await
     }
 
     pub async fn patch(&self, path: &str, body: Value) -> Reply {
-        self.send("PATCH", path, "application/json", body.to_string()).await
+        self.send("PATCH", path, "application/json", body.to_string())
+            .await
     }
 
     pub async fn form(&self, path: &str, fields: &[(&str, &str)]) -> Reply {
-        let body = form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
-        self.send("POST", path, "application/x-www-form-urlencoded", body).await
+        let body = form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(fields)
+            .finish();
+        self.send("POST", path, "application/x-www-form-urlencoded", body)
+            .await
     }
 
     /// Adds a record, and gives its ID.
@@ -143,9 +185,16 @@ impl Caller {
     }
 
     pub async fn start_login(&self, scope: &str) -> Value {
-        self.form("/oauth/device", &[("client_id", "yuan"), ("scope", scope), ("device_name", "<b>desk</b>")])
-            .await
-            .ok()
+        self.form(
+            "/oauth/device",
+            &[
+                ("client_id", "yuan"),
+                ("scope", scope),
+                ("device_name", "<b>desk</b>"),
+            ],
+        )
+        .await
+        .ok()
     }
 
     pub async fn poll(&self, login: &Value) -> Reply {
@@ -160,13 +209,22 @@ impl Caller {
     }
 
     pub async fn refresh(&self, tokens: &Value) -> Reply {
-        self.form("/oauth/token", &[("grant_type", "refresh_token"), ("refresh_token", text(&tokens["refresh_token"]))])
-            .await
+        self.form(
+            "/oauth/token",
+            &[
+                ("grant_type", "refresh_token"),
+                ("refresh_token", text(&tokens["refresh_token"])),
+            ],
+        )
+        .await
     }
 
     pub async fn tokens(&self, scope: &str) -> Value {
         let login = self.start_login(scope).await;
-        Browser::signed_in(self, &login["sign_in"]).await.decide(&login, "approve", scope).await;
+        Browser::signed_in(self, &login["sign_in"])
+            .await
+            .decide(&login, "approve", scope)
+            .await;
         self.poll(&login).await.ok()
     }
 
@@ -186,28 +244,43 @@ impl Browser {
     }
 
     async fn keeping_cookie(caller: &Caller, reply: &Reply) -> Self {
-        let caller = caller.with("cookie", reply.header("set-cookie").split(';').next().unwrap());
+        let caller = caller.with(
+            "cookie",
+            reply.header("set-cookie").split(';').next().unwrap(),
+        );
         let page = caller.get("/device").await.text;
-        Self { caller, csrf: page.split_once(r#"name="csrf" value=""#).unwrap().1[..64].to_owned() }
+        Self {
+            caller,
+            csrf: page.split_once(r#"name="csrf" value=""#).unwrap().1[..64].to_owned(),
+        }
     }
 
     pub async fn signed_in(caller: &Caller, sign_in: &Value) -> Self {
-        let reply = Self::open(caller).await.try_password(text(&sign_in["username"]), text(&sign_in["password"])).await;
+        let reply = Self::open(caller)
+            .await
+            .try_password(text(&sign_in["username"]), text(&sign_in["password"]))
+            .await;
         assert_eq!(reply.status, 303, "{}", reply.text);
         Self::keeping_cookie(caller, &reply).await
     }
 
     pub async fn try_password(&self, name: &str, password: &str) -> Reply {
-        self.submit("/sign-in", &[("username", name), ("password", password)]).await
+        self.submit("/sign-in", &[("username", name), ("password", password)])
+            .await
     }
 
     pub async fn submit(&self, path: &str, fields: &[(&str, &str)]) -> Reply {
-        self.caller.form(path, &[fields, &[("csrf", &self.csrf)]].concat()).await
+        self.caller
+            .form(path, &[fields, &[("csrf", &self.csrf)]].concat())
+            .await
     }
 
     pub async fn decide(&self, login: &Value, decision: &str, ticked: &str) -> Reply {
-        let fields: Vec<_> =
-            ticked.split_whitespace().map(|scope| ("scope", scope)).chain([("decision", decision)]).collect();
+        let fields: Vec<_> = ticked
+            .split_whitespace()
+            .map(|scope| ("scope", scope))
+            .chain([("decision", decision)])
+            .collect();
         self.submit(&consent_page(login), &fields).await
     }
 }

@@ -10,16 +10,28 @@ fn a_service_is_added_chosen_updated_and_deleted() {
     let (machine, site) = (Machine::new(), Site::start());
     machine.run("items list").error(3, "no_service");
     machine.write("shop.json", shop().to_string());
-    machine.run("service add shop --spec shop.json").error(2, "missing_argument");
-    let add =
-        |name: &str| machine.run(&format!("service add {name} --spec shop.json --base-url {}/api", site.server.url));
+    machine
+        .run("service add shop --spec shop.json")
+        .error(2, "missing_argument");
+    let add = |name: &str| {
+        machine.run(&format!(
+            "service add {name} --spec shop.json --base-url {}/api",
+            site.server.url
+        ))
+    };
     let added = add("shop").envelope()["data"].take();
-    assert_eq!((&added["commands"], &added["default"]), (&json!(4), &json!(true)));
+    assert_eq!(
+        (&added["commands"], &added["default"]),
+        (&json!(4), &json!(true))
+    );
     add("shop").error(2, "already_exists");
     add("auth").error(2, "invalid_value");
     add("../out").error(2, "invalid_value");
     assert_eq!(add("other").envelope()["data"]["default"], false);
-    assert_eq!(column(&machine.data("service list"), "name"), ["other", "shop", "demo"]);
+    assert_eq!(
+        column(&machine.data("service list"), "name"),
+        ["other", "shop", "demo"]
+    );
     assert_eq!(machine.data("item get 7"), json!({"id": 1}));
     assert_eq!(site.last().path(), "/api/items/7");
     machine.data("service use other");
@@ -27,11 +39,19 @@ fn a_service_is_added_chosen_updated_and_deleted() {
 
     let mut newer = shop();
     newer["paths"]["/orders"] = json!({"post": {}});
-    newer["paths"]["/items/{id}"].as_object_mut().unwrap().shift_remove("delete");
+    newer["paths"]["/items/{id}"]
+        .as_object_mut()
+        .unwrap()
+        .shift_remove("delete");
     machine.write("shop.json", newer.to_string());
     let preview = machine.data("service update shop --dry-run");
-    assert_eq!((&preview["added"], &preview["removed"]), (&json!(["orders create"]), &json!(["items delete"])));
-    machine.run("shop orders create --dry-run").error(2, "unknown_command");
+    assert_eq!(
+        (&preview["added"], &preview["removed"]),
+        (&json!(["orders create"]), &json!(["items delete"]))
+    );
+    machine
+        .run("shop orders create --dry-run")
+        .error(2, "unknown_command");
     assert_eq!(machine.data("service update shop"), preview);
     machine.data("shop orders create --dry-run");
 
@@ -45,22 +65,47 @@ fn a_service_is_added_chosen_updated_and_deleted() {
 fn a_description_is_found_from_its_address_or_the_service_s() {
     let (machine, site) = (Machine::new(), Site::start());
     let base = format!("{}/api", site.server.url);
-    machine.run(&format!("service add shop --base-url {base}")).error(2, "invalid_description");
+    machine
+        .run(&format!("service add shop --base-url {base}"))
+        .error(2, "invalid_description");
     let spec = site.publish("/v3/api-docs", &shop());
-    assert_eq!(machine.data(&format!("service add shop --base-url {base}"))["spec"], spec);
-    assert_eq!(machine.data(&format!("service add direct --spec {spec}"))["base_url"], base);
-    let rooted = machine.run(&format!("service add rooted --base-url {}", site.server.url)).envelope();
-    assert!(rooted["meta"]["notice"].as_str().unwrap().contains("/api"), "{rooted}");
+    assert_eq!(
+        machine.data(&format!("service add shop --base-url {base}"))["spec"],
+        spec
+    );
+    assert_eq!(
+        machine.data(&format!("service add direct --spec {spec}"))["base_url"],
+        base
+    );
+    let rooted = machine
+        .run(&format!(
+            "service add rooted --base-url {}",
+            site.server.url
+        ))
+        .envelope();
+    assert!(
+        rooted["meta"]["notice"].as_str().unwrap().contains("/api"),
+        "{rooted}"
+    );
 }
 
 #[test]
 fn a_description_behind_a_token_is_fetched_with_it() {
     let site = Site::guarded(|seen| {
-        (seen.header("authorization") != Some("Token sesame")).then(|| Reply::json(403, json!({"detail": "who?"})))
+        (seen.header("authorization") != Some("Token sesame"))
+            .then(|| Reply::json(403, json!({"detail": "who?"})))
     });
-    let add = format!("service add shop --spec {} --token-prefix Token", site.publish("/api/swagger.json", &shop()));
+    let add = format!(
+        "service add shop --spec {} --token-prefix Token",
+        site.publish("/api/swagger.json", &shop())
+    );
     let machine = Machine::new();
-    assert!(machine.run(&add).error(3, "not_logged_in")["hint"].as_str().unwrap().contains("YUAN_SHOP_TOKEN"));
+    assert!(
+        machine.run(&add).error(3, "not_logged_in")["hint"]
+            .as_str()
+            .unwrap()
+            .contains("YUAN_SHOP_TOKEN")
+    );
     let machine = machine.with("YUAN_SHOP_TOKEN", "sesame");
     machine.data(&add);
     assert_eq!(machine.data("items get 1")["id"], 1);
@@ -90,25 +135,39 @@ fn every_version_of_openapi_gives_the_same_request() {
         machine.write("api.yaml", document);
         machine.data(&format!("service add v{number} --spec api.yaml"));
         machine.data(&format!("v{number} items create --count {number} --yes"));
-        assert_eq!((site.last().path(), site.last().json()), ("/api/items", json!({"count": number})));
+        assert_eq!(
+            (site.last().path(), site.last().json()),
+            ("/api/items", json!({"count": number}))
+        );
     }
 }
 
 #[test]
 fn what_is_no_description_adds_nothing() {
     let machine = Machine::new();
-    for text in ["", "<html>", "{\"a\": 1}", "openapi: 3.0.0\npaths: [", "openapi: 3.0.0\npaths: {}"] {
+    for text in [
+        "",
+        "<html>",
+        "{\"a\": 1}",
+        "openapi: 3.0.0\npaths: [",
+        "openapi: 3.0.0\npaths: {}",
+    ] {
         machine.write("api.yaml", text);
-        machine.run("service add shop --spec api.yaml --base-url http://127.0.0.1:1").error(2, "invalid_description");
+        machine
+            .run("service add shop --spec api.yaml --base-url http://127.0.0.1:1")
+            .error(2, "invalid_description");
     }
-    machine.run("service add shop --spec gone.yaml --base-url http://127.0.0.1:1").error(2, "invalid_file");
+    machine
+        .run("service add shop --spec gone.yaml --base-url http://127.0.0.1:1")
+        .error(2, "invalid_file");
     assert_eq!(column(&machine.data("service list"), "name"), ["demo"]);
 }
 
 #[test]
 fn a_downloaded_description_refers_only_to_its_own_origin() {
     let (machine, site, stranger) = (Machine::new(), Site::start(), Site::start());
-    let fields = |name: &str| json!({"properties": {name: {"type": "string"}, "parent": {"$ref": "#"}}});
+    let fields =
+        |name: &str| json!({"properties": {name: {"type": "string"}, "parent": {"$ref": "#"}}});
     machine.write("local.json", fields("local").to_string());
     site.publish("/parts/own.json", &fields("own"));
     let references = [
@@ -119,14 +178,32 @@ fn a_downloaded_description_refers_only_to_its_own_origin() {
     let mut document = shop();
     document["paths"]["/items"]["post"]["requestBody"] =
         json_body(json!({"allOf": references.map(|it| json!({"$ref": it}))}));
-    let flags = |name: &str| column(&machine.data(&format!("schema {name} items create"))["inputs"], "flag").join(" ");
+    let flags = |name: &str| {
+        column(
+            &machine.data(&format!("schema {name} items create"))["inputs"],
+            "flag",
+        )
+        .join(" ")
+    };
 
-    machine.data(&format!("service add remote --spec {}", site.publish("/openapi.json", &document)));
+    machine.data(&format!(
+        "service add remote --spec {}",
+        site.publish("/openapi.json", &document)
+    ));
     assert_eq!(flags("remote"), "--own --parent");
-    assert_eq!(machine.data("service check remote")["warnings"].as_array().unwrap().len(), 2);
+    assert_eq!(
+        machine.data("service check remote")["warnings"]
+            .as_array()
+            .unwrap()
+            .len(),
+        2
+    );
 
     machine.write("shop.json", document.to_string());
-    machine.data(&format!("service add local --spec shop.json --base-url {}", site.server.url));
+    machine.data(&format!(
+        "service add local --spec shop.json --base-url {}",
+        site.server.url
+    ));
     assert_eq!(flags("local"), "--local --parent");
     assert!(stranger.server.seen().is_empty());
 }
@@ -136,7 +213,8 @@ fn an_operation_s_own_server_gets_no_token_and_moves_with_the_service() {
     let (site, uploads, private) = (Site::start(), Site::start(), Site::start());
     let machine = Machine::new().with("YUAN_VENDOR_TOKEN", "sesame");
     let mut document = shop();
-    document["paths"]["/items/{id}"]["get"]["servers"] = json!([{"url": format!("{}/api", uploads.server.url)}]);
+    document["paths"]["/items/{id}"]["get"]["servers"] =
+        json!([{"url": format!("{}/api", uploads.server.url)}]);
     document["paths"]["/items/{id}"]["delete"]["servers"] = json!([{"url": "/v2"}]);
     let spec = site.publish("/openapi.json", &document);
     machine.data(&format!("service add vendor --spec {spec}"));
@@ -144,9 +222,17 @@ fn an_operation_s_own_server_gets_no_token_and_moves_with_the_service() {
     assert_eq!(uploads.last().header("authorization"), None);
 
     let home = &private.server.url;
-    machine.data(&format!("service add own --spec {spec} --base-url {home}/api"));
-    assert_eq!(machine.data("own items get 1 --dry-run")["request"]["url"], format!("{home}/api/items/1"));
-    assert_eq!(machine.data("own items delete 1 --dry-run")["request"]["url"], format!("{home}/v2/items/1"));
+    machine.data(&format!(
+        "service add own --spec {spec} --base-url {home}/api"
+    ));
+    assert_eq!(
+        machine.data("own items get 1 --dry-run")["request"]["url"],
+        format!("{home}/api/items/1")
+    );
+    assert_eq!(
+        machine.data("own items delete 1 --dry-run")["request"]["url"],
+        format!("{home}/v2/items/1")
+    );
 }
 
 #[test]
@@ -158,15 +244,32 @@ fn check_reports_what_was_inferred_and_drafts_an_overlay() {
         "/items/search": {"post": {"summary": "Search the items"}},
         "/broken": {"get": {"$ref": "#/nowhere"}},
     });
-    machine.add("shop", &format!("{}/api", site.server.url), paths.clone(), json!({}));
+    machine.add(
+        "shop",
+        &format!("{}/api", site.server.url),
+        paths.clone(),
+        json!({}),
+    );
     let report = machine.data("service check --draft-overlay draft.yaml");
-    assert_eq!((&report["reachable"], &report["login"]["state"]), (&json!(true), &json!("logged_out")), "{report}");
+    assert_eq!(
+        (&report["reachable"], &report["login"]["state"]),
+        (&json!(true), &json!("logged_out")),
+        "{report}"
+    );
     assert_eq!(column(&report["skipped"], "path"), ["/broken"]);
     assert_eq!(column(&report["paging"], "size_param"), ["per_page"]);
     let draft = machine.read("draft.yaml");
-    assert!(draft.contains("per_page") && draft.contains("/items/search"), "{draft}");
-    assert_eq!(machine.data("service update --overlay draft.yaml")["removed"], json!([]));
-    machine.run("service check --draft-overlay draft.yaml").error(10, "file_exists");
+    assert!(
+        draft.contains("per_page") && draft.contains("/items/search"),
+        "{draft}"
+    );
+    assert_eq!(
+        machine.data("service update --overlay draft.yaml")["removed"],
+        json!([])
+    );
+    machine
+        .run("service check --draft-overlay draft.yaml")
+        .error(10, "file_exists");
 
     machine.add("down", "http://127.0.0.1:1", paths, json!({}));
     assert_eq!(machine.data("service check down")["reachable"], false);
@@ -175,10 +278,16 @@ fn check_reports_what_was_inferred_and_drafts_an_overlay() {
 #[test]
 fn an_overlay_changes_commands_and_its_faults_name_their_line() {
     let (machine, site) = (Machine::new(), Site::start());
-    let add = format!("service add shop --spec {} --overlay shop.yaml", site.publish("/openapi.json", &shop()));
+    let add = format!(
+        "service add shop --spec {} --overlay shop.yaml",
+        site.publish("/openapi.json", &shop())
+    );
     let overlay = |target: &str, update: &str| {
         let start = "overlay: 1.0.0\ninfo: {title: Shop, version: '1'}\nactions:";
-        machine.write("shop.yaml", format!("{start}\n  - target: {target}\n    update:\n      {update}\n"));
+        machine.write(
+            "shop.yaml",
+            format!("{start}\n  - target: {target}\n    update:\n      {update}\n"),
+        );
     };
     let post = "$.paths['/items'].post";
     for (target, update, line) in [
@@ -190,20 +299,29 @@ fn an_overlay_changes_commands_and_its_faults_name_their_line() {
     ] {
         overlay(target, update);
         let message = machine.run(&add).error(2, "invalid_overlay")["message"].to_string();
-        assert!(message.contains("shop.yaml") && message.contains(&format!("line {line}")), "{message}");
+        assert!(
+            message.contains("shop.yaml") && message.contains(&format!("line {line}")),
+            "{message}"
+        );
     }
     overlay(post, "{x-yuan-risk: read, x-yuan-command: items find}");
     machine.data(&add);
     std::fs::remove_file(machine.path("shop.yaml")).unwrap();
     machine.data("service update");
     machine.data("items find --name pen");
-    assert_eq!((site.last().method.as_str(), site.last().json()), ("POST", json!({"name": "pen"})));
+    assert_eq!(
+        (site.last().method.as_str(), site.last().json()),
+        ("POST", json!({"name": "pen"}))
+    );
 }
 
 #[test]
 fn a_damaged_index_is_made_again() {
     let (machine, site) = (Machine::new(), Site::start());
-    machine.data(&format!("service add shop --spec {}", site.publish("/openapi.json", &shop())));
+    machine.data(&format!(
+        "service add shop --spec {}",
+        site.publish("/openapi.json", &shop())
+    ));
     machine.write("yuan/services/shop/index", "rubbish");
     assert!(machine.run("items get 1").envelope()["meta"]["notice"].is_string());
     assert_eq!(site.fetches("/openapi.json"), 1);

@@ -32,7 +32,9 @@ pub struct State {
 }
 
 pub fn field(request: &Seen, name: &str) -> Option<String> {
-    url::form_urlencoded::parse(&request.body).find(|(own, _)| own == name).map(|(_, value)| value.into_owned())
+    url::form_urlencoded::parse(&request.body)
+        .find(|(own, _)| own == name)
+        .map(|(_, value)| value.into_owned())
 }
 
 impl Issuer {
@@ -51,9 +53,13 @@ impl Issuer {
             "/items": {"get": needs("items:read"), "post": needs("items:write")},
             "/items/{id}": {"delete": needs("items:delete")},
         });
-        let schemes = json!({"components": {"securitySchemes": {"oauth": {"type": "oauth2", "flows": {}}}}});
+        let schemes =
+            json!({"components": {"securitySchemes": {"oauth": {"type": "oauth2", "flows": {}}}}});
         machine.add("shop", &server.url, paths, schemes);
-        machine.data(&format!("service update shop --issuer {} --client-id cli", server.url));
+        machine.data(&format!(
+            "service update shop --issuer {} --client-id cli",
+            server.url
+        ));
         Self { server, state }
     }
 
@@ -73,19 +79,32 @@ impl Issuer {
     }
 
     pub fn requests(&self, path: &str) -> Vec<Seen> {
-        self.server.seen().into_iter().filter(|request| request.path() == path).collect()
+        self.server
+            .seen()
+            .into_iter()
+            .filter(|request| request.path() == path)
+            .collect()
     }
 
     /// How many token requests had a grant type that ends so.
     pub fn grants(&self, kind: &str) -> usize {
-        self.requests("/token").iter().filter(|it| field(it, "grant_type").unwrap().ends_with(kind)).count()
+        self.requests("/token")
+            .iter()
+            .filter(|it| field(it, "grant_type").unwrap().ends_with(kind))
+            .count()
     }
 }
 
 fn refuse(status: u16, error: &str, request: &Seen) -> Reply {
     // Careless servers quote what they were sent.
-    let sent = ["refresh_token", "device_code"].iter().find_map(|name| field(request, name)).unwrap_or_default();
-    Reply::json(status, json!({"error": error, "error_description": format!("cannot use {sent}")}))
+    let sent = ["refresh_token", "device_code"]
+        .iter()
+        .find_map(|name| field(request, name))
+        .unwrap_or_default();
+    Reply::json(
+        status,
+        json!({"error": error, "error_description": format!("cannot use {sent}")}),
+    )
 }
 
 impl State {
@@ -113,11 +132,20 @@ impl State {
                 Some((status, error)) => refuse(status, error, request),
                 None => self.issue(),
             },
-            "/revoke" => self.refusal.map_or(Reply::ok(json!({})), |(status, error)| refuse(status, error, request)),
+            "/revoke" => self
+                .refusal
+                .map_or(Reply::ok(json!({})), |(status, error)| {
+                    refuse(status, error, request)
+                }),
             path if path.starts_with("/items") => {
                 let sent = request.header("authorization").unwrap_or_default();
-                match sent.strip_prefix("Bearer SECRET-access-").and_then(|number| number.parse::<usize>().ok()) {
-                    Some(generation) if generation >= self.oldest_accepted => Reply::ok(json!([{"id": generation}])),
+                match sent
+                    .strip_prefix("Bearer SECRET-access-")
+                    .and_then(|number| number.parse::<usize>().ok())
+                {
+                    Some(generation) if generation >= self.oldest_accepted => {
+                        Reply::ok(json!([{"id": generation}]))
+                    }
                     _ => Reply::json(401, json!({"message": format!("{sent} is no good")})),
                 }
             }
@@ -127,15 +155,18 @@ impl State {
 
     fn grant_error(&mut self, request: &Seen) -> Option<(u16, &'static str)> {
         match field(request, "grant_type").unwrap().as_str() {
-            "refresh_token" if field(request, "refresh_token")? != format!("SECRET-refresh-{}", self.generation) => {
+            "refresh_token"
+                if field(request, "refresh_token")?
+                    != format!("SECRET-refresh-{}", self.generation) =>
+            {
                 Some((400, "invalid_grant"))
             }
             "refresh_token" => self.refusal,
             "client_credentials" => {
                 self.scope = field(request, "scope").unwrap();
                 // `robot` and the secret, each form-encoded as RFC 6749 asks.
-                let is_robot =
-                    request.header("authorization") == Some("Basic cm9ib3Q6U0VDUkVUK2FwcCUzQSUyNiUzRCUyQg==");
+                let is_robot = request.header("authorization")
+                    == Some("Basic cm9ib3Q6U0VDUkVUK2FwcCUzQSUyNiUzRCUyQg==");
                 (!is_robot).then_some((401, "invalid_client"))
             }
             _ => self.poll_error.map(|error| (400, error)),
@@ -145,7 +176,9 @@ impl State {
     fn issue(&mut self) -> Reply {
         self.generation += 1;
         if self.withholds_tokens {
-            return Reply::Raw(Box::new(|stream| drop(std::io::Read::read(stream, &mut [0]))));
+            return Reply::Raw(Box::new(|stream| {
+                drop(std::io::Read::read(stream, &mut [0]))
+            }));
         }
         Reply::ok(json!({
             "access_token": format!("SECRET-access-{}", self.generation),

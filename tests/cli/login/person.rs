@@ -13,7 +13,9 @@ struct Visit {
 }
 
 fn between<'a>(text: &'a str, start: &str, end: char) -> impl Iterator<Item = &'a str> {
-    text.split(start).skip(1).filter_map(move |rest| rest.split(end).next())
+    text.split(start)
+        .skip(1)
+        .filter_map(move |rest| rest.split(end).next())
 }
 
 impl Visit {
@@ -37,22 +39,39 @@ impl Visit {
     }
 
     fn submit(&mut self, fields: &[(&str, &str)]) {
-        let first = |start| between(&self.page, start, '"').next().unwrap_or_else(|| panic!("{}", self.page));
+        let first = |start| {
+            between(&self.page, start, '"')
+                .next()
+                .unwrap_or_else(|| panic!("{}", self.page))
+        };
         let action = first(r#"action=""#).replace("&#38;", "&");
         let mut form = url::form_urlencoded::Serializer::new(String::new());
-        form.append_pair("csrf", first(r#"name="csrf" value=""#)).extend_pairs(fields);
+        form.append_pair("csrf", first(r#"name="csrf" value=""#))
+            .extend_pairs(fields);
         self.send("POST", &action, &form.finish());
     }
 }
 
 /// Signs in at the link of a `pending` login, and grants all that it asks for.
 pub fn approve(pending: &Value, name: &str, password: &str) {
-    let link = pending["verification_url"].as_str().unwrap().parse().unwrap();
-    let mut visit = Visit { link, cookie: String::new(), page: String::new() };
+    let link = pending["verification_url"]
+        .as_str()
+        .unwrap()
+        .parse()
+        .unwrap();
+    let mut visit = Visit {
+        link,
+        cookie: String::new(),
+        page: String::new(),
+    };
     visit.open();
     visit.submit(&[("username", name), ("password", password)]);
     visit.open();
-    let scopes = pending["scopes"].as_array().unwrap().iter().map(|scope| ("scope", scope.as_str().unwrap()));
+    let scopes = pending["scopes"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|scope| ("scope", scope.as_str().unwrap()));
     visit.submit(&scopes.chain([("decision", "approve")]).collect::<Vec<_>>());
     assert!(visit.page.contains("Approved"), "{}", visit.page);
 }

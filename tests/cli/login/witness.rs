@@ -20,14 +20,19 @@ fn contents(path: &Path) -> String {
 
 /// A login as its file holds it.
 pub fn stored(machine: &Machine, service: &str) -> Value {
-    let card: Value = serde_json::from_str(&machine.read(&format!("yuan/credentials/{service}/default.json"))).unwrap();
+    let card: Value =
+        serde_json::from_str(&machine.read(&format!("yuan/credentials/{service}/default.json")))
+            .unwrap();
     card["held"]["file"].clone()
 }
 
 impl Witness {
     pub fn run(&self, machine: &Machine, line: &str) -> Ran {
         let ran = machine.run(&format!("{line} --debug"));
-        self.printed.lock().unwrap().extend([ran.stdout.as_str(), &ran.stderr]);
+        self.printed
+            .lock()
+            .unwrap()
+            .extend([ran.stdout.as_str(), &ran.stderr]);
         for path in files_under(&machine.path("yuan/credentials")) {
             self.learn_login(&serde_json::from_str::<Value>(&contents(&path)).unwrap_or_default()["held"]["file"]);
         }
@@ -44,20 +49,38 @@ impl Witness {
     }
 
     pub fn learn_login(&self, login: &Value) {
-        let secrets = [&login["grant"]["access"], &login["grant"]["renewal"], &login["pending"]["device_code"]];
-        secrets.into_iter().filter_map(Value::as_str).for_each(|secret| self.learn(secret));
+        let secrets = [
+            &login["grant"]["access"],
+            &login["grant"]["renewal"],
+            &login["pending"]["device_code"],
+        ];
+        secrets
+            .into_iter()
+            .filter_map(Value::as_str)
+            .for_each(|secret| self.learn(secret));
     }
 
     /// Searches the output and the whole state folder, but for the files that hold a login. Gives how many secrets.
     #[track_caller]
     pub fn assert_nothing_leaked(&self, machine: &Machine) -> usize {
-        let (printed, secrets) = (self.printed.lock().unwrap().clone(), self.secrets.lock().unwrap());
-        assert!(!secrets.is_empty() && printed.contains(r#""headers""#), "there is nothing to search");
-        let files = files_under(&machine.path("yuan")).into_iter().map(|path| (contents(&path), path));
+        let (printed, secrets) = (
+            self.printed.lock().unwrap().clone(),
+            self.secrets.lock().unwrap(),
+        );
+        assert!(
+            !secrets.is_empty() && printed.contains(r#""headers""#),
+            "there is nothing to search"
+        );
+        let files = files_under(&machine.path("yuan"))
+            .into_iter()
+            .map(|path| (contents(&path), path));
         let holds_login = |(text, path): &(String, PathBuf)| {
             path.starts_with(machine.path("yuan/credentials")) && text.contains(r#""file": {"#)
         };
-        for (text, place) in files.filter(|file| !holds_login(file)).chain([(printed, "the output".into())]) {
+        for (text, place) in files
+            .filter(|file| !holds_login(file))
+            .chain([(printed, "the output".into())])
+        {
             let found = secrets.iter().find(|secret| text.contains(*secret));
             assert_eq!(found, None, "in {}", place.display());
         }

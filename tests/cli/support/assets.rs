@@ -7,8 +7,7 @@ use serde_json::Value;
 
 use super::Machine;
 
-const EVERY_SCOPE: &str =
-    "org:write,org:delete,assets:write,assets:delete,consumables:write,consumables:delete,stocktakes:write";
+const EVERY_SCOPE: &str = "org:write,org:delete,assets:write,assets:delete,consumables:write,consumables:delete,stocktakes:write";
 
 pub struct AssetService {
     pub url: String,
@@ -20,24 +19,42 @@ pub struct AssetService {
 impl AssetService {
     /// Serves `assets.db`, and adds it to `machine` as `company`. `init` and `run` are flags for those commands.
     pub fn start(machine: &Machine, init: &str, run: &str) -> Self {
-        let password =
-            machine.data(&format!("server init --time-zone +08:00 {init}"))["password"].as_str().unwrap().to_owned();
+        let password = machine.data(&format!("server init --time-zone +08:00 {init}"))["password"]
+            .as_str()
+            .unwrap()
+            .to_owned();
         let mut service = Self::serve(machine, run);
         service.password = password;
-        machine.data(&format!("service add company --from assets --base-url {}", service.url));
+        machine.data(&format!(
+            "service add company --from assets --base-url {}",
+            service.url
+        ));
         service
     }
 
     /// Serves a database that is already there.
     pub fn serve(machine: &Machine, run: &str) -> Self {
         let mut process = machine
-            .command(&format!("server run --listen 127.0.0.1:0 --poll-seconds 1 {run}"))
+            .command(&format!(
+                "server run --listen 127.0.0.1:0 --poll-seconds 1 {run}"
+            ))
             .stderr(std::process::Stdio::null())
             .spawn()
             .unwrap();
-        let announcement = BufReader::new(process.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
-        let url = serde_json::from_str::<Value>(&announcement).unwrap()["data"]["url"].as_str().unwrap().to_owned();
-        Self { url, password: String::new(), process }
+        let announcement = BufReader::new(process.stdout.as_mut().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap();
+        let url = serde_json::from_str::<Value>(&announcement).unwrap()["data"]["url"]
+            .as_str()
+            .unwrap()
+            .to_owned();
+        Self {
+            url,
+            password: String::new(),
+            process,
+        }
     }
 
     /// The service, with `machine` logged in as an app that may do anything.
@@ -45,7 +62,9 @@ impl AssetService {
         let service = Self::start(machine, init, "");
         let secret = machine.data("server apps create robot --role admin")["app_secret"].take();
         let login = format!("auth login --app-id robot --app-secret-stdin --scope {EVERY_SCOPE}");
-        machine.run_with_input(&login, secret.as_str().unwrap()).envelope();
+        machine
+            .run_with_input(&login, secret.as_str().unwrap())
+            .envelope();
         service
     }
 }

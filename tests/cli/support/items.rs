@@ -8,7 +8,8 @@ pub fn shop_paths() -> Value {
     let properties = json!({"name": {"type": "string"}, "size": {"type": "integer"}, "password": {"type": "string"}});
     let body = json!({"content": {"application/json": {"schema": {"type": "object", "properties": properties}}}});
     let id = json!([{"name": "id", "in": "path", "required": true, "schema": {"type": "string"}}]);
-    let paging = ["page", "page_size"].map(|name| json!({"name": name, "in": "query", "schema": {"type": "integer"}}));
+    let paging = ["page", "page_size"]
+        .map(|name| json!({"name": name, "in": "query", "schema": {"type": "integer"}}));
     json!({
         "/items": {"get": {"parameters": paging}, "post": {"requestBody": body}},
         "/items/{id}": {"parameters": id, "get": {}, "patch": {"requestBody": body}, "delete": {}},
@@ -21,7 +22,10 @@ pub fn shop(script: impl Fn(&Seen) -> Reply + Send + Sync + 'static) -> (Machine
 }
 
 /// `more` is added at the top of the description.
-pub fn shop_with(more: Value, script: impl Fn(&Seen) -> Reply + Send + Sync + 'static) -> (Machine, Scripted) {
+pub fn shop_with(
+    more: Value,
+    script: impl Fn(&Seen) -> Reply + Send + Sync + 'static,
+) -> (Machine, Scripted) {
     let (machine, server) = (Machine::new(), Scripted::start(script));
     machine.add("shop", &server.url, shop_paths(), more);
     (machine, server)
@@ -30,8 +34,11 @@ pub fn shop_with(more: Value, script: impl Fn(&Seen) -> Reply + Send + Sync + 's
 /// The page that `seen` asks for, of rows with IDs from 1 to `total`.
 pub fn page_of(seen: &Seen, total: usize) -> Reply {
     let size = seen.count("page_size").unwrap_or(10);
-    let rows: Vec<_> =
-        (1..=total).skip((seen.count("page").unwrap_or(1) - 1) * size).take(size).map(|id| json!({"id": id})).collect();
+    let rows: Vec<_> = (1..=total)
+        .skip((seen.count("page").unwrap_or(1) - 1) * size)
+        .take(size)
+        .map(|id| json!({"id": id}))
+        .collect();
     Reply::ok(json!({"total": total, "items": rows}))
 }
 
@@ -49,7 +56,11 @@ pub fn shop_holding_page(more: Value, total: usize, page: usize) -> (Machine, Sc
 }
 
 pub fn ids(rows: &Value) -> Vec<usize> {
-    rows.as_array().unwrap().iter().map(|row| row["id"].as_u64().unwrap() as usize).collect()
+    rows.as_array()
+        .unwrap()
+        .iter()
+        .map(|row| row["id"].as_u64().unwrap() as usize)
+        .collect()
 }
 
 /// Holds scripted replies back until a test lets them go.
@@ -58,7 +69,12 @@ pub struct Latch(std::sync::Arc<(std::sync::Mutex<bool>, std::sync::Condvar)>);
 
 impl Latch {
     pub fn wait(&self) {
-        drop(self.0.1.wait_while(self.0.0.lock().unwrap(), |open| !*open).unwrap());
+        drop(
+            self.0
+                .1
+                .wait_while(self.0.0.lock().unwrap(), |open| !*open)
+                .unwrap(),
+        );
     }
 
     pub fn open(&self) {

@@ -41,7 +41,12 @@ impl Machine {
             ("PATH", std::env::var("PATH").unwrap()),
             ("YUAN_NO_UPDATE_NOTIFIER", "1".into()),
         ];
-        Self { environment: variables.map(|(name, value)| (name.to_owned(), value)).into(), folder }
+        Self {
+            environment: variables
+                .map(|(name, value)| (name.to_owned(), value))
+                .into(),
+            folder,
+        }
     }
 
     /// The same machine, from a shell with one more variable. An empty value unsets it.
@@ -72,8 +77,14 @@ impl Machine {
     /// Any program, in this machine's environment and working folder.
     pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.env_clear().envs(&self.environment).current_dir(self.path(""));
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .env_clear()
+            .envs(&self.environment)
+            .current_dir(self.path(""));
+        command
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         command
     }
 
@@ -90,7 +101,12 @@ impl Machine {
 
     pub fn run_with_input(&self, line: &str, input: impl AsRef<[u8]>) -> Ran {
         let mut child = self.command(line).stdin(Stdio::piped()).spawn().unwrap();
-        child.stdin.take().unwrap().write_all(input.as_ref()).unwrap();
+        child
+            .stdin
+            .take()
+            .unwrap()
+            .write_all(input.as_ref())
+            .unwrap();
         child.wait_with_output().unwrap().into()
     }
 
@@ -103,11 +119,15 @@ impl Machine {
     /// Adds a service at `url` whose description has these `paths`, and whatever `more` adds at its top.
     #[track_caller]
     pub fn add(&self, name: &str, url: &str, paths: Value, more: Value) {
-        let mut document =
-            serde_json::json!({"openapi": "3.0.3", "info": {"title": name, "version": "1"}, "paths": paths});
-        more.as_object().into_iter().flatten().for_each(|(key, value)| document[key] = value.clone());
+        let mut document = serde_json::json!({"openapi": "3.0.3", "info": {"title": name, "version": "1"}, "paths": paths});
+        more.as_object()
+            .into_iter()
+            .flatten()
+            .for_each(|(key, value)| document[key] = value.clone());
         self.write(&format!("{name}.json"), document.to_string());
-        self.data(&format!("service add {name} --spec {name}.json --base-url {url}"));
+        self.data(&format!(
+            "service add {name} --spec {name}.json --base-url {url}"
+        ));
     }
 
     /// Starts the daemon if there is none, and gives its process id.
@@ -121,8 +141,14 @@ impl Machine {
     /// Tests signal this ID. Under an emulator the one that yuan reports may be that of some other process here.
     fn running_daemon(&self) -> Option<i32> {
         let pid = self.data("daemon status")["pid"].as_i64()?;
-        let listed = Command::new("ps").args(["-o", "args=", "-p", &pid.to_string()]).output().unwrap().stdout;
-        String::from_utf8_lossy(&listed).contains("daemon run").then_some(pid as i32)
+        let listed = Command::new("ps")
+            .args(["-o", "args=", "-p", &pid.to_string()])
+            .output()
+            .unwrap()
+            .stdout;
+        String::from_utf8_lossy(&listed)
+            .contains("daemon run")
+            .then_some(pid as i32)
     }
 
     /// Ends this machine's daemon as a crash would.
@@ -138,14 +164,21 @@ impl Machine {
 
 impl Drop for Folder {
     fn drop(&mut self) {
-        let _ = Command::new(binary()).args(["daemon", "stop"]).env("YUAN_HOME", self.0.path().join("yuan")).output();
+        let _ = Command::new(binary())
+            .args(["daemon", "stop"])
+            .env("YUAN_HOME", self.0.path().join("yuan"))
+            .output();
     }
 }
 
 impl From<Output> for Ran {
     fn from(output: Output) -> Self {
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self { code: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Self {
+            code: output.status.code().unwrap_or(-1),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 }
 
@@ -177,9 +210,19 @@ impl Ran {
         assert_eq!((self.code, self.stdout.as_str()), (code, ""), "{self:?}");
         let error = self.notes().pop().unwrap()["error"].take();
         assert_eq!(error["subtype"], subtype, "{error}");
-        let is_worded = |name: &str| error[name].as_str().is_some_and(|text| text.contains(' ') || !text.is_ascii());
-        assert!(["message", "hint", "suggestion"].into_iter().all(is_worded), "{error}");
-        assert!(self.stderr.lines().last().unwrap().chars().count() < 4000, "{error}");
+        let is_worded = |name: &str| {
+            error[name]
+                .as_str()
+                .is_some_and(|text| text.contains(' ') || !text.is_ascii())
+        };
+        assert!(
+            ["message", "hint", "suggestion"].into_iter().all(is_worded),
+            "{error}"
+        );
+        assert!(
+            self.stderr.lines().last().unwrap().chars().count() < 4000,
+            "{error}"
+        );
         error
     }
 }

@@ -43,11 +43,17 @@ impl Seen {
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {
-        self.headers.iter().find(|(own, _)| own == name).map(|(_, value)| value.as_str())
+        self.headers
+            .iter()
+            .find(|(own, _)| own == name)
+            .map(|(_, value)| value.as_str())
     }
 
     pub fn query(&self, name: &str) -> Option<String> {
-        self.url.query_pairs().find(|(own, _)| own == name).map(|(_, value)| value.into_owned())
+        self.url
+            .query_pairs()
+            .find(|(own, _)| own == name)
+            .map(|(_, value)| value.into_owned())
     }
 
     pub fn count(&self, name: &str) -> Option<usize> {
@@ -61,7 +67,11 @@ impl Seen {
 
 impl Reply {
     pub fn new(status: u16, media_type: &str, body: impl Into<Vec<u8>>) -> Self {
-        Self::Whole { status, headers: vec![("content-type".into(), media_type.into())], body: body.into() }
+        Self::Whole {
+            status,
+            headers: vec![("content-type".into(), media_type.into())],
+            body: body.into(),
+        }
     }
 
     pub fn json(status: u16, body: Value) -> Self {
@@ -90,13 +100,21 @@ impl Scripted {
         Self::on(TcpListener::bind("127.0.0.1:0").unwrap(), script)
     }
 
-    pub fn on(listener: TcpListener, script: impl Fn(&Seen) -> Reply + Send + Sync + 'static) -> Self {
-        let server = Self { url: format!("http://{}", listener.local_addr().unwrap()), seen: Arc::default() };
+    pub fn on(
+        listener: TcpListener,
+        script: impl Fn(&Seen) -> Reply + Send + Sync + 'static,
+    ) -> Self {
+        let server = Self {
+            url: format!("http://{}", listener.local_addr().unwrap()),
+            seen: Arc::default(),
+        };
         let shared = Arc::new((script, server.seen.clone(), server.url.clone()));
         std::thread::spawn(move || {
             for (connection, stream) in listener.incoming().flatten().enumerate() {
                 let shared = shared.clone();
-                std::thread::spawn(move || serve(stream, connection, &shared.0, &shared.1, &shared.2));
+                std::thread::spawn(move || {
+                    serve(stream, connection, &shared.0, &shared.1, &shared.2)
+                });
             }
         });
         server
@@ -116,15 +134,33 @@ fn serve(
 ) -> Option<()> {
     let mut reader = BufReader::new(stream.try_clone().ok()?);
     loop {
-        let mut lines = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty());
+        let mut lines = reader
+            .by_ref()
+            .lines()
+            .map_while(Result::ok)
+            .take_while(|line| !line.is_empty());
         let first = lines.next()?;
         let headers: Vec<_> = lines
-            .filter_map(|line| line.split_once(':').map(|(name, value)| (name.to_lowercase(), value.trim().to_owned())))
+            .filter_map(|line| {
+                line.split_once(':')
+                    .map(|(name, value)| (name.to_lowercase(), value.trim().to_owned()))
+            })
             .collect();
         let (method, target) = first.rsplit_once(' ')?.0.split_once(' ')?;
         let url = Url::parse(origin).ok()?.join(target).ok()?;
-        let mut seen = Seen { method: method.into(), url, headers, body: Vec::new(), connection, number: 0 };
-        seen.body = vec![0; seen.header("content-length").map_or(0, |length| length.parse().unwrap())];
+        let mut seen = Seen {
+            method: method.into(),
+            url,
+            headers,
+            body: Vec::new(),
+            connection,
+            number: 0,
+        };
+        seen.body = vec![
+            0;
+            seen.header("content-length")
+                .map_or(0, |length| length.parse().unwrap())
+        ];
         reader.read_exact(&mut seen.body).ok()?;
         {
             let mut log = log.lock().unwrap();
@@ -136,9 +172,19 @@ fn serve(
                 write(&mut stream);
                 return None;
             }
-            Reply::Whole { status, headers, body } => {
-                let headers: String = headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
-                let head = format!("HTTP/1.1 {status} Scripted\r\n{headers}content-length: {}\r\n\r\n", body.len());
+            Reply::Whole {
+                status,
+                headers,
+                body,
+            } => {
+                let headers: String = headers
+                    .iter()
+                    .map(|(name, value)| format!("{name}: {value}\r\n"))
+                    .collect();
+                let head = format!(
+                    "HTTP/1.1 {status} Scripted\r\n{headers}content-length: {}\r\n\r\n",
+                    body.len()
+                );
                 stream.write_all(&[head.as_bytes(), &body].concat()).ok()?;
             }
         }

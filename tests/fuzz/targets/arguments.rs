@@ -42,25 +42,49 @@ fuzz_target!(
 fn check_line(words: &[&str]) {
     let (code, [out, err]) = yuan(&[&["shop"], words].concat());
     assert_ne!(code, 7, "{err}");
-    assert_eq!([&out, &err].map(|text| unsafe_text::find(text)), [None; 2], "{out:?} {err:?}");
+    assert_eq!(
+        [&out, &err].map(|text| unsafe_text::find(text)),
+        [None; 2],
+        "{out:?} {err:?}"
+    );
     if code != 0 {
         let envelope: Value = serde_json::from_str(err.lines().last().unwrap()).unwrap();
-        assert!(envelope["ok"] == false && envelope["error"]["message"].is_string(), "{err}");
+        assert!(
+            envelope["ok"] == false && envelope["error"]["message"].is_string(),
+            "{err}"
+        );
     }
     for request in SERVICE.take_requests() {
         let segments = segments(&request);
-        let (method, group) =
-            match (request.method().as_str(), &*segments.iter().map(String::as_str).collect::<Vec<_>>()) {
-                (method, ["v1", group @ ("items" | "forms")]) => (method, *group),
-                (method, ["v1", group @ ("items" | "maps" | "labels"), _, "end"]) => (method, *group),
-                (method, ["v1", "trees", _, .., "end"]) => (method, "trees"),
-                other => panic!("no such route: {other:?}"),
-            };
-        let is_named = |name: &str| words.iter().any(|word| word.to_lowercase().contains(name.trim_end_matches('s')));
-        assert!(is_named(group) && (method == "GET" || is_named("create")), "{method} {group}");
-        let mut parts = segments.iter().flat_map(|segment| segment.split(['/', '\\']));
-        assert!(!segments.contains(&String::new()) && !parts.any(|part| part == "." || part == ".."), "{segments:?}");
-        assert!(!request.headers().contains_key("host") && !request.headers().contains_key("authorization"));
+        let (method, group) = match (
+            request.method().as_str(),
+            &*segments.iter().map(String::as_str).collect::<Vec<_>>(),
+        ) {
+            (method, ["v1", group @ ("items" | "forms")]) => (method, *group),
+            (method, ["v1", group @ ("items" | "maps" | "labels"), _, "end"]) => (method, *group),
+            (method, ["v1", "trees", _, .., "end"]) => (method, "trees"),
+            other => panic!("no such route: {other:?}"),
+        };
+        let is_named = |name: &str| {
+            words
+                .iter()
+                .any(|word| word.to_lowercase().contains(name.trim_end_matches('s')))
+        };
+        assert!(
+            is_named(group) && (method == "GET" || is_named("create")),
+            "{method} {group}"
+        );
+        let mut parts = segments
+            .iter()
+            .flat_map(|segment| segment.split(['/', '\\']));
+        assert!(
+            !segments.contains(&String::new()) && !parts.any(|part| part == "." || part == ".."),
+            "{segments:?}"
+        );
+        assert!(
+            !request.headers().contains_key("host")
+                && !request.headers().contains_key("authorization")
+        );
         if let Content::Whole(body) = request.body()
             && (method, group) == ("POST", "items")
             && !body.is_empty()
@@ -74,13 +98,24 @@ fn check_line(words: &[&str]) {
 
 /// A value is refused, or arrives exactly as it was typed.
 fn check_value(value: &str) {
-    let (code, [_, err]) = yuan(&["shop", "items", "get", &format!("--note={value}"), "--", value]);
+    let (code, [_, err]) = yuan(&[
+        "shop",
+        "items",
+        "get",
+        &format!("--note={value}"),
+        "--",
+        value,
+    ]);
     match (code, SERVICE.take_requests().as_slice()) {
-        (2, []) => assert!(!value.chars().all(char::is_alphanumeric) || value.is_empty(), "{err}"),
+        (2, []) => assert!(
+            !value.chars().all(char::is_alphanumeric) || value.is_empty(),
+            "{err}"
+        ),
         (0, [request]) => {
             assert_eq!(unsafe_text::find(value), None);
             assert_eq!(segments(request), ["v1", "items", value, "end"]);
-            let query: Vec<_> = url::form_urlencoded::parse(request.uri().query().unwrap().as_bytes()).collect();
+            let query: Vec<_> =
+                url::form_urlencoded::parse(request.uri().query().unwrap().as_bytes()).collect();
             assert_eq!(query, [("note".into(), value.into())]);
         }
         _ => panic!("exit {code}: {err}"),
@@ -88,15 +123,27 @@ fn check_value(value: &str) {
 }
 
 fn segments(request: &http::Request<Content>) -> Vec<String> {
-    request.uri().path()[1..].split('/').map(|it| percent_decode_str(it).decode_utf8().unwrap().into()).collect()
+    request.uri().path()[1..]
+        .split('/')
+        .map(|it| percent_decode_str(it).decode_utf8().unwrap().into())
+        .collect()
 }
 
 /// The exit code, standard output and standard error.
 fn yuan(words: &[&str]) -> (u8, [String; 2]) {
-    let reply = http::Response::builder().header("content-type", "application/json").body(REPLY.into());
+    let reply = http::Response::builder()
+        .header("content-type", "application/json")
+        .body(REPLY.into());
     *SERVICE.replies.lock().unwrap() = [reply.unwrap()].into();
     let wiring = Wiring {
-        build: Build { version: "0.0.0", commit: "", date: "", id: "", update_url: None, update_key: None },
+        build: Build {
+            version: "0.0.0",
+            commit: "",
+            date: "",
+            id: "",
+            update_url: None,
+            update_key: None,
+        },
         preset: &[],
         link: |place| Box::new(Direct(SERVICE.engine(place.home))),
         prepare_launch: |_| unreachable!(),
@@ -109,8 +156,16 @@ fn yuan(words: &[&str]) -> (u8, [String; 2]) {
     let streams = [Captured::default(), Captured::default()];
     let home = Home::locate(Some(yuan_fuzz::scratch().into()));
     let argv = words.iter().map(ToString::to_string).collect();
-    let code = yuan_client::invoke_in(wiring, home, argv, streams.clone().map(|stream| Box::new(stream) as _));
-    (code, streams.map(|stream| String::from_utf8(stream.0.take()).unwrap()))
+    let code = yuan_client::invoke_in(
+        wiring,
+        home,
+        argv,
+        streams.clone().map(|stream| Box::new(stream) as _),
+    );
+    (
+        code,
+        streams.map(|stream| String::from_utf8(stream.0.take()).unwrap()),
+    )
 }
 
 #[derive(Clone, Default)]

@@ -25,13 +25,22 @@ fn is_never_shown(c: char) -> bool {
 fn check_text(text: &str) {
     let mut removed = 0;
     let clean = strip(text, &mut removed);
-    assert!(find(&clean).is_none() && !clean.contains(is_never_shown), "{clean:?}");
+    assert!(
+        find(&clean).is_none() && !clean.contains(is_never_shown),
+        "{clean:?}"
+    );
     assert_eq!(strip(&clean, &mut 0), clean);
     assert_eq!([removed == 0, find(text).is_none()], [clean == text; 2]);
     let mut rest = text.chars();
-    assert!(clean.chars().all(|kept| rest.any(|c| c == kept)), "something was added or moved");
+    assert!(
+        clean.chars().all(|kept| rest.any(|c| c == kept)),
+        "something was added or moved"
+    );
     let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).count();
-    assert!(text.contains('\x1B') || letters(text) == letters(&clean), "a letter was lost");
+    assert!(
+        text.contains('\x1B') || letters(text) == letters(&clean),
+        "a letter was lost"
+    );
     assert!(removed == 0 || json_needs_a_look(json!(text).to_string().as_bytes()));
 }
 
@@ -48,7 +57,11 @@ fn check_json(json: &str) {
 
     let value: Value = serde_json::from_slice(&line).unwrap();
     // Only half a surrogate pair keeps the original from being parsed.
-    assert!(serde_json::from_str::<Value>(json).ok().is_none_or(|original| original == value));
+    assert!(
+        serde_json::from_str::<Value>(json)
+            .ok()
+            .is_none_or(|original| original == value)
+    );
     let (mut clean, mut removed) = (value.clone(), 0);
     strip_value(&mut clean, &mut removed);
     assert_eq!(removed == 0, clean == value);
@@ -62,12 +75,18 @@ fn assert_cleaned(before: &Value, after: &Value) {
         (Value::String(before), Value::String(after)) => assert_eq!(strip(before, &mut 0), *after),
         (Value::Array(before), Value::Array(after)) => {
             assert_eq!(before.len(), after.len());
-            before.iter().zip(after).for_each(|(before, after)| assert_cleaned(before, after));
+            before
+                .iter()
+                .zip(after)
+                .for_each(|(before, after)| assert_cleaned(before, after));
         }
         (Value::Object(before), Value::Object(after)) => {
             assert_eq!(before.len(), after.len());
             for ((old_key, before), (key, after)) in before.iter().zip(after) {
-                assert!(find(key).is_none() && (key == old_key || find(old_key).is_some()), "{key:?}");
+                assert!(
+                    find(key).is_none() && (key == old_key || find(old_key).is_some()),
+                    "{key:?}"
+                );
                 assert_cleaned(before, after);
             }
         }

@@ -9,11 +9,16 @@ use yuan_shared::{Error, Result, Subtype, msg};
 use crate::service::BASE;
 
 pub fn compile(document: &[u8], overlay: Option<&[u8]>, previous: Option<&Index>) -> Result<Index> {
-    let source =
-        |name, bytes: &[u8]| Source { location: format!("{BASE}/{name}").parse().unwrap(), bytes: bytes.into() };
+    let source = |name, bytes: &[u8]| Source {
+        location: format!("{BASE}/{name}").parse().unwrap(),
+        bytes: bytes.into(),
+    };
     let bytes = yuan_catalog::compile(Sources {
         document: source("openapi.yaml", document),
-        overlays: overlay.iter().map(|overlay| source("overlay.yaml", overlay)).collect(),
+        overlays: overlay
+            .iter()
+            .map(|overlay| source("overlay.yaml", overlay))
+            .collect(),
         read: &mut |_| Err(Error::new(Subtype::InvalidFile, msg!("file.unreadable"))),
         previous,
         base_url: None,
@@ -23,22 +28,42 @@ pub fn compile(document: &[u8], overlay: Option<&[u8]>, previous: Option<&Index>
 
 /// The sources are refused, or give an index that reads back whole and that compiling again leaves as it is.
 pub fn check(document: &[u8], overlay: Option<&[u8]>) -> Option<Index> {
-    let index = compile(document, overlay, None).inspect_err(crate::assert_refusal).ok()?;
+    let index = compile(document, overlay, None)
+        .inspect_err(crate::assert_refusal)
+        .ok()?;
     let listings = index.listings().unwrap();
     assert_eq!(listings.len(), index.about().unwrap().commands);
     for listing in listings {
-        let typed: Vec<_> = listing.command.iter().chain(&listing.example).map(String::as_str).collect();
-        let named = Resolution::Command { id: listing.id, used: listing.command.len(), implied_list: false };
+        let typed: Vec<_> = listing
+            .command
+            .iter()
+            .chain(&listing.example)
+            .map(String::as_str)
+            .collect();
+        let named = Resolution::Command {
+            id: listing.id,
+            used: listing.command.len(),
+            implied_list: false,
+        };
         assert_eq!(index.resolve(&typed).unwrap(), named, "{typed:?}");
         let operation = index.operation(listing.id).unwrap();
-        assert_eq!(index.manual(listing.id).unwrap().inputs.len(), operation.inputs.len());
+        assert_eq!(
+            index.manual(listing.id).unwrap().inputs.len(),
+            operation.inputs.len()
+        );
         assert_can_be_typed(&operation);
         index.route(&listing.method, &listing.path).unwrap();
     }
     index.conventions().unwrap();
     index.recipes().unwrap();
     index.children(&[]).unwrap();
-    assert!(index.search("list orders", 3).unwrap().iter().all(|hit| hit.score.is_finite()));
+    assert!(
+        index
+            .search("list orders", 3)
+            .unwrap()
+            .iter()
+            .all(|hit| hit.score.is_finite())
+    );
     let changes = diff(&index, &compile(document, overlay, Some(&index)).unwrap()).unwrap();
     assert!(changes.is_empty(), "{changes:?}");
     Some(index)
@@ -49,8 +74,17 @@ fn assert_can_be_typed(operation: &Operation) {
     for input in &operation.inputs {
         let flag = input.flag.as_str();
         assert!(flags.insert(flag), "--{flag} twice");
-        assert!(!flag.is_empty() && !flag.starts_with('-') && !flag.contains(['=', ' ']), "{input:?}");
-        assert!(flag.starts_with("param-") || !is_reserved(flag), "{input:?}");
-        assert!(input.place != Place::Path || operation.path.contains(&format!("{{{}}}", input.name)), "{input:?}");
+        assert!(
+            !flag.is_empty() && !flag.starts_with('-') && !flag.contains(['=', ' ']),
+            "{input:?}"
+        );
+        assert!(
+            flag.starts_with("param-") || !is_reserved(flag),
+            "{input:?}"
+        );
+        assert!(
+            input.place != Place::Path || operation.path.contains(&format!("{{{}}}", input.name)),
+            "{input:?}"
+        );
     }
 }

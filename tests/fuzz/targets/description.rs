@@ -13,5 +13,11 @@ fuzz_target!(|document: &[u8]| {
 });
 
 fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
-    tree::mutate(data, size, max_size, seed, include_str!("../words/description.txt"))
+    tree::mutate(
+        data,
+        size,
+        max_size,
+        seed,
+        include_str!("../words/description.txt"),
+    )
 });

@@ -12,7 +12,11 @@ use yuan_shared::{Error, ErrorType};
 
 /// Bad input is the caller's to fix, and never a fault of yuan's.
 pub fn assert_refusal(error: &Error) {
-    assert_eq!(error.subtype.error_type(), ErrorType::Validation, "{error:?}");
+    assert_eq!(
+        error.subtype.error_type(),
+        ErrorType::Validation,
+        "{error:?}"
+    );
 }
 
 /// A folder of this process's own. `tests/fuzz/run` removes it, since libFuzzer exits without dropping anything.

@@ -9,8 +9,15 @@ use yuan_fuzz::{compiled, tree};
 
 /// As JSON, which is quicker to read.
 static DOCUMENT: LazyLock<String> = LazyLock::new(|| {
-    let first_example = include_str!("../../../docs/overlays.md").split("```yaml").nth(1).unwrap().split("```").next();
-    yuan_catalog::parse_document("", first_example.unwrap().as_bytes()).unwrap().to_string()
+    let first_example = include_str!("../../../docs/overlays.md")
+        .split("```yaml")
+        .nth(1)
+        .unwrap()
+        .split("```")
+        .next();
+    yuan_catalog::parse_document("", first_example.unwrap().as_bytes())
+        .unwrap()
+        .to_string()
 });
 
 fuzz_target!(|overlay: &[u8]| {
@@ -18,5 +25,11 @@ fuzz_target!(|overlay: &[u8]| {
 });
 
 fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
-    tree::mutate(data, size, max_size, seed, include_str!("../words/description.txt"))
+    tree::mutate(
+        data,
+        size,
+        max_size,
+        seed,
+        include_str!("../words/description.txt"),
+    )
 });

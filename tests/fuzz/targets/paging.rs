@@ -24,7 +24,8 @@ use yuan_shared::{Home, Subtype, json_text};
 /// Others could ask for a wait.
 const HEADERS: [&str; 3] = ["link", "x-total-count", "x-next-cursor"];
 
-static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Builder::new_current_thread().enable_time().build().unwrap());
+static RUNTIME: LazyLock<Runtime> =
+    LazyLock::new(|| Builder::new_current_thread().enable_time().build().unwrap());
 
 #[derive(Deserialize)]
 struct Case<'a> {
@@ -46,23 +47,60 @@ fuzz_target!(|bytes: &[u8]| {
 });
 
 fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
-    tree::mutate(data, size, max_size, seed, include_str!("../words/paging.txt"))
+    tree::mutate(
+        data,
+        size,
+        max_size,
+        seed,
+        include_str!("../words/paging.txt"),
+    )
 });
 
 fn can_be_typed(pages: &Pages) -> bool {
-    [pages.page, pages.size, pages.limit].iter().flatten().all(|number| (1..=u32::MAX.into()).contains(number))
+    [pages.page, pages.size, pages.limit]
+        .iter()
+        .flatten()
+        .all(|number| (1..=u32::MAX.into()).contains(number))
 }
 
 fn operation(get: &Value) -> Option<Operation> {
     let document = json!({"openapi": "3.1.0", "paths": {"/items": {"get": get}}}).to_string();
-    let index = compiled::compile(document.as_bytes(), None, None).inspect_err(yuan_fuzz::assert_refusal).ok()?;
-    let Operation { method, path, paging, reply, .. } = index.operation(index.listings().unwrap().first()?.id).unwrap();
-    if let Some(inferred) = paging.as_ref().filter(|_| get.get("x-yuan-paging").is_none()) {
+    let index = compiled::compile(document.as_bytes(), None, None)
+        .inspect_err(yuan_fuzz::assert_refusal)
+        .ok()?;
+    let Operation {
+        method,
+        path,
+        paging,
+        reply,
+        ..
+    } = index
+        .operation(index.listings().unwrap().first()?.id)
+        .unwrap();
+    if let Some(inferred) = paging
+        .as_ref()
+        .filter(|_| get.get("x-yuan-paging").is_none())
+    {
         assert_ne!(inferred.param, inferred.size_param);
-        assert!(inferred.max_size.is_none_or(|most| most > 0 && Some(most) >= inferred.default_size), "{inferred:?}");
+        assert!(
+            inferred
+                .max_size
+                .is_none_or(|most| most > 0 && Some(most) >= inferred.default_size),
+            "{inferred:?}"
+        );
     }
-    let reply = Reply { html_escaped: false, ..reply };
-    Some(Operation { method, path, paging, reply, risk: Risk::Read, ..Operation::default() })
+    let reply = Reply {
+        html_escaped: false,
+        ..reply
+    };
+    Some(Operation {
+        method,
+        path,
+        paging,
+        reply,
+        risk: Risk::Read,
+        ..Operation::default()
+    })
 }
 
 fn body<'a>(reply: &BTreeMap<String, &'a RawValue>) -> &'a str {
@@ -73,10 +111,15 @@ fn check(case: &Case, operation: Operation) {
     let service = Scripted::default();
     for reply in &case.replies {
         let mut response = http::Response::builder().header("content-type", "application/json");
-        for (name, value) in reply.iter().filter(|(name, _)| HEADERS.contains(&name.as_str())) {
+        for (name, value) in reply
+            .iter()
+            .filter(|(name, _)| HEADERS.contains(&name.as_str()))
+        {
             response = response.header(name, value.get().trim_matches('"'));
         }
-        let Ok(response) = response.body(body(reply).to_owned().into()) else { return };
+        let Ok(response) = response.body(body(reply).to_owned().into()) else {
+            return;
+        };
         service.replies.lock().unwrap().push_back(response);
     }
     let mut rows = Vec::<Value>::new();
@@ -87,9 +130,14 @@ fn check(case: &Case, operation: Operation) {
         match event {
             Event::Data(Data::Rows, lines) => {
                 is_list = true;
-                rows.extend(json_text::lines(&lines).map(|row| serde_json::from_slice::<Value>(row).unwrap()));
+                rows.extend(
+                    json_text::lines(&lines)
+                        .map(|row| serde_json::from_slice::<Value>(row).unwrap()),
+                );
             }
-            Event::Data(Data::Record, json) => drop(serde_json::from_slice::<Value>(&json).unwrap()),
+            Event::Data(Data::Record, json) => {
+                drop(serde_json::from_slice::<Value>(&json).unwrap())
+            }
             Event::Restart => rows.clear(),
             _ => {}
         }
@@ -101,29 +149,55 @@ fn check(case: &Case, operation: Operation) {
     }
 
     let served = case.replies.iter().take(service.take_requests().len());
-    let Ok(bodies) = served.map(|reply| serde_json::from_str(body(reply))).collect::<Result<Vec<Value>, _>>() else {
+    let Ok(bodies) = served
+        .map(|reply| serde_json::from_str(body(reply)))
+        .collect::<Result<Vec<Value>, _>>()
+    else {
         return;
     };
     let lists: Vec<_> = bodies.iter().flat_map(arrays).collect();
     let mut offered = lists.iter().copied().flatten();
-    assert!(rows.iter().all(|row| offered.any(|it| it == row)), "a row was invented, repeated or moved: {rows:?}");
-    let wants_all = case.pages == Pages { all: true, ..Pages::default() };
+    assert!(
+        rows.iter().all(|row| offered.any(|it| it == row)),
+        "a row was invented, repeated or moved: {rows:?}"
+    );
+    let wants_all = case.pages
+        == Pages {
+            all: true,
+            ..Pages::default()
+        };
     match bodies.as_slice() {
         [Value::Array(bare)] if wants_all && case.get.get("x-yuan-reply").is_none() => {
             assert!(rows == *bare || !is_list, "{rows:?}");
         }
-        [_] if wants_all => assert!(rows.is_empty() || lists.contains(&&rows), "not a whole array: {rows:?}"),
+        [_] if wants_all => assert!(
+            rows.is_empty() || lists.contains(&&rows),
+            "not a whole array: {rows:?}"
+        ),
         _ => {}
     }
 }
 
 fn read(service: &Scripted, operation: Operation, pages: Pages) -> Vec<Event> {
     let (base_url, conventions) = (BASE.parse().unwrap(), Default::default());
-    let shop = Service { name: "shop".into(), base_url, insecure_http: false, conventions };
-    let account = Account { service: shop, profile: "default".into(), token: None };
+    let shop = Service {
+        name: "shop".into(),
+        base_url,
+        insecure_http: false,
+        conventions,
+    };
+    let account = Account {
+        service: shop,
+        profile: "default".into(),
+        token: None,
+    };
     let mut call = Call::new(account, operation, Default::default());
     call.options.pages = pages;
-    let request = Request { caller: Default::default(), action: Action::Call(call.into()), attachments: Vec::new() };
+    let request = Request {
+        caller: Default::default(),
+        action: Action::Call(call.into()),
+        attachments: Vec::new(),
+    };
     let engine = service.engine(Home::locate(Some(yuan_fuzz::scratch().into())));
     RUNTIME.block_on(async { engine.submit(request).collect().await })
 }
@@ -131,7 +205,10 @@ fn read(service: &Scripted, operation: Operation, pages: Pages) -> Vec<Event> {
 /// Every array within a value.
 fn arrays(value: &Value) -> Vec<&Vec<Value>> {
     match value {
-        Value::Array(items) => [items].into_iter().chain(items.iter().flat_map(arrays)).collect(),
+        Value::Array(items) => [items]
+            .into_iter()
+            .chain(items.iter().flat_map(arrays))
+            .collect(),
         Value::Object(members) => members.values().flat_map(arrays).collect(),
         _ => Vec::new(),
     }

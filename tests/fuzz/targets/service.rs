@@ -32,11 +32,20 @@ impl Scripted {
 }
 
 impl Transport for Scripted {
-    fn send<'a>(&'a self, _: &'a Network, request: Request<Content>) -> BoxFuture<'a, Result<Response<Pieces>, Fault>> {
-        assert!(request.uri().to_string().starts_with(&format!("{ORIGIN}/")), "{}", request.uri());
+    fn send<'a>(
+        &'a self,
+        _: &'a Network,
+        request: Request<Content>,
+    ) -> BoxFuture<'a, Result<Response<Pieces>, Fault>> {
+        assert!(
+            request.uri().to_string().starts_with(&format!("{ORIGIN}/")),
+            "{}",
+            request.uri()
+        );
         self.requests.lock().unwrap().push(request);
         let reply = self.replies.lock().unwrap().pop_front();
-        let reply = reply.unwrap_or_else(|| Response::builder().status(404).body(Bytes::new()).unwrap());
+        let reply =
+            reply.unwrap_or_else(|| Response::builder().status(404).body(Bytes::new()).unwrap());
         ready(Ok(reply.map(|body| pieces(stream::iter([Ok(body)]))))).boxed()
     }
 }

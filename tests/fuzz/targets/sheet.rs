@@ -81,9 +81,19 @@ fn read(name: &str, content: &[u8]) -> Result<Vec<BatchRow>> {
         yuan_fuzz::assert_refusal(error);
         assert!(rows.is_empty(), "{error:?}");
     })?;
-    assert!(!rows.is_empty() && rows.is_sorted_by(|one, next| one.row < next.row), "{rows:?}");
+    assert!(
+        !rows.is_empty() && rows.is_sorted_by(|one, next| one.row < next.row),
+        "{rows:?}"
+    );
     for row in &rows {
-        assert_eq!(row.cells.len(), if name == "a.jsonl" { 1 } else { source.headings.len() });
+        assert_eq!(
+            row.cells.len(),
+            if name == "a.jsonl" {
+                1
+            } else {
+                source.headings.len()
+            }
+        );
         row.error.iter().for_each(yuan_fuzz::assert_refusal);
         // This is how a row reaches the engine.
         serde_json::from_str::<BatchRow>(&serde_json::to_string(row).unwrap()).unwrap();
@@ -96,7 +106,10 @@ fn workbook(parts: &[u8], damage: &[u8]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, part) in PARTS.iter().zip(parts.split(|byte| *byte == b'\n')) {
         archive
-            .start_file(name, SimpleFileOptions::DEFAULT.compression_method(zip::CompressionMethod::Stored))
+            .start_file(
+                name,
+                SimpleFileOptions::DEFAULT.compression_method(zip::CompressionMethod::Stored),
+            )
             .unwrap();
         archive.write_all(part).unwrap();
     }
@@ -110,14 +123,26 @@ fn workbook(parts: &[u8], damage: &[u8]) -> Vec<u8> {
 
 fn round_trip(texts: &str) {
     // A blank cell sets nothing, and a NUL is taken for a wrong encoding.
-    let texts = texts.split('\n').filter(|text| !text.trim().is_empty() && !text.contains('\0'));
+    let texts = texts
+        .split('\n')
+        .filter(|text| !text.trim().is_empty() && !text.contains('\0'));
     let record = |text: &str| json!({"code": "A1", "name": text.replace("\\n", "\n."), "extra": {"a": text}});
     let records: Vec<_> = texts.map(record).collect();
     let lines: String = records.iter().map(|record| format!("{record}\n")).collect();
     let mut csv = Vec::new();
     yuan_sheets::write_csv(&|| Box::new(lines.as_bytes()), true, &mut csv).unwrap();
     for (name, content) in [("a.csv", csv.as_slice()), ("a.jsonl", lines.as_bytes())] {
-        let rows = if records.is_empty() { Vec::new() } else { read(name, content).unwrap() };
-        assert_eq!(rows.iter().map(|row| json!(row.values)).collect::<Vec<Value>>(), records, "{name}");
+        let rows = if records.is_empty() {
+            Vec::new()
+        } else {
+            read(name, content).unwrap()
+        };
+        assert_eq!(
+            rows.iter()
+                .map(|row| json!(row.values))
+                .collect::<Vec<Value>>(),
+            records,
+            "{name}"
+        );
     }
 }

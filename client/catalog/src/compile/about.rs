@@ -12,12 +12,23 @@ use crate::model::{About, Recipe, RecipeStep, Skipped, Text};
 use crate::naming::template::{self, Piece};
 use crate::prose::plain;
 
-pub fn about(document: &Document, operations: usize, commands: usize, skipped: Vec<Skipped>) -> About {
+pub fn about(
+    document: &Document,
+    operations: usize,
+    commands: usize,
+    skipped: Vec<Skipped>,
+) -> About {
     let info = &document.root["info"];
     let declared = declared_server(document);
     About {
-        title: Text { en: plain(text(info, "title"), 100), zh: info["x-yuan-zh"].as_str().map(|zh| plain(zh, 100)) },
-        version: info.get("version").map(|version| plain(&plain_text(version), 60)).unwrap_or_default(),
+        title: Text {
+            en: plain(text(info, "title"), 100),
+            zh: info["x-yuan-zh"].as_str().map(|zh| plain(zh, 100)),
+        },
+        version: info
+            .get("version")
+            .map(|version| plain(&plain_text(version), 60))
+            .unwrap_or_default(),
         description: plain(text(info, "description"), 600),
         server: absolute(&declared, &document.source.location),
         server_path: Some(declared.trim_end_matches('/').to_owned())
@@ -36,7 +47,9 @@ pub fn own_server(document: &Document, site: Site, base_url: Option<&Url>) -> Op
     let parsed = |address: &str, base: &Url| Url::parse(&absolute(address, base)?).ok();
     let declared = declared_server(document);
     let common = parsed(&declared, &document.source.location);
-    let home = base_url.or(common.as_ref()).unwrap_or(&document.source.location);
+    let home = base_url
+        .or(common.as_ref())
+        .unwrap_or(&document.source.location);
     let found = parsed(&own, common.as_ref().unwrap_or(home))?;
     match &common {
         _ if own == declared || common.as_ref() == Some(&found) => None,
@@ -62,7 +75,10 @@ fn declared_server(document: &Document) -> String {
     match text(root, "host") {
         "" => path,
         host if host.contains("://") => format!("{}{path}", host.trim_end_matches('/')),
-        host => format!("{}://{host}{path}", if plain_http { "http" } else { "https" }),
+        host => format!(
+            "{}://{host}{path}",
+            if plain_http { "http" } else { "https" }
+        ),
     }
 }
 
@@ -73,17 +89,27 @@ fn first_server(owner: &Value) -> Option<String> {
         Piece::Literal(literal) => literal.to_owned(),
         Piece::Parameter(name) => server["variables"][name]
             .get("default")
-            .map_or(format!("{{{name}}}"), |default| plain(&plain_text(default), 200)),
+            .map_or(format!("{{{name}}}"), |default| {
+                plain(&plain_text(default), 200)
+            }),
     };
-    Some(template::pieces(server["url"].as_str().filter(|url| url.len() < 2000)?).map(fill).collect())
+    Some(
+        template::pieces(server["url"].as_str().filter(|url| url.len() < 2000)?)
+            .map(fill)
+            .collect(),
+    )
 }
 
 fn absolute(address: &str, base: &Url) -> Option<String> {
-    let mut url =
-        base.join(address).ok().filter(|url| matches!(url.scheme(), "http" | "https") && !address.contains('{'))?;
+    let mut url = base
+        .join(address)
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https") && !address.contains('{'))?;
     url.set_query(None);
     url.set_fragment(None);
-    url.set_username("").and_then(|()| url.set_password(None)).ok()?;
+    url.set_username("")
+        .and_then(|()| url.set_password(None))
+        .ok()?;
     Some(url.as_str().trim_end_matches('/').to_owned())
 }
 
@@ -96,8 +122,16 @@ pub fn recipes(document: &Document) -> Result<Vec<Recipe>> {
         title_zh: Option<String>,
         steps: Vec<RecipeStep>,
     }
-    let declared: Vec<Declared> = document.extension(&document.root, "x-yuan-recipes")?.unwrap_or_default();
-    let recipe =
-        |it: Declared| Recipe { name: it.name, title: Text { en: it.title, zh: it.title_zh }, steps: it.steps };
+    let declared: Vec<Declared> = document
+        .extension(&document.root, "x-yuan-recipes")?
+        .unwrap_or_default();
+    let recipe = |it: Declared| Recipe {
+        name: it.name,
+        title: Text {
+            en: it.title,
+            zh: it.title_zh,
+        },
+        steps: it.steps,
+    };
     Ok(declared.into_iter().map(recipe).collect())
 }

@@ -31,22 +31,41 @@ pub fn payload<'a>(
     parameters: &[Parameter<'a>],
     slots: &mut Vec<Slot<'a>>,
 ) -> Result<Option<Payload<'a>>, Setback> {
-    let consumes = items(site.operation.get("consumes").unwrap_or(&document.root["consumes"]));
+    let consumes = items(
+        site.operation
+            .get("consumes")
+            .unwrap_or(&document.root["consumes"]),
+    );
     let consumes: Vec<_> = consumes.iter().take(32).filter_map(Value::as_str).collect();
-    if parameters.iter().any(|parameter| parameter.place == "formData") {
+    if parameters
+        .iter()
+        .any(|parameter| parameter.place == "formData")
+    {
         return Ok(Some(swagger_form(document, &consumes, slots)));
     }
-    let (declared, offers): (_, Vec<_>) = match parameters.iter().find(|parameter| parameter.place == "body") {
+    let (declared, offers): (_, Vec<_>) = match parameters
+        .iter()
+        .find(|parameter| parameter.place == "body")
+    {
         Some(Parameter { declared, .. }) => {
             let offer = |media_type| Offer {
                 media_type,
                 schema: document.schema(&declared["schema"]),
                 encodings: &Value::Null,
             };
-            (*declared, if consumes.is_empty() { vec![offer(JSON)] } else { consumes.into_iter().map(offer).collect() })
+            (
+                *declared,
+                if consumes.is_empty() {
+                    vec![offer(JSON)]
+                } else {
+                    consumes.into_iter().map(offer).collect()
+                },
+            )
         }
         None => {
-            let declared = document.follow(&site.operation["requestBody"]).map_err(Setback::Skip)?;
+            let declared = document
+                .follow(&site.operation["requestBody"])
+                .map_err(Setback::Skip)?;
             let offer = |(media_type, media): (&'a String, &'a Value)| Offer {
                 media_type,
                 schema: document.schema(&media["schema"]),
@@ -55,7 +74,9 @@ pub fn payload<'a>(
             (declared, members(&declared["content"]).map(offer).collect())
         }
     };
-    let Some(offer) = offers.into_iter().min_by_key(Offer::rank) else { return Ok(None) };
+    let Some(offer) = offers.into_iter().min_by_key(Offer::rank) else {
+        return Ok(None);
+    };
     let encoding = offer.encoding();
     let array = encoding == Encoding::Json && offer.schema.typing().list;
     let mut fields = offer.schema.fields();
@@ -77,24 +98,53 @@ pub fn payload<'a>(
         Encoding::Multipart => MULTIPART,
         _ => "application/octet-stream",
     };
-    let body = Body { media_type: media_type.to_owned(), encoding, required: declared["required"] == true, array };
-    Ok(Some(Payload { body, schema: offer.schema }))
+    let body = Body {
+        media_type: media_type.to_owned(),
+        encoding,
+        required: declared["required"] == true,
+        array,
+    };
+    Ok(Some(Payload {
+        body,
+        schema: offer.schema,
+    }))
 }
 
 /// In Swagger 2.0 a form's fields are parameters, so they are among the slots already.
 fn swagger_form<'a>(document: &'a Document, consumes: &[&str], slots: &[Slot]) -> Payload<'a> {
-    let fields = || slots.iter().map(|slot| &slot.input).filter(|input| input.place == Place::Body);
-    let multipart =
-        fields().any(|field| field.kind == Kind::File) || (consumes.contains(&MULTIPART) && !consumes.contains(&FORM));
-    let (media_type, encoding) = if multipart { (MULTIPART, Encoding::Multipart) } else { (FORM, Encoding::Form) };
-    let body =
-        Body { media_type: media_type.into(), encoding, required: fields().any(|field| field.required), array: false };
-    Payload { body, schema: document.schema(&Value::Null) }
+    let fields = || {
+        slots
+            .iter()
+            .map(|slot| &slot.input)
+            .filter(|input| input.place == Place::Body)
+    };
+    let multipart = fields().any(|field| field.kind == Kind::File)
+        || (consumes.contains(&MULTIPART) && !consumes.contains(&FORM));
+    let (media_type, encoding) = if multipart {
+        (MULTIPART, Encoding::Multipart)
+    } else {
+        (FORM, Encoding::Form)
+    };
+    let body = Body {
+        media_type: media_type.into(),
+        encoding,
+        required: fields().any(|field| field.required),
+        array: false,
+    };
+    Payload {
+        body,
+        schema: document.schema(&Value::Null),
+    }
 }
 
 /// A media type without its parameters.
 pub fn essence(media_type: &str) -> String {
-    media_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase()
+    media_type
+        .split(';')
+        .next()
+        .unwrap_or_default()
+        .trim()
+        .to_ascii_lowercase()
 }
 
 pub fn is_json(essence: &str) -> bool {
@@ -117,10 +167,11 @@ impl Offer<'_> {
     fn rank(&self) -> u8 {
         let essence = essence(self.media_type);
         let needs_file = || {
-            self.schema
-                .fields()
-                .values()
-                .any(|field| field.required && !field.schema.is("readOnly") && field.schema.typing().kind == Kind::File)
+            self.schema.fields().values().any(|field| {
+                field.required
+                    && !field.schema.is("readOnly")
+                    && field.schema.typing().kind == Kind::File
+            })
         };
         match self.encoding() {
             Encoding::Multipart if needs_file() => 0,

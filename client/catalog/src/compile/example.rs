@@ -20,13 +20,19 @@ pub fn example(slots: &[Slot], payload: Option<&Payload>, method: &str) -> Vec<S
         .map(|branch| branch.required())
         .unwrap_or_default();
     let needed = |input: &Input| {
-        let demanded = input.required || (input.place == Place::Body && of_first_branch.contains(input.name.as_str()));
+        let demanded = input.required
+            || (input.place == Place::Body && of_first_branch.contains(input.name.as_str()));
         !input.constant && (input.positional || (demanded && input.default.is_none()))
     };
     let mut shown: Vec<_> = slots.iter().filter(|slot| needed(&slot.input)).collect();
-    let fields = || slots.iter().filter(|slot| slot.input.place == Place::Body && !slot.input.constant);
+    let fields = || {
+        slots
+            .iter()
+            .filter(|slot| slot.input.place == Place::Body && !slot.input.constant)
+    };
     // A write that sends nothing shows nothing, so it gets its likeliest field.
-    let wants_field = payload.is_some_and(|payload| payload.body.required || among(method, "post put patch"));
+    let wants_field =
+        payload.is_some_and(|payload| payload.body.required || among(method, "post put patch"));
     if wants_field && !shown.iter().any(|slot| slot.input.place == Place::Body) {
         let acts = method == "post" && payload.is_some_and(|payload| payload.body.required);
         shown.extend(fields().min_by_key(|Slot { input, .. }| {
@@ -47,12 +53,18 @@ pub fn example(slots: &[Slot], payload: Option<&Payload>, method: &str) -> Vec<S
         let value = plain_text(&value_of(input, schema));
         match input.kind {
             _ if input.positional => words.push(value),
-            Kind::Boolean if !input.list && value == "true" => words.push(format!("--{}", input.flag)),
-            kind if kind == Kind::Boolean || value.starts_with('-') => words.push(format!("--{}={value}", input.flag)),
+            Kind::Boolean if !input.list && value == "true" => {
+                words.push(format!("--{}", input.flag))
+            }
+            kind if kind == Kind::Boolean || value.starts_with('-') => {
+                words.push(format!("--{}={value}", input.flag))
+            }
             _ => words.extend([format!("--{}", input.flag), value]),
         }
     }
-    if let Some(Payload { body, schema }) = payload.filter(|_| wants_field && fields().next().is_none()) {
+    if let Some(Payload { body, schema }) =
+        payload.filter(|_| wants_field && fields().next().is_none())
+    {
         let data = match body.encoding {
             Encoding::Raw => "CONTENT".into(),
             _ => Some(sample(schema, "value", DEEPEST_SAMPLE))
@@ -70,14 +82,19 @@ pub fn example(slots: &[Slot], payload: Option<&Payload>, method: &str) -> Vec<S
 /// One value of an input; for a list, one item.
 fn value_of(input: &Input, schema: &Schema) -> Value {
     let choices = || input.choices.iter().map(|choice| &choice.value);
-    if let Some(choice) = choices().find(|choice| is_plain(choice)).or(choices().next()) {
+    if let Some(choice) = choices()
+        .find(|choice| is_plain(choice))
+        .or(choices().next())
+    {
         return choice.clone();
     }
     let schema = if input.list { &schema.items() } else { schema };
     let name = input.flag.trim_start_matches("param-");
     match input.kind {
         _ if input.lookup.is_some() => json!(1),
-        Kind::Object => Some(sample(schema, &input.name, DEEPEST_SAMPLE)).filter(Value::is_object).unwrap_or(json!({})),
+        Kind::Object => Some(sample(schema, &input.name, DEEPEST_SAMPLE))
+            .filter(Value::is_object)
+            .unwrap_or(json!({})),
         kind if input.secret => invented(kind, schema, name),
         kind => scalar(kind, schema, name),
     }
@@ -87,7 +104,11 @@ fn value_of(input: &Input, schema: &Schema) -> Value {
 fn sample(schema: &Schema, name: &str, depth: usize) -> Value {
     let typing = schema.typing();
     if typing.list {
-        return if depth == 0 { json!([]) } else { json!([sample(&schema.items(), name, depth - 1)]) };
+        return if depth == 0 {
+            json!([])
+        } else {
+            json!([sample(&schema.items(), name, depth - 1)])
+        };
     }
     if let Some(choice) = typing.choices.into_iter().find(|choice| is_plain(choice)) {
         return choice.clone();
@@ -95,13 +116,27 @@ fn sample(schema: &Schema, name: &str, depth: usize) -> Value {
     if typing.kind != Kind::Object {
         return scalar(typing.kind, schema, name);
     }
-    let fields = if depth == 0 { Default::default() } else { schema.fields() };
-    let usable = || fields.iter().filter(|(name, field)| !field.schema.is("readOnly") && is_plain_text(name));
-    let mut chosen: Vec<_> = usable().filter(|(_, field)| field.required).take(MOST_SAMPLE_FIELDS).collect();
+    let fields = if depth == 0 {
+        Default::default()
+    } else {
+        schema.fields()
+    };
+    let usable = || {
+        fields
+            .iter()
+            .filter(|(name, field)| !field.schema.is("readOnly") && is_plain_text(name))
+    };
+    let mut chosen: Vec<_> = usable()
+        .filter(|(_, field)| field.required)
+        .take(MOST_SAMPLE_FIELDS)
+        .collect();
     if chosen.is_empty() {
         chosen.extend(usable().next());
     }
-    chosen.into_iter().map(|(name, field)| (*name, sample(&field.schema, name, depth - 1))).collect()
+    chosen
+        .into_iter()
+        .map(|(name, field)| (*name, sample(&field.schema, name, depth - 1)))
+        .collect()
 }
 
 /// The document's own example where it is of the right type and easy to type.
@@ -112,18 +147,28 @@ fn scalar(kind: Kind, schema: &Schema, name: &str) -> Value {
         Kind::String => value.is_string(),
         _ => false,
     };
-    let listed = schema.get("examples").and_then(|examples| items(examples).first());
+    let listed = schema
+        .get("examples")
+        .and_then(|examples| items(examples).first());
     let given = [schema.get("example"), listed, schema.get("default")]
         .into_iter()
         .flatten()
         .filter(fits)
         .find(|value| is_plain(value));
-    given.cloned().unwrap_or_else(|| invented(kind, schema, name))
+    given
+        .cloned()
+        .unwrap_or_else(|| invented(kind, schema, name))
 }
 
 fn invented(kind: Kind, schema: &Schema, name: &str) -> Value {
     match (kind, schema.text("format")) {
-        (Kind::Integer | Kind::Number, _) => json!(schema.get("minimum").and_then(Value::as_u64).unwrap_or(1).max(1)),
+        (Kind::Integer | Kind::Number, _) => json!(
+            schema
+                .get("minimum")
+                .and_then(Value::as_u64)
+                .unwrap_or(1)
+                .max(1)
+        ),
         (Kind::Boolean, _) => json!(true),
         (Kind::Date, _) => json!("2026-01-31"),
         (Kind::DateTime, _) => json!("2026-01-31T09:00:00Z"),
@@ -148,5 +193,7 @@ fn is_plain(value: &Value) -> bool {
 fn is_plain_text(text: &str) -> bool {
     text.len() <= 40
         && text.starts_with(char::is_alphanumeric)
-        && text.chars().all(|c| c.is_alphanumeric() || "-_.@ ".contains(c))
+        && text
+            .chars()
+            .all(|c| c.is_alphanumeric() || "-_.@ ".contains(c))
 }

@@ -53,16 +53,20 @@ const RESERVED_FLAGS: &[&str] = &[
 ];
 
 pub fn is_reserved(flag: &str) -> bool {
-    RESERVED_FLAGS
-        .iter()
-        .any(|reserved| reserved.strip_suffix('*').map_or(flag == *reserved, |start| flag.starts_with(start)))
+    RESERVED_FLAGS.iter().any(|reserved| {
+        reserved
+            .strip_suffix('*')
+            .map_or(flag == *reserved, |start| flag.starts_with(start))
+    })
 }
 
 /// An overlay's choice comes first, then the flag that an input had before, then the description's, then its name.
 pub fn assign(document: &Document, slots: &mut [Slot], former: Option<&Operation>) -> Result<()> {
     let former_inputs = former.map_or(&[][..], |former| &former.inputs);
-    let by_name: HashMap<_, _> =
-        former_inputs.iter().map(|it| ((it.place as u8, it.name.as_str()), &it.flag)).collect();
+    let by_name: HashMap<_, _> = former_inputs
+        .iter()
+        .map(|it| ((it.place as u8, it.name.as_str()), &it.flag))
+        .collect();
     let mut wishes = Vec::new();
     for (position, slot) in slots.iter().enumerate() {
         if let Some(declared) = slot.schema.get("x-yuan-flag") {
@@ -70,13 +74,24 @@ pub fn assign(document: &Document, slots: &mut [Slot], former: Option<&Operation
             if flag.is_empty() || flag != kebab(&flag) || is_reserved(&flag) {
                 return Err(document.fault(declared, msg!("catalog.invalid_flag", name = flag)));
             }
-            wishes.push((if document.overlays.gives_name(&flag) { 0 } else { 2 }, position, flag));
+            wishes.push((
+                if document.overlays.gives_name(&flag) {
+                    0
+                } else {
+                    2
+                },
+                position,
+                flag,
+            ));
         }
         // A path input is known by its position, whatever the document now calls it.
-        let in_path =
-            former_inputs.get(position).filter(|it| it.place == Place::Path && slot.input.place == Place::Path);
-        let had =
-            by_name.get(&(slot.input.place as u8, slot.input.name.as_str())).copied().or(in_path.map(|it| &it.flag));
+        let in_path = former_inputs
+            .get(position)
+            .filter(|it| it.place == Place::Path && slot.input.place == Place::Path);
+        let had = by_name
+            .get(&(slot.input.place as u8, slot.input.name.as_str()))
+            .copied()
+            .or(in_path.map(|it| &it.flag));
         wishes.extend(had.map(|flag| (1, position, flag.clone())));
         let natural = natural(&slot.input.name);
         wishes.push((if slot.input.constant { 4 } else { 3 }, position, natural));
@@ -90,18 +105,30 @@ pub fn assign(document: &Document, slots: &mut [Slot], former: Option<&Operation
         }
     }
     let mut numbers = 2..;
-    for input in slots.iter_mut().map(|slot| &mut slot.input).filter(|input| input.flag.is_empty()) {
+    for input in slots
+        .iter_mut()
+        .map(|slot| &mut slot.input)
+        .filter(|input| input.flag.is_empty())
+    {
         let placed = kebab(&format!("{:?}-{}", input.place, input.name));
-        let numbered = numbers.by_ref().map(|number: usize| format!("{placed}-{number}"));
-        input.flag =
-            std::iter::once(placed.clone()).chain(numbered).find(|flag| taken.insert(flag.clone())).unwrap_or_default();
+        let numbered = numbers
+            .by_ref()
+            .map(|number: usize| format!("{placed}-{number}"));
+        input.flag = std::iter::once(placed.clone())
+            .chain(numbered)
+            .find(|flag| taken.insert(flag.clone()))
+            .unwrap_or_default();
     }
     Ok(())
 }
 
 fn natural(name: &str) -> String {
     // In `created>` and `created<` the sign is all that tells them apart.
-    let spelled = name.replace("<=", "-lte").replace(">=", "-gte").replace('<', "-lt").replace('>', "-gt");
+    let spelled = name
+        .replace("<=", "-lte")
+        .replace(">=", "-gte")
+        .replace('<', "-lt")
+        .replace('>', "-gt");
     match kebab(&spelled) {
         flag if flag.is_empty() => "value".into(),
         flag if is_reserved(&flag) => format!("param-{flag}"),

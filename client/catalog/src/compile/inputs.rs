@@ -19,7 +19,8 @@ use crate::words::{among, squash};
 
 const HELP_LENGTH: usize = 120;
 /// Headers that yuan or HTTP itself sets.
-const MANAGED_HEADERS: &str = "accept contenttype authorization contentlength host transferencoding connection cookie";
+const MANAGED_HEADERS: &str =
+    "accept contenttype authorization contentlength host transferencoding connection cookie";
 
 /// An input, with the schema that it came from.
 pub struct Slot<'a> {
@@ -28,13 +29,27 @@ pub struct Slot<'a> {
 }
 
 /// The parameters of an operation and of its path, each once.
-pub fn parameters<'a>(document: &'a Document, site: Site<'a>) -> Result<Vec<Parameter<'a>>, Message> {
+pub fn parameters<'a>(
+    document: &'a Document,
+    site: Site<'a>,
+) -> Result<Vec<Parameter<'a>>, Message> {
     let mut found = IndexMap::new();
-    for written in items(&site.path_item["parameters"]).iter().chain(items(&site.operation["parameters"])) {
+    for written in items(&site.path_item["parameters"])
+        .iter()
+        .chain(items(&site.operation["parameters"]))
+    {
         let declared = document.follow(written)?;
         let (name, place) = (text(declared, "name"), text(declared, "in"));
         if !name.is_empty() || place == "body" {
-            found.insert((place, name), Parameter { name, place, written, declared });
+            found.insert(
+                (place, name),
+                Parameter {
+                    name,
+                    place,
+                    written,
+                    declared,
+                },
+            );
         }
     }
     Ok(found.into_values().collect())
@@ -59,10 +74,18 @@ impl<'a> Parameter<'a> {
             "formData" => Place::Body,
             _ => return Ok(None),
         };
-        let content = members(&declared["content"]).next().map(|(_, media)| &media["schema"]);
+        let content = members(&declared["content"])
+            .next()
+            .map(|(_, media)| &media["schema"]);
         // A parameter's own keywords come first, and in Swagger 2.0 they are its whole schema.
         let schema = document.all_of(vec![content.unwrap_or(&declared["schema"]), self.written]);
-        let mut slot = Slot::new(document, self.name, place, schema, declared["required"] == true)?;
+        let mut slot = Slot::new(
+            document,
+            self.name,
+            place,
+            schema,
+            declared["required"] == true,
+        )?;
         (slot.input.style, slot.input.explode) = match content {
             Some(_) => (Style::Json, false),
             None if document.is_swagger() && slot.input.list => collection_format(declared, place),
@@ -88,7 +111,12 @@ pub fn style(declared: &Value, place: Place) -> (Style, bool) {
         "simple" => return (Style::Form, false),
         _ => Style::Form,
     };
-    (style, declared["explode"].as_bool().unwrap_or(matches!(style, Style::Form | Style::DeepObject)))
+    (
+        style,
+        declared["explode"]
+            .as_bool()
+            .unwrap_or(matches!(style, Style::Form | Style::DeepObject)),
+    )
 }
 
 fn collection_format(declared: &Value, place: Place) -> (Style, bool) {
@@ -104,11 +132,20 @@ fn collection_format(declared: &Value, place: Place) -> (Style, bool) {
 /// Such an input would let a read carry out a write, past the gate.
 pub fn overrides_method(name: &str) -> bool {
     name.eq_ignore_ascii_case("_method")
-        || among(&squash(name), "xhttpmethodoverride xhttpmethod xmethodoverride httpmethodoverride")
+        || among(
+            &squash(name),
+            "xhttpmethodoverride xhttpmethod xmethodoverride httpmethodoverride",
+        )
 }
 
 impl<'a> Slot<'a> {
-    pub fn new(document: &Document, name: &str, place: Place, schema: Schema<'a>, required: bool) -> Result<Self> {
+    pub fn new(
+        document: &Document,
+        name: &str,
+        place: Place,
+        schema: Schema<'a>,
+        required: bool,
+    ) -> Result<Self> {
         let typing = schema.typing();
         let of_items = typing.list.then(|| schema.items());
         let inherited = |key| schema.get(key).or_else(|| of_items.as_ref()?.get(key));
@@ -123,16 +160,24 @@ impl<'a> Slot<'a> {
             document.budget.spend(4 + spelled.len() / 4);
             document.budget.check()?;
             let titles = titles.swap_remove(&spelled).unwrap_or_default();
-            choices.extend(seen.insert(spelled).then(|| Choice { value: value.clone(), titles }));
+            choices.extend(seen.insert(spelled).then(|| Choice {
+                value: value.clone(),
+                titles,
+            }));
         }
         let kind = agreed_kind(typing.kind, &choices);
-        let (default, constant) = match (schema.extension("x-yuan-constant")?, schema.extension("x-yuan-default")?) {
+        let (default, constant) = match (
+            schema.extension("x-yuan-constant")?,
+            schema.extension("x-yuan-default")?,
+        ) {
             (Some(Value::Bool(true)), Some(default)) => (Some(default), true),
             (Some(constant), _) => (Some(constant), true),
             (None, default) => (default, false),
         };
-        if let Some(null) =
-            ["x-yuan-constant", "x-yuan-default"].iter().filter_map(|key| schema.get(key)).find(|it| it.is_null())
+        if let Some(null) = ["x-yuan-constant", "x-yuan-default"]
+            .iter()
+            .filter_map(|key| schema.get(key))
+            .find(|it| it.is_null())
         {
             return Err(document.fault(null, msg!("catalog.null_default")));
         }
@@ -144,7 +189,8 @@ impl<'a> Slot<'a> {
             place,
             kind,
             list: typing.list,
-            positional: place == Place::Path || (!constant && schema.extension("x-yuan-positional")?.unwrap_or(false)),
+            positional: place == Place::Path
+                || (!constant && schema.extension("x-yuan-positional")?.unwrap_or(false)),
             required: required || place == Place::Path,
             nullable: schema.nullable(),
             choices,
@@ -154,26 +200,44 @@ impl<'a> Slot<'a> {
             secret: schema.extension("x-yuan-secret")?.unwrap_or(looks_secret),
             deprecated: schema.is("deprecated"),
             titles: schema.extension("x-yuan-titles")?.unwrap_or_default(),
-            lookup: inherited("x-yuan-lookup").map(|declared| declared_lookup(document, declared)).transpose()?,
+            lookup: inherited("x-yuan-lookup")
+                .map(|declared| declared_lookup(document, declared))
+                .transpose()?,
             ..Input::default()
         };
         Ok(Self { input, schema })
     }
 
     pub fn description(&self) -> &'a str {
-        self.schema.anywhere("description").or(self.schema.get("title")).and_then(Value::as_str).unwrap_or_default()
+        self.schema
+            .anywhere("description")
+            .or(self.schema.get("title"))
+            .and_then(Value::as_str)
+            .unwrap_or_default()
     }
 
     pub fn help(&self) -> Result<InputHelp> {
-        let zh = self.schema.extension::<&str>("x-yuan-zh")?.map(|zh| plain(zh, HELP_LENGTH));
+        let zh = self
+            .schema
+            .extension::<&str>("x-yuan-zh")?
+            .map(|zh| plain(zh, HELP_LENGTH));
         let whole = plain(self.description(), HELP_LENGTH);
-        let en = if whole.ends_with('…') { headline(self.description(), HELP_LENGTH) } else { whole };
+        let en = if whole.ends_with('…') {
+            headline(self.description(), HELP_LENGTH)
+        } else {
+            whole
+        };
         let brief = |value: &&Value| {
             value.is_number()
                 || value.is_boolean()
-                || value.as_str().is_some_and(|it| (1..HELP_LENGTH).contains(&it.len()))
+                || value
+                    .as_str()
+                    .is_some_and(|it| (1..HELP_LENGTH).contains(&it.len()))
         };
-        Ok(InputHelp { description: Text { en, zh }, default: self.schema.get("default").filter(brief).cloned() })
+        Ok(InputHelp {
+            description: Text { en, zh },
+            default: self.schema.get("default").filter(brief).cloned(),
+        })
     }
 }
 
@@ -187,9 +251,13 @@ fn declared_lookup(document: &Document, declared: &Value) -> Result<String> {
 
 /// Where the listed values contradict the type, or there is no type, the values decide.
 fn agreed_kind(declared: Kind, choices: &[Choice]) -> Kind {
-    let all = |test: fn(&Value) -> bool| !choices.is_empty() && choices.iter().all(|choice| test(&choice.value));
+    let all = |test: fn(&Value) -> bool| {
+        !choices.is_empty() && choices.iter().all(|choice| test(&choice.value))
+    };
     match declared {
-        Kind::Any | Kind::Integer | Kind::Number | Kind::Boolean | Kind::Object if all(Value::is_string) => {
+        Kind::Any | Kind::Integer | Kind::Number | Kind::Boolean | Kind::Object
+            if all(Value::is_string) =>
+        {
             Kind::String
         }
         Kind::Any if all(Value::is_i64) => Kind::Integer,
@@ -200,26 +268,50 @@ fn agreed_kind(declared: Kind, choices: &[Choice]) -> Kind {
 
 /// Puts path inputs first, as the path orders them, then the other arguments. The path has the last word on which
 /// path inputs there are.
-pub fn arrange<'a>(document: &'a Document, path: &str, slots: Vec<Slot<'a>>) -> Result<Vec<Slot<'a>>> {
-    let (of_path, mut rest): (Vec<_>, Vec<_>) = slots.into_iter().partition(|slot| slot.input.place == Place::Path);
-    let mut of_path: IndexMap<_, _> = of_path.into_iter().map(|slot| (slot.input.name.clone(), slot)).collect();
+pub fn arrange<'a>(
+    document: &'a Document,
+    path: &str,
+    slots: Vec<Slot<'a>>,
+) -> Result<Vec<Slot<'a>>> {
+    let (of_path, mut rest): (Vec<_>, Vec<_>) = slots
+        .into_iter()
+        .partition(|slot| slot.input.place == Place::Path);
+    let mut of_path: IndexMap<_, _> = of_path
+        .into_iter()
+        .map(|slot| (slot.input.name.clone(), slot))
+        .collect();
     let mut arranged = Vec::new();
     for name in template::parameters(path).collect::<indexmap::IndexSet<_>>() {
         let bare = name.trim_matches(['+', '*']);
-        let mut slot = match of_path.swap_remove(name).or_else(|| of_path.swap_remove(bare)) {
+        let mut slot = match of_path
+            .swap_remove(name)
+            .or_else(|| of_path.swap_remove(bare))
+        {
             Some(slot) => slot,
             None => {
-                let mut slot = Slot::new(document, name, Place::Path, document.schema(&Value::Null), true)?;
-                (slot.input.kind, slot.input.style, slot.input.explode) = (Kind::String, Style::Simple, false);
+                let mut slot = Slot::new(
+                    document,
+                    name,
+                    Place::Path,
+                    document.schema(&Value::Null),
+                    true,
+                )?;
+                (slot.input.kind, slot.input.style, slot.input.explode) =
+                    (Kind::String, Style::Simple, false);
                 slot
             }
         };
         slot.input.name = name.to_owned();
-        slot.input.multi_segment |=
-            bare != name || (among(&squash(name), "path filepath") && slot.input.kind == Kind::String);
+        slot.input.multi_segment |= bare != name
+            || (among(&squash(name), "path filepath") && slot.input.kind == Kind::String);
         arranged.push(slot);
     }
-    rest.sort_by_key(|slot| (!slot.input.positional, slot.input.positional && !slot.input.required));
+    rest.sort_by_key(|slot| {
+        (
+            !slot.input.positional,
+            slot.input.positional && !slot.input.required,
+        )
+    });
     arranged.extend(rest);
     Ok(arranged)
 }

@@ -55,26 +55,56 @@ struct Linker<'a> {
 }
 
 pub fn link(document: &Document, drafts: &mut [Draft]) -> Result<()> {
-    let mut linker = Linker { document, by_name: HashMap::new(), reads_by_shape: HashMap::new() };
-    for Draft { site, operation, .. } in drafts.iter().rev() {
-        linker.by_name.insert(format!("{} {}", operation.method, operation.path), operation);
-        linker.by_name.insert(text(site.operation, "operationId").to_owned(), operation);
+    let mut linker = Linker {
+        document,
+        by_name: HashMap::new(),
+        reads_by_shape: HashMap::new(),
+    };
+    for Draft {
+        site, operation, ..
+    } in drafts.iter().rev()
+    {
+        linker.by_name.insert(
+            format!("{} {}", operation.method, operation.path),
+            operation,
+        );
+        linker
+            .by_name
+            .insert(text(site.operation, "operationId").to_owned(), operation);
         if operation.method == "GET" && operation.risk == Risk::Read {
-            linker.reads_by_shape.insert(template::shape(&operation.path), operation);
+            linker
+                .reads_by_shape
+                .insert(template::shape(&operation.path), operation);
         }
     }
     document.extension::<IndexMap<String, DeclaredLookup>>(&document.root, "x-yuan-lookups")?;
-    let lookups =
-        members(&document.root["x-yuan-lookups"]).map(|(name, declared)| Ok((name, linker.lookup(name, declared)?)));
+    let lookups = members(&document.root["x-yuan-lookups"])
+        .map(|(name, declared)| Ok((name, linker.lookup(name, declared)?)));
     let lookups = lookups.collect::<Result<HashMap<_, _>>>()?;
 
     let mut links = Vec::new();
-    for Draft { site, operation, .. } in drafts.iter() {
-        let named: IndexSet<_> = operation.inputs.iter().filter_map(|input| input.lookup.as_ref()).collect();
-        let lookups: Vec<_> = named.into_iter().filter_map(|name| lookups.get(name).cloned()).collect();
-        let poll = site.operation.get("x-yuan-poll").map(|declared| linker.poll(declared)).transpose()?;
+    for Draft {
+        site, operation, ..
+    } in drafts.iter()
+    {
+        let named: IndexSet<_> = operation
+            .inputs
+            .iter()
+            .filter_map(|input| input.lookup.as_ref())
+            .collect();
+        let lookups: Vec<_> = named
+            .into_iter()
+            .filter_map(|name| lookups.get(name).cloned())
+            .collect();
+        let poll = site
+            .operation
+            .get("x-yuan-poll")
+            .map(|declared| linker.poll(declared))
+            .transpose()?;
         let link = (lookups, poll, linker.read_back(operation));
-        document.budget.spend(serde_json::to_vec(&link).map_err(Error::bug)?.len() / 4);
+        document
+            .budget
+            .spend(serde_json::to_vec(&link).map_err(Error::bug)?.len() / 4);
         document.budget.check()?;
         links.push(link);
     }
@@ -89,7 +119,9 @@ impl Linker<'_> {
     fn read(&self, declaration: &Value) -> Result<Operation> {
         let name = text(declaration, "operation");
         let message = match self.by_name.get(name).filter(|_| !name.is_empty()) {
-            Some(operation) if operation.risk == Risk::Read => return Ok(without_lookups((*operation).clone())),
+            Some(operation) if operation.risk == Risk::Read => {
+                return Ok(without_lookups((*operation).clone()));
+            }
             Some(_) => msg!("catalog.not_a_read", name = name),
             None => msg!("catalog.unknown_operation", name = name),
         };
@@ -102,31 +134,72 @@ impl Linker<'_> {
             .iter()
             .find(|input| input.name == name)
             .or_else(|| operation.inputs.iter().find(|input| input.flag == name));
-        let unknown =
-            || msg!("catalog.unknown_parameter", name = name, method = operation.method, path = operation.path);
-        input.map(|input| input.flag.clone()).ok_or_else(|| self.document.fault(written, unknown()))
+        let unknown = || {
+            msg!(
+                "catalog.unknown_parameter",
+                name = name,
+                method = operation.method,
+                path = operation.path
+            )
+        };
+        input
+            .map(|input| input.flag.clone())
+            .ok_or_else(|| self.document.fault(written, unknown()))
     }
 
     fn lookup(&self, name: &str, declaration: &Value) -> Result<Lookup> {
         let declared: DeclaredLookup = self.document.read("x-yuan-lookups", declaration)?;
         let list = self.read(declaration)?;
         let mut keys = Vec::new();
-        for (position, DeclaredKey { prefix, field, filter }) in declared.keys.into_iter().enumerate() {
-            let filter =
-                filter.map(|name| self.flag(&list, &name, &declaration["keys"][position]["filter"])).transpose()?;
-            keys.push(LookupKey { prefix, field, filter });
+        for (
+            position,
+            DeclaredKey {
+                prefix,
+                field,
+                filter,
+            },
+        ) in declared.keys.into_iter().enumerate()
+        {
+            let filter = filter
+                .map(|name| self.flag(&list, &name, &declaration["keys"][position]["filter"]))
+                .transpose()?;
+            keys.push(LookupKey {
+                prefix,
+                field,
+                filter,
+            });
         }
-        let show =
-            if declared.show.is_empty() { keys.iter().map(|key| key.field.clone()).collect() } else { declared.show };
-        Ok(Lookup { name: name.to_owned(), list, id: declared.id.unwrap_or("id".into()), show, keys })
+        let show = if declared.show.is_empty() {
+            keys.iter().map(|key| key.field.clone()).collect()
+        } else {
+            declared.show
+        };
+        Ok(Lookup {
+            name: name.to_owned(),
+            list,
+            id: declared.id.unwrap_or("id".into()),
+            show,
+            keys,
+        })
     }
 
     fn poll(&self, declaration: &Value) -> Result<Poll> {
-        let DeclaredPoll { arguments, state, done, failed, message, every_seconds, .. } =
-            self.document.read("x-yuan-poll", declaration)?;
+        let DeclaredPoll {
+            arguments,
+            state,
+            done,
+            failed,
+            message,
+            every_seconds,
+            ..
+        } = self.document.read("x-yuan-poll", declaration)?;
         let status = self.read(declaration)?;
-        let flagged =
-            |(name, field): (String, _)| Ok((self.flag(&status, &name, &declaration["arguments"][&name])?, field));
+        let flagged = |(name, field): (String, _)| {
+            Ok((
+                self.flag(&status, &name, &declaration["arguments"][&name])?,
+                field,
+            ))
+        };
         let arguments = arguments.into_iter().map(flagged).collect::<Result<_>>()?;
         Ok(Poll {
             status: Box::new(status),
@@ -142,11 +215,14 @@ impl Linker<'_> {
     /// The read at the write's own path, else at the nearest path above it that still addresses the same record.
     fn read_back(&self, write: &Operation) -> Option<Box<Operation>> {
         let shape = template::shape(&write.path);
-        let mut above =
-            std::iter::successors(Some(shape.as_str()), |path| path.rsplit_once('/').map(|(parent, _)| parent));
+        let mut above = std::iter::successors(Some(shape.as_str()), |path| {
+            path.rsplit_once('/').map(|(parent, _)| parent)
+        });
         let needs_only_path = |read: &&&Operation| {
             read.inputs.iter().all(|input| {
-                !input.required || input.default.is_some() || input.place == yuan_shared::operation::Place::Path
+                !input.required
+                    || input.default.is_some()
+                    || input.place == yuan_shared::operation::Place::Path
             })
         };
         let read = above
@@ -155,12 +231,23 @@ impl Linker<'_> {
             .filter(|path| !path.is_empty())
             .find_map(|path| self.reads_by_shape.get(path).filter(needs_only_path));
         let read = read.filter(|_| write.risk != Risk::Read)?;
-        let inputs = read.inputs.iter().filter(|input| input.required || input.default.is_some()).cloned().collect();
-        Some(Box::new(without_lookups(Operation { inputs, ..(*read).clone() })))
+        let inputs = read
+            .inputs
+            .iter()
+            .filter(|input| input.required || input.default.is_some())
+            .cloned()
+            .collect();
+        Some(Box::new(without_lookups(Operation {
+            inputs,
+            ..(*read).clone()
+        })))
     }
 }
 
 fn without_lookups(mut operation: Operation) -> Operation {
-    operation.inputs.iter_mut().for_each(|input| input.lookup = None);
+    operation
+        .inputs
+        .iter_mut()
+        .for_each(|input| input.lookup = None);
     operation
 }

@@ -78,58 +78,104 @@ impl From<Error> for Setback {
 }
 
 pub fn compile(sources: Sources) -> Result<Vec<u8>> {
-    let former_targets = sources.previous.map(Index::overlay_targets).transpose()?.unwrap_or_default();
-    let document = Document::load(sources.document, sources.overlays, &former_targets, sources.read)?;
+    let former_targets = sources
+        .previous
+        .map(Index::overlay_targets)
+        .transpose()?
+        .unwrap_or_default();
+    let document = Document::load(
+        sources.document,
+        sources.overlays,
+        &former_targets,
+        sources.read,
+    )?;
     let (sites, mut skipped) = sites(&document);
     let present = sites.len() + skipped.len();
     let mut conventions = security::conventions(&document)?;
     let compiler = Compiler::new(&document, &conventions, &sites)?;
-    let known = sources.previous.map(Index::identities).transpose()?.unwrap_or_default();
-    let formers = counterparts(&known, &sites.iter().map(Site::identity).collect::<Vec<_>>());
+    let known = sources
+        .previous
+        .map(Index::identities)
+        .transpose()?
+        .unwrap_or_default();
+    let formers = counterparts(
+        &known,
+        &sites.iter().map(Site::identity).collect::<Vec<_>>(),
+    );
 
     let mut drafts = Vec::new();
     for (site, former) in sites.into_iter().zip(formers) {
-        let former = sources.previous.zip(former).map(|(index, number)| index.operation(CommandId(number)));
+        let former = sources
+            .previous
+            .zip(former)
+            .map(|(index, number)| index.operation(CommandId(number)));
         match compiler.draft(site, former.transpose()?) {
             Ok(mut draft) => {
                 draft.operation.server = about::own_server(&document, site, sources.base_url);
                 drafts.push(draft);
             }
-            Err(Setback::Skip(reason)) => {
-                skipped.push(Skipped { method: site.method.to_uppercase(), path: site.path.into(), reason })
-            }
+            Err(Setback::Skip(reason)) => skipped.push(Skipped {
+                method: site.method.to_uppercase(),
+                path: site.path.into(),
+                reason,
+            }),
             Err(Setback::Fail(error)) => return Err(error),
         }
         document.budget.check()?;
     }
     if drafts.is_empty() {
-        let cause = document.warnings.first().or(skipped.first().map(|skipped| &skipped.reason));
-        let mut error =
-            Error::new(Subtype::InvalidDescription, msg!("catalog.no_operations", file = document.source.name()));
+        let cause = document
+            .warnings
+            .first()
+            .or(skipped.first().map(|skipped| &skipped.reason));
+        let mut error = Error::new(
+            Subtype::InvalidDescription,
+            msg!("catalog.no_operations", file = document.source.name()),
+        );
         error.hint = cause.cloned();
         return Err(error);
     }
     drafts.sort_by_key(|draft| draft.hidden);
     naming::name_commands(&document, &mut drafts)?;
-    drafts.iter_mut().enumerate().for_each(|(number, draft)| draft.settle(CommandId(number)));
+    drafts
+        .iter_mut()
+        .enumerate()
+        .for_each(|(number, draft)| draft.settle(CommandId(number)));
     links::link(&document, &mut drafts)?;
     security::default_scopes(&mut conventions.login, &drafts);
 
     let commands = drafts.partition_point(|draft| !draft.hidden);
     let about = about::about(&document, present, commands, skipped);
     let recipes = about::recipes(&document)?;
-    index::write(&Contents { document: &document, conventions, about, recipes, drafts })
+    index::write(&Contents {
+        document: &document,
+        conventions,
+        about,
+        recipes,
+        drafts,
+    })
 }
 
 /// Every operation, and the paths whose operations cannot be reached.
 fn sites(document: &Document) -> (Vec<Site<'_>>, Vec<Skipped>) {
     let (mut sites, mut skipped) = (Vec::new(), Vec::new());
-    for (path, path_item) in members(&document.root["paths"]).filter(|(path, _)| !path.starts_with("x-")) {
+    for (path, path_item) in
+        members(&document.root["paths"]).filter(|(path, _)| !path.starts_with("x-"))
+    {
         if let Err(reason) = document.follow(path_item) {
-            skipped.push(Skipped { method: "*".into(), path: path.clone(), reason });
+            skipped.push(Skipped {
+                method: "*".into(),
+                path: path.clone(),
+                reason,
+            });
         }
         let operations = members(path_item).filter(|(method, _)| among(method, METHODS));
-        sites.extend(operations.map(|(method, operation)| Site { path, method, path_item, operation }));
+        sites.extend(operations.map(|(method, operation)| Site {
+            path,
+            method,
+            path_item,
+            operation,
+        }));
     }
     (sites, skipped)
 }
@@ -137,15 +183,31 @@ fn sites(document: &Document) -> (Vec<Site<'_>>, Vec<Skipped>) {
 impl Site<'_> {
     pub fn identity(&self) -> Identity {
         let operation_id = text(self.operation, "operationId").to_owned();
-        Identity { method: self.method.to_uppercase(), path: self.path.to_owned(), operation_id }
+        Identity {
+            method: self.method.to_uppercase(),
+            path: self.path.to_owned(),
+            operation_id,
+        }
     }
 }
 
 impl Draft<'_> {
     /// Fills in what follows from the command's name.
     fn settle(&mut self, id: CommandId) {
-        let Operation { command, method, path, risk, idempotent, deprecated, .. } = &self.operation;
-        let Listing { mut summary, example, .. } = std::mem::take(&mut self.manual.listing);
+        let Operation {
+            command,
+            method,
+            path,
+            risk,
+            idempotent,
+            deprecated,
+            ..
+        } = &self.operation;
+        let Listing {
+            mut summary,
+            example,
+            ..
+        } = std::mem::take(&mut self.manual.listing);
         if summary.en.is_empty() {
             summary.en = naming::describe(command, self.site);
         }

@@ -36,14 +36,21 @@ pub struct Compiler<'a, 'c> {
 }
 
 impl<'a, 'c> Compiler<'a, 'c> {
-    pub fn new(document: &'a Document, conventions: &'c Conventions, sites: &[Site<'a>]) -> Result<Self> {
+    pub fn new(
+        document: &'a Document,
+        conventions: &'c Conventions,
+        sites: &[Site<'a>],
+    ) -> Result<Self> {
         let takes_token = |site: &&Site<'a>| {
             let parameters = inputs::parameters(document, **site).unwrap_or_default();
-            parameters.iter().any(|parameter| parameter.place != "path" && among(&squash(parameter.name), TOKEN_NAMES))
+            parameters.iter().any(|parameter| {
+                parameter.place != "path" && among(&squash(parameter.name), TOKEN_NAMES)
+            })
         };
         let has_scheme = security::declared_schemes(document).next().is_some();
-        let token_is_parameter =
-            has_scheme && sites.len() > 2 && sites.iter().filter(takes_token).count() * 3 > sites.len() * 2;
+        let token_is_parameter = has_scheme
+            && sites.len() > 2
+            && sites.iter().filter(takes_token).count() * 3 > sites.len() * 2;
         Ok(Self {
             document,
             conventions,
@@ -64,59 +71,112 @@ impl<'a, 'c> Compiler<'a, 'c> {
         let parameters = inputs::parameters(document, site).map_err(Setback::Skip)?;
         let mut slots = Vec::new();
         for parameter in &parameters {
-            slots.extend(parameter.slot(document)?.filter(|slot| !self.is_supplied(&slot.input)));
+            slots.extend(
+                parameter
+                    .slot(document)?
+                    .filter(|slot| !self.is_supplied(&slot.input)),
+            );
         }
         let payload = body::payload(document, site, &parameters, &mut slots)?;
-        slots.retain(|slot| !inputs::overrides_method(&slot.input.name) || slot.input.place == Place::Path);
-        document.budget.spend(slots.iter().map(|slot| STEPS_PER_INPUT + slot.input.name.len() / 4).sum());
+        slots.retain(|slot| {
+            !inputs::overrides_method(&slot.input.name) || slot.input.place == Place::Path
+        });
+        document.budget.spend(
+            slots
+                .iter()
+                .map(|slot| STEPS_PER_INPUT + slot.input.name.len() / 4)
+                .sum(),
+        );
         document.budget.check()?;
 
-        let (paging, Inferred { reply, result, wrapper }) = self.paging_and_reply(site, &slots)?;
-        slots.retain(|slot| !paging.as_ref().is_some_and(|paging| paging::replaces(paging, slot)));
+        let (
+            paging,
+            Inferred {
+                reply,
+                result,
+                wrapper,
+            },
+        ) = self.paging_and_reply(site, &slots)?;
+        slots.retain(|slot| {
+            !paging
+                .as_ref()
+                .is_some_and(|paging| paging::replaces(paging, slot))
+        });
         let mut slots = inputs::arrange(document, site.path, slots)?;
         // A constant is never typed, even in the path.
-        slots.iter_mut().for_each(|slot| slot.input.positional &= !slot.input.constant);
+        slots
+            .iter_mut()
+            .for_each(|slot| slot.input.positional &= !slot.input.constant);
         flags::assign(document, &mut slots, former.as_ref())?;
 
-        let record = result.as_ref().map(|result| if result.is_array() { result.items() } else { result.clone() });
-        let schemas = record.iter().chain(payload.as_ref().map(|payload| &payload.schema));
-        let subject = schemas.map(|schema| schema.text("description")).find(|it| !it.is_empty()).unwrap_or_default();
+        let record = result.as_ref().map(|result| {
+            if result.is_array() {
+                result.items()
+            } else {
+                result.clone()
+            }
+        });
+        let schemas = record
+            .iter()
+            .chain(payload.as_ref().map(|payload| &payload.schema));
+        let subject = schemas
+            .map(|schema| schema.text("description"))
+            .find(|it| !it.is_empty())
+            .unwrap_or_default();
         let summary = self.summary(site)?;
         let description = plain(text(declared, "description"), DESCRIPTION_LENGTH);
         let manual = Manual {
-            description: if description.trim_end_matches('.') == summary.en { String::new() } else { description },
+            description: if description.trim_end_matches('.') == summary.en {
+                String::new()
+            } else {
+                description
+            },
             listing: Listing {
                 summary,
                 example: example::example(&slots, payload.as_ref(), site.method),
                 ..Listing::default()
             },
             inputs: slots.iter().map(Slot::help).collect::<Result<_>>()?,
-            body_schema: payload.as_ref().and_then(|payload| sketch(&payload.schema, Side::Request)),
+            body_schema: payload
+                .as_ref()
+                .and_then(|payload| sketch(&payload.schema, Side::Request)),
             reply_schema: result.and_then(|result| sketch(&result, Side::Reply)),
-            columns: document.extension(declared, "x-yuan-columns")?.unwrap_or_default(),
+            columns: document
+                .extension(declared, "x-yuan-columns")?
+                .unwrap_or_default(),
         };
         let method = site.method.to_uppercase();
-        let risk = document.extension(declared, "x-yuan-risk")?.unwrap_or_else(|| match Risk::of_method(&method) {
-            Risk::Write if naming::sounds_destructive(site.path) => Risk::Destructive,
-            risk => risk,
-        });
+        let risk = document
+            .extension(declared, "x-yuan-risk")?
+            .unwrap_or_else(|| match Risk::of_method(&method) {
+                Risk::Write if naming::sounds_destructive(site.path) => Risk::Destructive,
+                risk => risk,
+            });
         let repeatable = risk == Risk::Read || among(site.method, "put delete");
         let operation = Operation {
             method,
             path: site.path.to_owned(),
             server: None,
             risk,
-            idempotent: document.extension(declared, "x-yuan-idempotent")?.unwrap_or(repeatable),
+            idempotent: document
+                .extension(declared, "x-yuan-idempotent")?
+                .unwrap_or(repeatable),
             deprecated: declared["deprecated"] == true,
             inputs: slots.into_iter().map(|slot| slot.input).collect(),
             body: payload.map(|payload| payload.body),
             access: security::access(document, declared)?,
             reply,
             paging,
-            errors: [self.error_rules(declared)?, self.error_rules(&document.root)?].concat(),
+            errors: [
+                self.error_rules(declared)?,
+                self.error_rules(&document.root)?,
+            ]
+            .concat(),
             ..Operation::default()
         };
-        let hidden = document.extension(declared, "x-yuan-hidden")?.unwrap_or(false);
+        let hidden = document
+            .extension(declared, "x-yuan-hidden")?
+            .unwrap_or(false);
         Ok(Draft {
             site,
             operation,
@@ -130,23 +190,41 @@ impl<'a, 'c> Compiler<'a, 'c> {
 
     /// Whether yuan fills this parameter in by itself.
     fn is_supplied(&self, input: &Input) -> bool {
-        let Conventions { scheme, headers, idempotency_header, .. } = self.conventions;
-        let is = |place, name: &String| input.place == place && input.name.eq_ignore_ascii_case(name);
+        let Conventions {
+            scheme,
+            headers,
+            idempotency_header,
+            ..
+        } = self.conventions;
+        let is =
+            |place, name: &String| input.place == place && input.name.eq_ignore_ascii_case(name);
         let credential = match scheme {
             Scheme::Header { name, .. } => is(Place::Header, name),
             Scheme::Query { name } => is(Place::Query, name),
             Scheme::Cookie { name } => is(Place::Cookie, name),
             Scheme::Basic => false,
         };
-        let named_as_token = || input.place != Place::Path && among(&squash(&input.name), TOKEN_NAMES);
-        let other_credential =
-            || security::declared_schemes(self.document).take(32).any(|scheme| scheme["name"] == input.name.as_str());
+        let named_as_token =
+            || input.place != Place::Path && among(&squash(&input.name), TOKEN_NAMES);
+        let other_credential = || {
+            security::declared_schemes(self.document)
+                .take(32)
+                .any(|scheme| scheme["name"] == input.name.as_str())
+        };
         credential
-            || (named_as_token() && (self.token_is_parameter || (!input.required && other_credential())))
-            || headers.keys().chain(idempotency_header).any(|name| is(Place::Header, name))
+            || (named_as_token()
+                && (self.token_is_parameter || (!input.required && other_credential())))
+            || headers
+                .keys()
+                .chain(idempotency_header)
+                .any(|name| is(Place::Header, name))
     }
 
-    fn paging_and_reply(&self, site: Site<'a>, slots: &[Slot]) -> Result<(Option<Paging>, Inferred<'a>)> {
+    fn paging_and_reply(
+        &self,
+        site: Site<'a>,
+        slots: &[Slot],
+    ) -> Result<(Option<Paging>, Inferred<'a>)> {
         let document = self.document;
         let mut paging = paging::declared(document, site.operation, self.paging.as_ref(), slots)?;
         let reads = site.method == "get"
@@ -156,61 +234,104 @@ impl<'a, 'c> Compiler<'a, 'c> {
             paging = None;
         }
         // What a service says of paging without naming a parameter only adds to a guess.
-        let only_adds =
-            self.paging.as_ref().is_some_and(|common| common.param.is_none() && common.size_param.is_none());
-        let inferred = paging.is_none() || (only_adds && site.operation.get("x-yuan-paging").is_none());
+        let only_adds = self
+            .paging
+            .as_ref()
+            .is_some_and(|common| common.param.is_none() && common.size_param.is_none());
+        let inferred =
+            paging.is_none() || (only_adds && site.operation.get("x-yuan-paging").is_none());
         if paging.is_none() && reads {
             paging = paging::infer(slots, Place::Query)
                 .or_else(|| paging::infer(slots, Place::Body).filter(|it| it.param.is_some()));
         }
         // An `offset` with no size beside it may be one of time or place, so only a list's schema confirms it.
-        let is_doubtful = |it: &Paging| inferred && it.style == PagingStyle::Offset && it.size_param.is_none();
-        let has_position = paging
-            .as_ref()
-            .is_some_and(|it| !is_doubtful(it) && (it.param.is_some() || (!inferred && it.style != PagingStyle::None)));
-        let Inferred { mut reply, result, wrapper } = reply::infer(document, site, has_position);
+        let is_doubtful =
+            |it: &Paging| inferred && it.style == PagingStyle::Offset && it.size_param.is_none();
+        let has_position = paging.as_ref().is_some_and(|it| {
+            !is_doubtful(it) && (it.param.is_some() || (!inferred && it.style != PagingStyle::None))
+        });
+        let Inferred {
+            mut reply,
+            result,
+            wrapper,
+        } = reply::infer(document, site, has_position);
         if inferred && matches!(reply.shape, Shape::Record | Shape::File) {
             paging = None;
         }
-        for declaration in [&document.root, site.operation].into_iter().filter_map(|owner| owner.get("x-yuan-reply")) {
+        for declaration in [&document.root, site.operation]
+            .into_iter()
+            .filter_map(|owner| owner.get("x-yuan-reply"))
+        {
             let declared: Reply = document.read("x-yuan-reply", declaration)?;
-            let own = site.operation.get("x-yuan-reply").is_some_and(|own| std::ptr::eq(own, declaration));
+            let own = site
+                .operation
+                .get("x-yuan-reply")
+                .is_some_and(|own| std::ptr::eq(own, declaration));
             let (shape, rows) = (reply.shape, reply.rows.clone());
             reply = overlaid(&reply, declaration)?;
             match declared.rows {
-                Some(_) if (own || has_position) && declared.shape == Shape::Unknown => reply.shape = Shape::List,
+                Some(_) if (own || has_position) && declared.shape == Shape::Unknown => {
+                    reply.shape = Shape::List
+                }
                 // The service's place for rows says nothing of an operation that has none.
                 Some(_) if !own && shape != Shape::List && paging.is_none() => reply.rows = rows,
                 None if matches!(declared.shape, Shape::Record | Shape::File) => reply.rows = None,
                 _ => {}
             }
         }
-        Ok((paging, Inferred { reply, result, wrapper }))
+        Ok((
+            paging,
+            Inferred {
+                reply,
+                result,
+                wrapper,
+            },
+        ))
     }
 
     fn error_rules(&self, owner: &Value) -> Result<Vec<ErrorRule>> {
-        let rules = self.document.extension(owner, "x-yuan-errors")?.unwrap_or_default();
-        for condition in items(&owner["x-yuan-errors"]).iter().flat_map(|rule| items(&rule["when"])) {
+        let rules = self
+            .document
+            .extension(owner, "x-yuan-errors")?
+            .unwrap_or_default();
+        for condition in items(&owner["x-yuan-errors"])
+            .iter()
+            .flat_map(|rule| items(&rule["when"]))
+        {
             let at = text(condition, "at");
-            if !matches!(at.split_once('.').unwrap_or((at, "")), ("status", "") | ("body", _))
-                && !at.starts_with("header.")
+            if !matches!(
+                at.split_once('.').unwrap_or((at, "")),
+                ("status", "") | ("body", _)
+            ) && !at.starts_with("header.")
             {
-                return Err(self.document.fault(condition, msg!("catalog.invalid_condition", at = at)));
+                return Err(self
+                    .document
+                    .fault(condition, msg!("catalog.invalid_condition", at = at)));
             }
         }
         Ok(rules)
     }
 
     fn summary(&self, site: Site) -> Result<Text> {
-        let candidates =
-            [text(site.operation, "summary"), text(site.operation, "description"), text(site.path_item, "summary")];
+        let candidates = [
+            text(site.operation, "summary"),
+            text(site.operation, "description"),
+            text(site.path_item, "summary"),
+        ];
         let en = candidates
             .iter()
             .map(|prose| headline(prose, SUMMARY_LENGTH))
             .find(|line| !line.is_empty())
             .unwrap_or_default();
-        let zh = self.document.extension::<&str>(site.operation, "x-yuan-zh")?;
-        Ok(Text { en, zh: zh.map(|zh| plain(zh, SUMMARY_LENGTH)).filter(|zh| !zh.is_empty()) })
+        let zh = self
+            .document
+            .extension::<&str>(site.operation, "x-yuan-zh")?;
+        Ok(Text {
+            en,
+            zh: zh
+                .map(|zh| plain(zh, SUMMARY_LENGTH))
+                .filter(|zh| !zh.is_empty()),
+        })
     }
 }
 

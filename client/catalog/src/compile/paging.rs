@@ -10,7 +10,8 @@ use crate::document::Document;
 use crate::words::{among, squash};
 
 // Each list is in order of preference, with case and punctuation gone.
-const PAGES: &str = "page pagenumber pagenum pageno pageindex pageidx currentpage curpage pagecurrent";
+const PAGES: &str =
+    "page pagenumber pagenum pageno pageindex pageidx currentpage curpage pagecurrent";
 const OFFSETS: &str = "offset skip pageoffset startindex startat firstresult";
 const CURSORS: &str = "cursor pagetoken nextpagetoken nexttoken nextcursor pagecursor startcursor continuationtoken \
     continuation continue paginationtoken pageafter marker nextpage scrollid bookmark";
@@ -32,45 +33,88 @@ pub fn infer(slots: &[Slot], place: Place) -> Option<Paging> {
     let find = |names: &str, fits: fn(&Slot) -> bool| {
         names
             .split_ascii_whitespace()
-            .find_map(|wanted| named.iter().find(|(name, slot)| name == wanted && fits(slot)))
+            .find_map(|wanted| {
+                named
+                    .iter()
+                    .find(|(name, slot)| name == wanted && fits(slot))
+            })
             .map(|(_, slot)| *slot)
     };
     let sure_size = find(SIZES, may_count);
     let size = sure_size.or_else(|| find(VAGUE_SIZES, is_number));
     let position = None
-        .or_else(|| Some((PagingStyle::Page, find(PAGES, |slot| may_count(slot) && !is_token(slot))?)))
-        .or_else(|| Some((PagingStyle::Offset, find(OFFSETS, |slot| may_count(slot) && !is_token(slot))?)))
-        .or_else(|| Some((PagingStyle::Cursor, find(CURSORS, |slot| slot.input.kind != Kind::Boolean)?)))
-        .or_else(|| Some((PagingStyle::LastId, find(LAST_IDS, |_| true)?)))
-        .or_else(|| Some((PagingStyle::Cursor, find("page offset", is_token)?)))
-        .or_else(|| Some((PagingStyle::Page, size.and(find(VAGUE_PAGES, is_number))?)))
-        .or_else(|| Some((PagingStyle::Offset, size.and(find(VAGUE_OFFSETS, counts_rows))?)))
+        .or_else(|| {
+            Some((
+                PagingStyle::Page,
+                find(PAGES, |slot| may_count(slot) && !is_token(slot))?,
+            ))
+        })
+        .or_else(|| {
+            Some((
+                PagingStyle::Offset,
+                find(OFFSETS, |slot| may_count(slot) && !is_token(slot))?,
+            ))
+        })
         .or_else(|| {
             Some((
                 PagingStyle::Cursor,
-                size.and(find("after", |slot| mentions(slot, &["cursor"]) && !mentions(slot, &["link header"])))?,
+                find(CURSORS, |slot| slot.input.kind != Kind::Boolean)?,
+            ))
+        })
+        .or_else(|| Some((PagingStyle::LastId, find(LAST_IDS, |_| true)?)))
+        .or_else(|| Some((PagingStyle::Cursor, find("page offset", is_token)?)))
+        .or_else(|| Some((PagingStyle::Page, size.and(find(VAGUE_PAGES, is_number))?)))
+        .or_else(|| {
+            Some((
+                PagingStyle::Offset,
+                size.and(find(VAGUE_OFFSETS, counts_rows))?,
+            ))
+        })
+        .or_else(|| {
+            Some((
+                PagingStyle::Cursor,
+                size.and(find("after", |slot| {
+                    mentions(slot, &["cursor"]) && !mentions(slot, &["link header"])
+                }))?,
             ))
         });
     let (style, position) = match position {
         Some((style, slot)) => (style, Some(slot)),
         None => (PagingStyle::Link, None),
     };
-    let size = if position.is_some() { size } else { Some(sure_size?) };
+    let size = if position.is_some() {
+        size
+    } else {
+        Some(sure_size?)
+    };
     let name = |slot: &Slot| slot.input.name.clone();
-    let size_param = size.map(name).filter(|size| Some(size) != position.map(name).as_ref());
-    let mut paging =
-        Paging { style, param: position.map(name), size_param, in_body: place == Place::Body, ..Paging::default() };
+    let size_param = size
+        .map(name)
+        .filter(|size| Some(size) != position.map(name).as_ref());
+    let mut paging = Paging {
+        style,
+        param: position.map(name),
+        size_param,
+        in_body: place == Place::Body,
+        ..Paging::default()
+    };
     measure(&mut paging, slots);
     Some(paging)
 }
 
 /// Takes the numbers from the schemas of the paging parameters.
 fn measure(paging: &mut Paging, slots: &[Slot]) {
-    let (position, size) = (find(slots, paging, &paging.param), find(slots, paging, &paging.size_param));
+    let (position, size) = (
+        find(slots, paging, &paging.param),
+        find(slots, paging, &paging.size_param),
+    );
     let number = |slot: &Slot, keyword| slot.schema.get(keyword).and_then(whole_number);
     // A size that `--page-size` would refuse stands for "no limit", and positions counted in it would overflow.
     let is_size = |size: &u64| (1..=u32::MAX.into()).contains(size);
-    (paging.default_size, paging.max_size) = (paging.default_size.filter(is_size), paging.max_size.filter(is_size));
+    (paging.default_size, paging.max_size) = (
+        paging.default_size.filter(is_size),
+        paging.max_size.filter(is_size),
+    );
     paging.required |= position.iter().chain(&size).any(|slot| slot.input.required);
     if let Some(page) = position.filter(|_| paging.style == PagingStyle::Page) {
         let in_prose = mentions(
@@ -91,22 +135,32 @@ fn measure(paging: &mut Paging, slots: &[Slot]) {
         paging.zero_based |= in_prose || number(page, "default") == Some(0);
     }
     if let Some(size) = size {
-        paging.default_size = paging.default_size.or(number(size, "default").filter(is_size));
+        paging.default_size = paging
+            .default_size
+            .or(number(size, "default").filter(is_size));
         let stated = number(size, "maximum").or_else(|| maximum_in_prose(size.description()));
         // A bound that is only that of the integer type says nothing of the service.
-        paging.max_size = paging
-            .max_size
-            .or(stated.filter(|most| (1..=100_000).contains(most) && Some(*most) >= paging.default_size));
+        paging.max_size = paging.max_size.or(stated
+            .filter(|most| (1..=100_000).contains(most) && Some(*most) >= paging.default_size));
     }
 }
 
-fn find<'s, 'a>(slots: &'s [Slot<'a>], paging: &Paging, name: &Option<String>) -> Option<&'s Slot<'a>> {
+fn find<'s, 'a>(
+    slots: &'s [Slot<'a>],
+    paging: &Paging,
+    name: &Option<String>,
+) -> Option<&'s Slot<'a>> {
     slots.iter().find(|slot| carries(paging, slot, name))
 }
 
 fn carries(paging: &Paging, slot: &Slot, name: &Option<String>) -> bool {
     Some(&slot.input.name) == name.as_ref()
-        && slot.input.place == if paging.in_body { Place::Body } else { Place::Query }
+        && slot.input.place
+            == if paging.in_body {
+                Place::Body
+            } else {
+                Place::Query
+            }
 }
 
 /// The operation's own declaration, else the service's if the operation has its parameters.
@@ -117,21 +171,40 @@ pub fn declared(
     slots: &[Slot],
 ) -> Result<Option<Paging>> {
     let fitting = common.and_then(|common| {
-        [common.in_body, !common.in_body].into_iter().map(|in_body| Paging { in_body, ..common.clone() }).find(
-            |paging| {
-                let key = if paging.param.is_some() { &paging.param } else { &paging.size_param };
+        [common.in_body, !common.in_body]
+            .into_iter()
+            .map(|in_body| Paging {
+                in_body,
+                ..common.clone()
+            })
+            .find(|paging| {
+                let key = if paging.param.is_some() {
+                    &paging.param
+                } else {
+                    &paging.size_param
+                };
                 find(slots, paging, key).is_some()
-            },
-        )
+            })
     });
     let mut paging = match operation.get("x-yuan-paging") {
-        Some(own) => {
-            amend(document, own, fitting.or_else(|| infer(slots, Place::Query)).or_else(|| infer(slots, Place::Body)))?
-        }
+        Some(own) => amend(
+            document,
+            own,
+            fitting
+                .or_else(|| infer(slots, Place::Query))
+                .or_else(|| infer(slots, Place::Body)),
+        )?,
         None => match (fitting, common) {
             (Some(fitting), _) => fitting,
             // A declaration that names no parameter adds to what is inferred.
-            (None, Some(Paging { param: None, size_param: None, .. })) => match infer(slots, Place::Query) {
+            (
+                None,
+                Some(Paging {
+                    param: None,
+                    size_param: None,
+                    ..
+                }),
+            ) => match infer(slots, Place::Query) {
                 Some(inferred) => amend(document, &document.root["x-yuan-paging"], Some(inferred))?,
                 None => return Ok(None),
             },
@@ -145,12 +218,17 @@ pub fn declared(
 /// `base` with the keys of a declaration in place of its own.
 fn amend(document: &Document, declaration: &Value, base: Option<Paging>) -> Result<Paging> {
     let declared: Paging = document.read("x-yuan-paging", declaration)?;
-    let restyled = |base: &Paging| declaration.get("style").is_some() && base.style != declared.style;
+    let restyled =
+        |base: &Paging| declaration.get("style").is_some() && base.style != declared.style;
     let paging = match base {
         _ if declared.style == PagingStyle::None => declared,
-        Some(base) if restyled(&base) => {
-            super::operation::overlaid(&Paging { size_param: base.size_param, ..Paging::default() }, declaration)?
-        }
+        Some(base) if restyled(&base) => super::operation::overlaid(
+            &Paging {
+                size_param: base.size_param,
+                ..Paging::default()
+            },
+            declaration,
+        )?,
         base => super::operation::overlaid(&base.unwrap_or_default(), declaration)?,
     };
     if paging.param.is_none() && !matches!(paging.style, PagingStyle::Link | PagingStyle::None) {
@@ -182,10 +260,15 @@ fn counts_rows(slot: &Slot) -> bool {
 
 /// A string `page` is a token, unless something says that it is a number in quotes.
 fn is_token(slot: &Slot) -> bool {
-    let numeric =
-        ["default", "example"].iter().any(|keyword| slot.schema.get(keyword).and_then(whole_number).is_some());
-    let counted = numeric || slot.description().is_empty() || mentions(slot, &["number", "index", "skip", "页码"]);
-    may_count(slot) && !is_number(slot) && (mentions(slot, &["cursor", "token", "opaque"]) || !counted)
+    let numeric = ["default", "example"]
+        .iter()
+        .any(|keyword| slot.schema.get(keyword).and_then(whole_number).is_some());
+    let counted = numeric
+        || slot.description().is_empty()
+        || mentions(slot, &["number", "index", "skip", "页码"]);
+    may_count(slot)
+        && !is_number(slot)
+        && (mentions(slot, &["cursor", "token", "opaque"]) || !counted)
 }
 
 fn mentions(slot: &Slot, phrases: &[&str]) -> bool {
@@ -194,12 +277,17 @@ fn mentions(slot: &Slot, phrases: &[&str]) -> bool {
 }
 
 fn whole_number(value: &Value) -> Option<u64> {
-    yuan_shared::field_path::plain_text(value).trim_end_matches(".0").parse().ok()
+    yuan_shared::field_path::plain_text(value)
+        .trim_end_matches(".0")
+        .parse()
+        .ok()
 }
 
 /// The 100 of "max 100", "between 1 and 100", "up to 100" or "最大 100".
 fn maximum_in_prose(description: &str) -> Option<u64> {
-    let text = crate::prose::plain(description, 600).to_lowercase().replace(",000", "000");
+    let text = crate::prose::plain(description, 600)
+        .to_lowercase()
+        .replace(",000", "000");
     let leads = [
         "maximum",
         "max",
@@ -213,11 +301,19 @@ fn maximum_in_prose(description: &str) -> Option<u64> {
         "上限",
         "不超过",
     ];
-    leads.iter().flat_map(|lead| text.split(lead).skip(1)).find_map(|after| {
-        let (gap, digits) = after.split_at(after.find(|c: char| c.is_ascii_digit())?);
-        let only_filler = gap
-            .split(|c: char| !c.is_alphabetic())
-            .all(|word| word.is_empty() || among(word, "is of value allowed 值 为 值为"));
-        digits.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok().filter(|_| only_filler)
-    })
+    leads
+        .iter()
+        .flat_map(|lead| text.split(lead).skip(1))
+        .find_map(|after| {
+            let (gap, digits) = after.split_at(after.find(|c: char| c.is_ascii_digit())?);
+            let only_filler = gap
+                .split(|c: char| !c.is_alphabetic())
+                .all(|word| word.is_empty() || among(word, "is of value allowed 值 为 值为"));
+            digits
+                .split(|c: char| !c.is_ascii_digit())
+                .next()?
+                .parse()
+                .ok()
+                .filter(|_| only_filler)
+        })
 }

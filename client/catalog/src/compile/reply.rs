@@ -18,7 +18,8 @@ const PAGING_FIELDS: &str = "total totalcount totalitems totalresults totalpages
     size page pages pagenum pageno pagenumber pagesize perpage currentpage lastpage limit offset start next previous prev \
     nextpage nextcursor nextlink nexttoken nextpagetoken pagetoken cursor hasmore hasnext more islast pagination paging \
     pageinfo responsemetadata incompleteresults odatanextlink odatacount";
-const ROW_FIELDS: &str = "data items results rows list records content value values entries elements result";
+const ROW_FIELDS: &str =
+    "data items results rows list records content value values entries elements result";
 const DEEPEST_WRAPPER: usize = 2;
 
 pub struct Inferred<'a> {
@@ -29,38 +30,73 @@ pub struct Inferred<'a> {
 }
 
 pub fn infer<'a>(document: &'a Document, site: Site<'a>, paged: bool) -> Inferred<'a> {
-    let successes = members(&site.operation["responses"]).filter(|(status, _)| status.starts_with('2'));
+    let successes =
+        members(&site.operation["responses"]).filter(|(status, _)| status.starts_with('2'));
     let mut offers = Vec::new();
     for response in successes.filter_map(|(_, response)| document.follow(response).ok()) {
         offers.extend(
-            members(&response["content"]).take(32).map(|(media_type, media)| (essence(media_type), &media["schema"])),
+            members(&response["content"])
+                .take(32)
+                .map(|(media_type, media)| (essence(media_type), &media["schema"])),
         );
         if let Some(schema) = response.get("schema") {
-            let produces = items(site.operation.get("produces").unwrap_or(&document.root["produces"]));
+            let produces = items(
+                site.operation
+                    .get("produces")
+                    .unwrap_or(&document.root["produces"]),
+            );
             offers.extend(
-                produces.iter().take(32).filter_map(Value::as_str).map(|media_type| (essence(media_type), schema)),
+                produces
+                    .iter()
+                    .take(32)
+                    .filter_map(Value::as_str)
+                    .map(|media_type| (essence(media_type), schema)),
             );
             offers.extend(produces.is_empty().then(|| ("*/*".to_owned(), schema)));
         }
     }
-    let streams = offers.iter().any(|(media_type, _)| media_type == "text/event-stream");
-    let mut reply = Reply { stream: streams.then(Stream::default), ..Reply::default() };
-    let json = offers.iter().find(|(media_type, _)| is_json(media_type) || media_type == "*/*");
-    let Some(schema) =
-        json.map(|(_, schema)| document.schema(schema)).filter(|schema| schema.typing().kind != Kind::File)
+    let streams = offers
+        .iter()
+        .any(|(media_type, _)| media_type == "text/event-stream");
+    let mut reply = Reply {
+        stream: streams.then(Stream::default),
+        ..Reply::default()
+    };
+    let json = offers
+        .iter()
+        .find(|(media_type, _)| is_json(media_type) || media_type == "*/*");
+    let Some(schema) = json
+        .map(|(_, schema)| document.schema(schema))
+        .filter(|schema| schema.typing().kind != Kind::File)
     else {
         if !offers.is_empty() && !streams {
             reply.shape = Shape::File;
         }
-        return Inferred { reply, result: None, wrapper: None };
+        return Inferred {
+            reply,
+            result: None,
+            wrapper: None,
+        };
     };
     let item = site.path.trim_end_matches('/').ends_with('}');
     let collection = site.method == "get" && !item;
     let wrapper = Some(Wrapper::of(&schema));
-    let (shape, path, result) = unwrap(schema, Clues { paged, collection, item }, DEEPEST_WRAPPER);
+    let (shape, path, result) = unwrap(
+        schema,
+        Clues {
+            paged,
+            collection,
+            item,
+        },
+        DEEPEST_WRAPPER,
+    );
     reply.shape = shape;
     reply.rows = (shape == Shape::List && !path.is_empty()).then(|| path.join(".").as_str().into());
-    Inferred { reply, result: Some(result), wrapper }
+    Inferred {
+        reply,
+        result: Some(result),
+        wrapper,
+    }
 }
 
 /// Reasons to take an object that holds an array for a list.
@@ -85,18 +121,36 @@ fn unwrap<'a>(schema: Schema<'a>, clues: Clues, depth: usize) -> (Shape, Vec<&'a
     let has = |names: &str| fields.keys().any(|name| among(&squash(name), names));
     let content: Vec<_> = fields
         .iter()
-        .filter(|(name, _)| ![STATUS_FIELDS, PAGING_FIELDS].iter().any(|names| among(&squash(name), names)))
+        .filter(|(name, _)| {
+            ![STATUS_FIELDS, PAGING_FIELDS]
+                .iter()
+                .any(|names| among(&squash(name), names))
+        })
         .collect();
-    let arrays: Vec<_> = content.iter().copied().filter(|(_, field)| field.schema.is_array()).collect();
+    let arrays: Vec<_> = content
+        .iter()
+        .copied()
+        .filter(|(_, field)| field.schema.is_array())
+        .collect();
     let conventional = |name: &str| among(&squash(name), ROW_FIELDS);
     let rows = match (content.as_slice(), arrays.as_slice()) {
         _ if has("id uuid") => None,
-        ([_], [only]) if clues.paged || clues.collection || has(PAGING_FIELDS) || conventional(only.0) => Some(*only),
-        (_, [only]) if clues.paged && (has(PAGING_FIELDS) || conventional(only.0)) && content.len() <= 4 => Some(*only),
-        // In a chat service these are the rows, not remarks on the reply.
-        (_, []) if clues.paged && !has(ROW_FIELDS) => {
-            fields.get_key_value("messages").filter(|(_, field)| field.schema.is_array())
+        ([_], [only])
+            if clues.paged || clues.collection || has(PAGING_FIELDS) || conventional(only.0) =>
+        {
+            Some(*only)
         }
+        (_, [only])
+            if clues.paged
+                && (has(PAGING_FIELDS) || conventional(only.0))
+                && content.len() <= 4 =>
+        {
+            Some(*only)
+        }
+        // In a chat service these are the rows, not remarks on the reply.
+        (_, []) if clues.paged && !has(ROW_FIELDS) => fields
+            .get_key_value("messages")
+            .filter(|(_, field)| field.schema.is_array()),
         _ if clues.paged => arrays.iter().copied().find(|(name, _)| conventional(name)),
         _ => None,
     };

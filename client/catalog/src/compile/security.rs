@@ -16,9 +16,14 @@ use crate::document::{Document, items, members, text};
 
 pub fn conventions(document: &Document) -> Result<Conventions> {
     let root = &document.root;
-    let headers: IndexMap<String, String> = document.extension(root, "x-yuan-headers")?.unwrap_or_default();
+    let headers: IndexMap<String, String> = document
+        .extension(root, "x-yuan-headers")?
+        .unwrap_or_default();
     if let Some(name) = headers.keys().find(|name| overrides_method(name)) {
-        return Err(document.fault(&root["x-yuan-headers"][name], msg!("catalog.method_override", name = name)));
+        return Err(document.fault(
+            &root["x-yuan-headers"][name],
+            msg!("catalog.method_override", name = name),
+        ));
     }
     Ok(Conventions {
         scheme: scheme(document)?,
@@ -26,13 +31,15 @@ pub fn conventions(document: &Document) -> Result<Conventions> {
         headers,
         idempotency_header: document.extension(root, "x-yuan-idempotency-header")?,
         request_id_header: document.extension(root, "x-yuan-request-id-header")?,
-        rate_limit: document.extension(root, "x-yuan-rate-limit")?.unwrap_or_default(),
+        rate_limit: document
+            .extension(root, "x-yuan-rate-limit")?
+            .unwrap_or_default(),
     })
 }
 
 pub fn declared_schemes(document: &Document) -> impl Iterator<Item = &Value> {
-    let declared =
-        members(&document.root["components"]["securitySchemes"]).chain(members(&document.root["securityDefinitions"]));
+    let declared = members(&document.root["components"]["securitySchemes"])
+        .chain(members(&document.root["securityDefinitions"]));
     declared.filter_map(|(_, scheme)| document.follow(scheme).ok())
 }
 
@@ -47,17 +54,61 @@ struct Token {
 }
 
 fn scheme(document: &Document) -> Result<Scheme> {
-    let best = declared_schemes(document).filter_map(ranked).min_by_key(|(rank, _)| *rank);
+    let best = declared_schemes(document)
+        .filter_map(ranked)
+        .min_by_key(|(rank, _)| *rank);
     let found = best.map(|(_, scheme)| scheme).unwrap_or_default();
-    Ok(match (document.extension(&document.root, "x-yuan-token")?.unwrap_or_default(), found) {
-        (Token { basic: true, .. }, _) => Scheme::Basic,
-        (Token { query: Some(name), .. }, _) => Scheme::Query { name },
-        (Token { cookie: Some(name), .. }, _) => Scheme::Cookie { name },
-        (Token { header: Some(name), prefix, .. }, _) => Scheme::Header { name, prefix: prefix.unwrap_or_default() },
-        (Token { prefix: Some(prefix), .. }, Scheme::Header { name, .. }) => Scheme::Header { name, prefix },
-        (Token { prefix: Some(prefix), .. }, _) => Scheme::Header { name: "Authorization".into(), prefix },
-        (_, found) => found,
-    })
+    Ok(
+        match (
+            document
+                .extension(&document.root, "x-yuan-token")?
+                .unwrap_or_default(),
+            found,
+        ) {
+            (Token { basic: true, .. }, _) => Scheme::Basic,
+            (
+                Token {
+                    query: Some(name), ..
+                },
+                _,
+            ) => Scheme::Query { name },
+            (
+                Token {
+                    cookie: Some(name), ..
+                },
+                _,
+            ) => Scheme::Cookie { name },
+            (
+                Token {
+                    header: Some(name),
+                    prefix,
+                    ..
+                },
+                _,
+            ) => Scheme::Header {
+                name,
+                prefix: prefix.unwrap_or_default(),
+            },
+            (
+                Token {
+                    prefix: Some(prefix),
+                    ..
+                },
+                Scheme::Header { name, .. },
+            ) => Scheme::Header { name, prefix },
+            (
+                Token {
+                    prefix: Some(prefix),
+                    ..
+                },
+                _,
+            ) => Scheme::Header {
+                name: "Authorization".into(),
+                prefix,
+            },
+            (_, found) => found,
+        },
+    )
 }
 
 /// A scheme, and its place in the order of preference.
@@ -69,12 +120,28 @@ fn ranked(declared: &Value) -> Option<(u8, Scheme)> {
         ("http", _) if http.eq_ignore_ascii_case("bearer") => (0, Scheme::default()),
         ("basic", _) => (5, Scheme::Basic),
         ("http", _) if http.eq_ignore_ascii_case("basic") => (5, Scheme::Basic),
-        ("http", _) => (6, Scheme::Header { name: "Authorization".into(), prefix: http.into() }),
+        ("http", _) => (
+            6,
+            Scheme::Header {
+                name: "Authorization".into(),
+                prefix: http.into(),
+            },
+        ),
         _ if name.is_empty() => return None,
-        ("apiKey", "header") if name.eq_ignore_ascii_case("authorization") => {
-            (1, Scheme::Header { name, prefix: quoted_prefix(text(declared, "description")) })
-        }
-        ("apiKey", "header") => (2, Scheme::Header { name, prefix: String::new() }),
+        ("apiKey", "header") if name.eq_ignore_ascii_case("authorization") => (
+            1,
+            Scheme::Header {
+                name,
+                prefix: quoted_prefix(text(declared, "description")),
+            },
+        ),
+        ("apiKey", "header") => (
+            2,
+            Scheme::Header {
+                name,
+                prefix: String::new(),
+            },
+        ),
         ("apiKey", "query") => (3, Scheme::Query { name }),
         // A session cookie comes from a browser's login, so a password is the likelier thing to have.
         ("apiKey", "cookie") => (7, Scheme::Cookie { name }),
@@ -85,30 +152,55 @@ fn ranked(declared: &Value) -> Option<(u8, Scheme)> {
 /// OpenAPI has no place for a key's prefix, so many documents quote it: `prepended with "token"`, `"Bearer {key}"`.
 fn quoted_prefix(description: &str) -> String {
     let quotations = description.split(['"', '`', '“', '”']).skip(1).step_by(2);
-    let starts = quotations.filter_map(|quoted| quoted.trim_start_matches("Authorization:").split_whitespace().next());
-    let prefixes: BTreeSet<_> = starts.filter(|word| crate::words::among(word, "Bearer Token token")).collect();
-    prefixes.first().filter(|_| prefixes.len() == 1).map_or_else(String::new, |prefix| (*prefix).to_owned())
+    let starts = quotations.filter_map(|quoted| {
+        quoted
+            .trim_start_matches("Authorization:")
+            .split_whitespace()
+            .next()
+    });
+    let prefixes: BTreeSet<_> = starts
+        .filter(|word| crate::words::among(word, "Bearer Token token"))
+        .collect();
+    prefixes
+        .first()
+        .filter(|_| prefixes.len() == 1)
+        .map_or_else(String::new, |prefix| (*prefix).to_owned())
 }
 
 /// The declared login. Unless it names an issuer or steps of its own, the security schemes supply them.
 fn login(document: &Document) -> Result<Login> {
-    let mut login: Login = document.extension(&document.root, "x-yuan-login")?.unwrap_or_default();
+    let mut login: Login = document
+        .extension(&document.root, "x-yuan-login")?
+        .unwrap_or_default();
     if login.issuer.is_some() {
         return Ok(login);
     }
-    let step = |flow: &Value, key| flow[key].as_str().map(|url| Step { url: url.into(), ..Step::default() });
+    let step = |flow: &Value, key| {
+        flow[key].as_str().map(|url| Step {
+            url: url.into(),
+            ..Step::default()
+        })
+    };
     for scheme in declared_schemes(document) {
         let device = &scheme["flows"]["deviceAuthorization"];
         if login.device.is_none() && device.is_object() {
             login.device = step(device, "deviceAuthorizationUrl");
             login.token = login.token.or(step(device, "tokenUrl"));
-            login.refresh = login.refresh.or(step(device, "refreshUrl")).or(step(device, "tokenUrl"));
+            login.refresh = login
+                .refresh
+                .or(step(device, "refreshUrl"))
+                .or(step(device, "tokenUrl"));
         }
-        let app = if scheme["flow"] == "application" { scheme } else { &scheme["flows"]["clientCredentials"] };
+        let app = if scheme["flow"] == "application" {
+            scheme
+        } else {
+            &scheme["flows"]["clientCredentials"]
+        };
         login.app = login.app.or(step(app, "tokenUrl"));
         let issuer = text(scheme, "openIdConnectUrl").split_once("/.well-known/");
-        login.issuer =
-            login.issuer.or(issuer.map(|(issuer, _)| if issuer.is_empty() { "/" } else { issuer }.to_owned()));
+        login.issuer = login
+            .issuer
+            .or(issuer.map(|(issuer, _)| if issuer.is_empty() { "/" } else { issuer }.to_owned()));
     }
     Ok(login)
 }
@@ -118,22 +210,38 @@ pub fn default_scopes(login: &mut Login, drafts: &[Draft]) {
     if !login.scopes.is_empty() {
         return;
     }
-    let mut reads: Vec<_> = drafts.iter().map(|draft| &draft.operation).filter(|it| it.risk == Risk::Read).collect();
+    let mut reads: Vec<_> = drafts
+        .iter()
+        .map(|draft| &draft.operation)
+        .filter(|it| it.risk == Risk::Read)
+        .collect();
     // Operations that leave no choice go first, since their scopes may serve the others too.
     reads.sort_by_key(|read| read.access.scopes.len());
     let mut scopes = BTreeSet::new();
     for alternatives in reads.iter().map(|read| &read.access.scopes) {
-        let missing = |set: &&Vec<String>| set.iter().filter(|scope| !scopes.contains(*scope)).count();
-        scopes.extend(alternatives.iter().min_by_key(missing).cloned().unwrap_or_default());
+        let missing =
+            |set: &&Vec<String>| set.iter().filter(|scope| !scopes.contains(*scope)).count();
+        scopes.extend(
+            alternatives
+                .iter()
+                .min_by_key(missing)
+                .cloned()
+                .unwrap_or_default(),
+        );
     }
     login.scopes = scopes.into_iter().collect();
 }
 
 pub fn access(document: &Document, operation: &Value) -> Result<Access> {
-    let requirements = operation.get("security").unwrap_or(&document.root["security"]);
+    let requirements = operation
+        .get("security")
+        .unwrap_or(&document.root["security"]);
     document.budget.spend_on_copy(requirements)?;
     let requirements = items(requirements);
-    let needs_login = !requirements.is_empty() && requirements.iter().all(|each| members(each).next().is_some());
+    let needs_login = !requirements.is_empty()
+        && requirements
+            .iter()
+            .all(|each| members(each).next().is_some());
     let scopes_of = |requirement| {
         members(requirement)
             .flat_map(|(_, scopes)| items(scopes))
@@ -148,5 +256,8 @@ pub fn access(document: &Document, operation: &Value) -> Result<Access> {
     };
     scopes.retain(|set| !set.is_empty());
     scopes.dedup();
-    Ok(Access { needs_login, scopes })
+    Ok(Access {
+        needs_login,
+        scopes,
+    })
 }

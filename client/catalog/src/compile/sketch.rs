@@ -21,7 +21,12 @@ pub fn sketch(schema: &Schema, side: Side) -> Option<Value> {
     let deepest = if side == Side::Request { 3 } else { 2 };
     let mut best = None;
     for depth in 1..=deepest {
-        let mut pen = Pen { side, room: MOST_FIELDS, overflowed: false, stopped_short: false };
+        let mut pen = Pen {
+            side,
+            room: MOST_FIELDS,
+            overflowed: false,
+            stopped_short: false,
+        };
         let drawn = pen.draw(schema, depth, true);
         if depth == 1 || !pen.overflowed {
             best = Some(drawn);
@@ -44,10 +49,18 @@ impl Pen {
     fn draw(&mut self, schema: &Schema, depth: usize, may_be_list: bool) -> Value {
         let typing = schema.typing();
         if typing.list {
-            return if may_be_list { vec![self.draw(&schema.items(), depth, false)].into() } else { "array".into() };
+            return if may_be_list {
+                vec![self.draw(&schema.items(), depth, false)].into()
+            } else {
+                "array".into()
+            };
         }
         if !typing.choices.is_empty() {
-            let shown = typing.choices.iter().take(MOST_CHOICES).map(|choice| clip(&plain_text(choice), 40));
+            let shown = typing
+                .choices
+                .iter()
+                .take(MOST_CHOICES)
+                .map(|choice| clip(&plain_text(choice), 40));
             return shown
                 .chain((typing.choices.len() > MOST_CHOICES).then(|| "…".into()))
                 .collect::<Vec<_>>()
@@ -62,17 +75,32 @@ impl Pen {
             self.stopped_short = true;
             return kind;
         }
-        let unseen = if self.side == Side::Request { "readOnly" } else { "writeOnly" };
+        let unseen = if self.side == Side::Request {
+            "readOnly"
+        } else {
+            "writeOnly"
+        };
         let mut drawn = Map::new();
-        for (name, field) in schema.fields().iter().filter(|(_, field)| !field.schema.is(unseen)) {
+        for (name, field) in schema
+            .fields()
+            .iter()
+            .filter(|(_, field)| !field.schema.is(unseen))
+        {
             if self.room == 0 {
                 self.overflowed = true;
                 drawn.insert("…".into(), "more fields".into());
                 break;
             }
             self.room -= 1;
-            let mark = if field.required && self.side == Side::Request { "!" } else { "" };
-            drawn.insert(clip(name, 100) + mark, self.draw(&field.schema, depth - 1, true));
+            let mark = if field.required && self.side == Side::Request {
+                "!"
+            } else {
+                ""
+            };
+            drawn.insert(
+                clip(name, 100) + mark,
+                self.draw(&field.schema, depth - 1, true),
+            );
         }
         if drawn.is_empty() { kind } else { drawn.into() }
     }

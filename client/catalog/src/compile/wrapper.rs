@@ -21,8 +21,12 @@ impl Wrapper {
     pub fn of(reply: &Schema) -> Self {
         let fields = reply.fields();
         let named = |names: &str, fits: fn(Kind) -> bool| {
-            let mut found = fields.iter().filter(|(name, _)| among(&squash(name), names) && !name.contains('.'));
-            found.find(|(_, field)| fits(field.schema.typing().kind)).map(|(name, _)| (*name).to_owned())
+            let mut found = fields
+                .iter()
+                .filter(|(name, _)| among(&squash(name), names) && !name.contains('.'));
+            found
+                .find(|(_, field)| fits(field.schema.typing().kind))
+                .map(|(name, _)| (*name).to_owned())
         };
         if named("id uuid", |_| true).is_some() {
             return Self::default();
@@ -40,9 +44,13 @@ impl Wrapper {
     pub fn usual<'a>(all: impl Iterator<Item = &'a Self> + Clone) -> Self {
         let usual = |field: fn(&Self) -> &Option<String>| {
             let mut counts = IndexMap::<_, usize>::new();
-            all.clone().for_each(|wrapper| *counts.entry(field(wrapper)).or_default() += 1);
+            all.clone()
+                .for_each(|wrapper| *counts.entry(field(wrapper)).or_default() += 1);
             let replies: usize = counts.values().sum();
-            counts.into_iter().find(|(_, count)| count * 2 > replies).and_then(|(name, _)| name.clone())
+            counts
+                .into_iter()
+                .find(|(_, count)| count * 2 > replies)
+                .and_then(|(name, _)| name.clone())
         };
         Self {
             data: usual(|it| &it.data),

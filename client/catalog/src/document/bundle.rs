@@ -25,16 +25,21 @@ pub fn bundle(
     let mut files = vec![Value::Null];
     while let Some(address) = addresses.get_index(files.len()).cloned() {
         if addresses.len() > MOST_FILES {
-            return Err(Error::new(Subtype::TooLarge, msg!("catalog.too_many_files", limit = MOST_FILES)));
+            return Err(Error::new(
+                Subtype::TooLarge,
+                msg!("catalog.too_many_files", limit = MOST_FILES),
+            ));
         }
-        let file = permit(&source.location, &address).and_then(|()| read(&address)).and_then(|bytes| {
-            size += bytes.len() as u64;
-            if size > DOCUMENT_BYTES {
-                Err(too_large(&source.name()))
-            } else {
-                parse_document(&name_of(&address), &bytes)
-            }
-        });
+        let file = permit(&source.location, &address)
+            .and_then(|()| read(&address))
+            .and_then(|bytes| {
+                size += bytes.len() as u64;
+                if size > DOCUMENT_BYTES {
+                    Err(too_large(&source.name()))
+                } else {
+                    parse_document(&name_of(&address), &bytes)
+                }
+            });
         let mut file = match file {
             Ok(file) => file,
             Err(error) if spoils_the_whole(&error) => return Err(error),
@@ -55,7 +60,10 @@ pub fn bundle(
 /// A file that is missing costs only what refers to it. A passing fault must not make commands vanish.
 fn spoils_the_whole(error: &Error) -> bool {
     matches!(error.subtype, Subtype::TooLarge | Subtype::ServerError)
-        || !matches!(error.subtype.error_type(), ErrorType::Validation | ErrorType::Api)
+        || !matches!(
+            error.subtype.error_type(),
+            ErrorType::Validation | ErrorType::Api
+        )
 }
 
 fn permit(document: &Url, target: &Url) -> Result<()> {
@@ -64,18 +72,27 @@ fn permit(document: &Url, target: &Url) -> Result<()> {
         "file" => target.scheme() == "file" && target.host() == document.host(),
         _ => target.scheme() == document.scheme() && target.origin() == document.origin(),
     };
-    let refusal = || Error::new(Subtype::InvalidDescription, msg!("catalog.foreign_reference", reference = target));
+    let refusal = || {
+        Error::new(
+            Subtype::InvalidDescription,
+            msg!("catalog.foreign_reference", reference = target),
+        )
+    };
     permitted.then_some(()).ok_or_else(refusal)
 }
 
 /// Points the references of file number `file` into the bundle, and notes the files that they name.
 fn localize(value: &mut Value, parent: &str, file: usize, addresses: &mut IndexSet<Url>) {
     match value {
-        Value::Array(items) => items.iter_mut().for_each(|item| localize(item, "", file, addresses)),
+        Value::Array(items) => items
+            .iter_mut()
+            .for_each(|item| localize(item, "", file, addresses)),
         Value::Object(members) => {
             for (key, member) in members {
                 match member {
-                    Value::String(reference) if key == "$ref" => localize_reference(reference, file, addresses),
+                    Value::String(reference) if key == "$ref" => {
+                        localize_reference(reference, file, addresses)
+                    }
                     _ if super::is_sample(parent, key) => {}
                     _ => localize(member, key, file, addresses),
                 }
@@ -95,5 +112,9 @@ fn localize_reference(reference: &mut String, file: usize, addresses: &mut Index
             Err(_) => return,
         },
     };
-    *reference = if target == 0 { format!("#{pointer}") } else { format!("#/{FILES}/{target}{pointer}") };
+    *reference = if target == 0 {
+        format!("#{pointer}")
+    } else {
+        format!("#/{FILES}/{target}{pointer}")
+    };
 }

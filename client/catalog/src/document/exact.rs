@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use serde::de::{Deserialize, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::{
+    Deserialize, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor,
+};
 use serde_json::{Number, Value};
 
 /// What the first reading gave at this place.
@@ -18,7 +20,9 @@ impl<'de> DeserializeSeed<'de> for Exact<'_> {
                 let text = String::deserialize(deserializer)?;
                 match text.parse::<Number>() {
                     // A serial number such as 12E45 is text in YAML 1.1, and to whoever typed it.
-                    _ if text.contains(['e', 'E']) && !text.contains(['.', '+', '-']) => *value = text.into(),
+                    _ if text.contains(['e', 'E']) && !text.contains(['.', '+', '-']) => {
+                        *value = text.into()
+                    }
                     Ok(number) => *value = number.into(),
                     Err(_) => {}
                 }
@@ -44,7 +48,9 @@ impl<'de> Visitor<'de> for Exact<'_> {
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut members: A) -> Result<(), A::Error> {
         while let Some(key) = members.next_key::<String>()? {
-            members.next_value_seed(Exact(self.0.as_mut().and_then(|fields| fields.get_mut(&key))))?;
+            members.next_value_seed(Exact(
+                self.0.as_mut().and_then(|fields| fields.get_mut(&key)),
+            ))?;
         }
         Ok(())
     }

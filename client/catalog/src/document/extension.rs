@@ -13,9 +13,9 @@ use crate::prose::clip;
 use crate::words::among;
 
 const PREFIX: &str = "x-yuan-";
-const OF_SERVICE: &str =
-    "login idempotency-header request-id-header headers token rate-limit errors reply paging lookups recipes";
-const OF_OPERATION: &str = "command risk columns zh paging reply errors poll scopes idempotent hidden";
+const OF_SERVICE: &str = "login idempotency-header request-id-header headers token rate-limit errors reply paging lookups recipes";
+const OF_OPERATION: &str =
+    "command risk columns zh paging reply errors poll scopes idempotent hidden";
 const OF_INPUT: &str = "lookup titles enum-titles zh flag positional default constant secret";
 const MOST_WARNINGS: usize = 20;
 
@@ -25,16 +25,29 @@ impl Document {
         self.budget.spend_on_copy(value)?;
         serde_path_to_error::deserialize(value).map_err(|error| {
             let steps = error.path().iter().map(|step| step.to_string());
-            let culprit = steps.fold(value, |value, step| child(value, step.trim_matches(['[', ']'])).unwrap_or(value));
+            let culprit = steps.fold(value, |value, step| {
+                child(value, step.trim_matches(['[', ']'])).unwrap_or(value)
+            });
             self.fault(
                 culprit,
-                msg!("catalog.invalid_value", name = name, cause = clip(&error.inner().to_string(), 400)),
+                msg!(
+                    "catalog.invalid_value",
+                    name = name,
+                    cause = clip(&error.inner().to_string(), 400)
+                ),
             )
         })
     }
 
-    pub fn extension<'a, T: Deserialize<'a>>(&self, owner: &'a Value, name: &str) -> Result<Option<T>> {
-        owner.get(name).map(|value| self.read(name, value)).transpose()
+    pub fn extension<'a, T: Deserialize<'a>>(
+        &self,
+        owner: &'a Value,
+        name: &str,
+    ) -> Result<Option<T>> {
+        owner
+            .get(name)
+            .map(|value| self.read(name, value))
+            .transpose()
     }
 
     /// The error for a value of this document, at the line of the overlay or description that gave it.
@@ -47,7 +60,8 @@ impl Document {
             place.is_empty()
         });
         let blamed = self.overlays.blame(&place, &message);
-        blamed.unwrap_or_else(|| located(Subtype::InvalidDescription, &self.source, &place, message))
+        blamed
+            .unwrap_or_else(|| located(Subtype::InvalidDescription, &self.source, &place, message))
     }
 
     /// An unknown extension is an error in an overlay. In a description it is only a warning: the service may be
@@ -55,14 +69,18 @@ impl Document {
     pub(super) fn check_extension_names(&mut self) -> Result<()> {
         let mut unknown = Vec::new();
         walk(&self.root, &mut Vec::new(), &mut |path, _| {
-            let Some((key, owner)) = path.split_last() else { return true };
+            let Some((key, owner)) = path.split_last() else {
+                return true;
+            };
             let parent = owner.last().map_or("", AsRef::as_ref);
             if !looks_like_ours(key) || among(parent, "properties headers") {
                 return !is_sample(parent, key);
             }
             let known = known_at(owner);
             // What another file holds may be an operation or a schema.
-            let elsewhere = owner.first().is_some_and(|top| top == "$files" || top == "components");
+            let elsewhere = owner
+                .first()
+                .is_some_and(|top| top == "$files" || top == "components");
             let fits = |name| among(name, known) || (elsewhere && among(name, OF_OPERATION));
             if !key.strip_prefix(PREFIX).is_some_and(fits) {
                 unknown.push((owned(path), clip(key, 60), known));
@@ -70,14 +88,26 @@ impl Document {
             false
         });
         for (number, (path, name, known)) in unknown.into_iter().enumerate() {
-            let near = nearest(name.get(PREFIX.len()..).unwrap_or_default(), known.split(' '));
-            let choices = if near.is_empty() { known.split(' ').collect() } else { near[..1].to_vec() };
-            let choices = choices.iter().map(|choice| format!("{PREFIX}{choice}")).collect::<Vec<_>>().join(", ");
+            let near = nearest(
+                name.get(PREFIX.len()..).unwrap_or_default(),
+                known.split(' '),
+            );
+            let choices = if near.is_empty() {
+                known.split(' ').collect()
+            } else {
+                near[..1].to_vec()
+            };
+            let choices = choices
+                .iter()
+                .map(|choice| format!("{PREFIX}{choice}"))
+                .collect::<Vec<_>>()
+                .join(", ");
             self.budget.spend(self.overlays.size());
             self.budget.check()?;
-            if let Some(error) =
-                self.overlays.blame(&path, &msg!("catalog.unknown_extension", name = name, choices = choices))
-            {
+            if let Some(error) = self.overlays.blame(
+                &path,
+                &msg!("catalog.unknown_extension", name = name, choices = choices),
+            ) {
                 return Err(error);
             }
             if number < MOST_WARNINGS {
@@ -96,7 +126,10 @@ impl Document {
 fn looks_like_ours(key: &str) -> bool {
     ["x-yuan", "x_yuan", "x-yaun-", "x-yuna-", "x-yan-", "yuan-"]
         .iter()
-        .any(|prefix| key.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix)))
+        .any(|prefix| {
+            key.get(..prefix.len())
+                .is_some_and(|start| start.eq_ignore_ascii_case(prefix))
+        })
 }
 
 fn known_at(owner: &[Cow<str>]) -> &'static str {

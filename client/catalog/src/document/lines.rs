@@ -13,7 +13,9 @@ pub fn line_of(source: &Source, path: &[String]) -> u64 {
     let mut node: &Outline = &outline.unwrap_or_default();
     let mut line = 1;
     for step in path {
-        let Some((_, at, child)) = node.0.iter().rfind(|(key, ..)| key == step) else { break };
+        let Some((_, at, child)) = node.0.iter().rfind(|(key, ..)| key == step) else {
+            break;
+        };
         (line, node) = (*at, child);
     }
     line
@@ -42,12 +44,18 @@ impl<'de> de::Visitor<'de> for Outline {
         f.write_str("any value")
     }
 
-    scalars_have_no_members!(visit_unit(), visit_none(), visit_bool(bool), visit_str(&str));
+    scalars_have_no_members!(
+        visit_unit(),
+        visit_none(),
+        visit_bool(bool),
+        visit_str(&str)
+    );
     scalars_have_no_members!(visit_i64(i64), visit_u64(u64), visit_f64(f64));
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Self, A::Error> {
         while let Some(item) = items.next_element::<Spanned<Self>>()? {
-            self.0.push((self.0.len().to_string(), item.referenced.line(), item.value));
+            self.0
+                .push((self.0.len().to_string(), item.referenced.line(), item.value));
         }
         Ok(self)
     }

@@ -42,7 +42,11 @@ impl Source {
 fn name_of(location: &Url) -> String {
     match location.to_file_path() {
         Ok(path) if location.scheme() == "file" => path.display().to_string(),
-        _ => format!("{}://{}", location.scheme(), &location[url::Position::BeforeHost..url::Position::AfterPath]),
+        _ => format!(
+            "{}://{}",
+            location.scheme(),
+            &location[url::Position::BeforeHost..url::Position::AfterPath]
+        ),
     }
 }
 
@@ -59,7 +63,8 @@ impl Budget {
 
     /// Whether there was enough left.
     pub fn spend(&self, steps: usize) -> bool {
-        self.steps.set(self.steps.get().saturating_add(steps as u64));
+        self.steps
+            .set(self.steps.get().saturating_add(steps as u64));
         self.steps.get() <= Self::STEPS
     }
 
@@ -72,7 +77,11 @@ impl Budget {
     }
 
     pub fn check(&self) -> Result<()> {
-        if self.spend(0) { Ok(()) } else { Err(parse::too_large(&self.name)) }
+        if self.spend(0) {
+            Ok(())
+        } else {
+            Err(parse::too_large(&self.name))
+        }
     }
 }
 
@@ -100,7 +109,10 @@ impl Document {
             error
         })?;
         let invalid = |message| Error::new(Subtype::InvalidDescription, message);
-        let version = root.get("openapi").or(root.get("swagger")).map(yuan_shared::field_path::plain_text);
+        let version = root
+            .get("openapi")
+            .or(root.get("swagger"))
+            .map(yuan_shared::field_path::plain_text);
         match version {
             Some(version) if version.starts_with(['2', '3']) => {}
             Some(version) => {
@@ -114,11 +126,25 @@ impl Document {
         }
         let mut warnings = Vec::new();
         bundle::bundle(&source, &mut root, read, &mut warnings)?;
-        let budget = Budget { name, steps: Cell::new(0) };
-        let mut document = Self { source, root, overlays: Overlays::default(), budget, warnings };
+        let budget = Budget {
+            name,
+            steps: Cell::new(0),
+        };
+        let mut document = Self {
+            source,
+            root,
+            overlays: Overlays::default(),
+            budget,
+            warnings,
+        };
         document.inline_operations()?;
         for overlay in overlays {
-            let warnings = document.overlays.apply(overlay, &mut document.root, former_targets, &document.budget)?;
+            let warnings = document.overlays.apply(
+                overlay,
+                &mut document.root,
+                former_targets,
+                &document.budget,
+            )?;
             document.warnings.extend(warnings);
         }
         document.check_extension_names()?;
@@ -128,8 +154,9 @@ impl Document {
     /// Puts paths and operations in place of references to them, where an overlay's targets expect to find them.
     fn inline_operations(&mut self) -> Result<()> {
         self.inline("/paths".into())?;
-        let paths: Vec<_> =
-            members(&self.root["paths"]).map(|(path, _)| path.replace('~', "~0").replace('/', "~1")).collect();
+        let paths: Vec<_> = members(&self.root["paths"])
+            .map(|(path, _)| path.replace('~', "~0").replace('/', "~1"))
+            .collect();
         for path in paths {
             self.inline(format!("/paths/{path}"))?;
             for method in METHODS.split(' ') {
@@ -140,8 +167,12 @@ impl Document {
     }
 
     fn inline(&mut self, pointer: String) -> Result<()> {
-        let reference = self.root.pointer(&pointer).filter(|value| value.get("$ref").is_some());
-        let Some(Ok(target @ Value::Object(_))) = reference.map(|reference| self.follow(reference)) else {
+        let reference = self
+            .root
+            .pointer(&pointer)
+            .filter(|value| value.get("$ref").is_some());
+        let Some(Ok(target @ Value::Object(_))) = reference.map(|reference| self.follow(reference))
+        else {
             return Ok(());
         };
         self.budget.spend_on_copy(target)?;
@@ -158,19 +189,30 @@ impl Document {
     /// What a reference points at, one step on.
     pub fn target(&self, reference: &str) -> Option<&Value> {
         self.budget.spend(reference.len() / 64);
-        let pointer = percent_decode_str(reference.strip_prefix('#')?).decode_utf8().ok()?;
-        self.root.pointer(&pointer).filter(|target| !target.is_null())
+        let pointer = percent_decode_str(reference.strip_prefix('#')?)
+            .decode_utf8()
+            .ok()?;
+        self.root
+            .pointer(&pointer)
+            .filter(|target| !target.is_null())
     }
 
     /// The value itself, or the end of its chain of references.
     pub fn follow<'a>(&'a self, start: &'a Value) -> Result<&'a Value, Message> {
         let mut value = start;
         for _ in 0..LONGEST_REFERENCE_CHAIN {
-            let Some(reference) = value["$ref"].as_str() else { return Ok(value) };
-            let Some(target) = self.target(reference) else { break };
+            let Some(reference) = value["$ref"].as_str() else {
+                return Ok(value);
+            };
+            let Some(target) = self.target(reference) else {
+                break;
+            };
             value = target;
         }
-        Err(msg!("catalog.broken_reference", reference = crate::prose::clip(text(value, "$ref"), 200)))
+        Err(msg!(
+            "catalog.broken_reference",
+            reference = crate::prose::clip(text(value, "$ref"), 200)
+        ))
     }
 
     pub fn is_swagger(&self) -> bool {
@@ -195,8 +237,10 @@ pub fn text<'a>(value: &'a Value, key: &str) -> &'a str {
 
 /// Whether a member is sample data, in which `$ref` and `x-yuan-…` mean nothing.
 fn is_sample(parent: &str, key: &str) -> bool {
-    matches!(key, "example" | "examples" | "x-codeSamples" | "x-code-samples")
-        && !among(parent, "properties schemas definitions parameters")
+    matches!(
+        key,
+        "example" | "examples" | "x-codeSamples" | "x-code-samples"
+    ) && !among(parent, "properties schemas definitions parameters")
 }
 
 /// Shows `visit` each value with its path, and goes inside those for which it returns true.
@@ -209,7 +253,10 @@ fn walk<'a>(
         return;
     }
     let named = members(value).map(|(key, member)| (Cow::from(key), member));
-    let numbered = items(value).iter().enumerate().map(|(position, item)| (position.to_string().into(), item));
+    let numbered = items(value)
+        .iter()
+        .enumerate()
+        .map(|(position, item)| (position.to_string().into(), item));
     for (step, inner) in named.chain(numbered) {
         path.push(step);
         walk(inner, path, visit);

@@ -61,26 +61,47 @@ impl Overlays {
             }
             error
         })?;
-        let (Some(_), Some(actions)) = (overlay.get("overlay"), overlay["actions"].as_array()) else {
+        let (Some(_), Some(actions)) = (overlay.get("overlay"), overlay["actions"].as_array())
+        else {
             return Err(fault(&source, &[], msg!("catalog.not_an_overlay")));
         };
         for (number, action) in actions.iter().enumerate() {
-            let fail =
-                |key: &str, message| fault(&source, &["actions".into(), number.to_string(), key.into()], message);
+            let fail = |key: &str, message| {
+                fault(
+                    &source,
+                    &["actions".into(), number.to_string(), key.into()],
+                    message,
+                )
+            };
             let mut action = action.clone();
             if let Some(members) = action.as_object_mut() {
                 members.retain(|key, _| !key.starts_with("x-") || key.starts_with("x-yuan-"));
             }
             let action: Action = serde_path_to_error::deserialize(action).map_err(|error| {
-                fail(&error.path().to_string(), msg!("catalog.invalid_value", name = "action", cause = error.inner()))
+                fail(
+                    &error.path().to_string(),
+                    msg!(
+                        "catalog.invalid_value",
+                        name = "action",
+                        cause = error.inner()
+                    ),
+                )
             })?;
-            let targets = select(root, &action.target).map_err(|message| fail("target", message))?;
+            let targets =
+                select(root, &action.target).map_err(|message| fail("target", message))?;
             self.queries.push(action.target.clone());
             if targets.is_empty() && !action.optional {
                 if !former_targets.contains(&action.target) {
-                    return Err(fail("target", msg!("catalog.target_matches_nothing", target = action.target)));
+                    return Err(fail(
+                        "target",
+                        msg!("catalog.target_matches_nothing", target = action.target),
+                    ));
                 }
-                warnings.push(msg!("catalog.target_gone", file = source.name(), target = action.target));
+                warnings.push(msg!(
+                    "catalog.target_gone",
+                    file = source.name(),
+                    target = action.target
+                ));
             }
             let update = match (action.remove, action.update, action.copy) {
                 (true, ..) => {
@@ -88,13 +109,27 @@ impl Overlays {
                     continue;
                 }
                 (_, Some(update), None) => update,
-                (_, None, Some(from)) => match select(root, &from).map_err(|message| fail("copy", message))?.as_slice()
+                (_, None, Some(from)) => match select(root, &from)
+                    .map_err(|message| fail("copy", message))?
+                    .as_slice()
                 {
-                    [path] => {
-                        path.iter().try_fold(&*root, |value, step| child(value, step)).cloned().unwrap_or_default()
+                    [path] => path
+                        .iter()
+                        .try_fold(&*root, |value, step| child(value, step))
+                        .cloned()
+                        .unwrap_or_default(),
+                    [] => {
+                        return Err(fail(
+                            "copy",
+                            msg!("catalog.target_matches_nothing", target = from),
+                        ));
                     }
-                    [] => return Err(fail("copy", msg!("catalog.target_matches_nothing", target = from))),
-                    _ => return Err(fail("copy", msg!("catalog.copy_matches_many", target = from))),
+                    _ => {
+                        return Err(fail(
+                            "copy",
+                            msg!("catalog.copy_matches_many", target = from),
+                        ));
+                    }
                 },
                 _ => return Err(fail("target", msg!("catalog.action_does_nothing"))),
             };
@@ -113,7 +148,12 @@ impl Overlays {
                     None => {}
                 }
             }
-            self.edits.push(Edit { overlay: self.sources.len(), action: number, targets, update });
+            self.edits.push(Edit {
+                overlay: self.sources.len(),
+                action: number,
+                targets,
+                update,
+            });
         }
         self.sources.push(source);
         Ok(warnings)
@@ -150,12 +190,22 @@ impl Overlays {
             let inner = edit.targets.iter().find_map(|target| {
                 let rest = path.strip_prefix(target.as_slice())?;
                 // An item that was added to a list has another position in the document than in the update.
-                let written =
-                    |rest: &&[String]| rest.iter().try_fold(&edit.update, |value, step| child(value, step)).is_some();
-                let added = rest.first().filter(|step| step.parse::<usize>().is_ok()).map(|_| &rest[1..]);
+                let written = |rest: &&[String]| {
+                    rest.iter()
+                        .try_fold(&edit.update, |value, step| child(value, step))
+                        .is_some()
+                };
+                let added = rest
+                    .first()
+                    .filter(|step| step.parse::<usize>().is_ok())
+                    .map(|_| &rest[1..]);
                 Some(rest).filter(written).or(added.filter(written))
             })?;
-            let place = [&["actions".into(), edit.action.to_string(), "update".into()], inner].concat();
+            let place = [
+                &["actions".into(), edit.action.to_string(), "update".into()],
+                inner,
+            ]
+            .concat();
             Some(fault(&self.sources[edit.overlay], &place, message.clone()))
         })
     }
@@ -166,10 +216,20 @@ fn fault(source: &Source, path: &[String], message: Message) -> Error {
 }
 
 /// An error whose message is given the file and line of `path`.
-pub(super) fn located(subtype: Subtype, source: &Source, path: &[String], mut message: Message) -> Error {
+pub(super) fn located(
+    subtype: Subtype,
+    source: &Source,
+    path: &[String],
+    mut message: Message,
+) -> Error {
     let line = line_of(source, path);
-    message.args.extend([("file".into(), source.name()), ("line".into(), line.to_string())]);
-    Error::new(subtype, message).detail("file", source.name()).detail("line", line)
+    message.args.extend([
+        ("file".into(), source.name()),
+        ("line".into(), line.to_string()),
+    ]);
+    Error::new(subtype, message)
+        .detail("file", source.name())
+        .detail("line", line)
 }
 
 fn descend<'a>(root: &'a mut Value, path: &[String]) -> Option<&'a mut Value> {
@@ -191,9 +251,11 @@ fn remove(root: &mut Value, targets: Vec<Vec<String>>) {
         let mut positions = 0usize..;
         match descend(root, &parent) {
             Some(Value::Object(members)) => members.retain(|key, _| !keys.contains(key)),
-            Some(Value::Array(items)) => {
-                items.retain(|_| positions.next().is_some_and(|at| !keys.contains(&at.to_string())))
-            }
+            Some(Value::Array(items)) => items.retain(|_| {
+                positions
+                    .next()
+                    .is_some_and(|at| !keys.contains(&at.to_string()))
+            }),
             _ => {}
         }
     }

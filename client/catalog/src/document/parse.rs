@@ -6,7 +6,9 @@ use std::fmt::Display;
 use serde::de::{DeserializeOwned, DeserializeSeed};
 use serde_json::Value;
 use serde_saphyr::budget::BudgetBreach;
-use serde_saphyr::{DuplicateKeyPolicy, Error as YamlError, with_deserializer_from_str_with_options};
+use serde_saphyr::{
+    DuplicateKeyPolicy, Error as YamlError, with_deserializer_from_str_with_options,
+};
 use yuan_shared::limits::{DOCUMENT_BYTES, NESTING, is_too_deep};
 use yuan_shared::{Error, Result, Subtype, msg};
 
@@ -28,13 +30,19 @@ pub fn parse_body(name: &str, bytes: &[u8]) -> Result<Value> {
         let mut value = from_yaml(name, text)?;
         let exact = Exact(Some(&mut value));
         on_deep_stack(name, || {
-            with_deserializer_from_str_with_options(text, yaml_options(), |it| exact.deserialize(it))
+            with_deserializer_from_str_with_options(text, yaml_options(), |it| {
+                exact.deserialize(it)
+            })
         })?;
         Ok(value)
     })
 }
 
-fn parse(name: &str, bytes: &[u8], from_yaml: impl Fn(&str, &str) -> Result<Value>) -> Result<Value> {
+fn parse(
+    name: &str,
+    bytes: &[u8],
+    from_yaml: impl Fn(&str, &str) -> Result<Value>,
+) -> Result<Value> {
     if bytes.len() as u64 > DOCUMENT_BYTES {
         return Err(too_large(name));
     }
@@ -47,13 +55,25 @@ fn parse(name: &str, bytes: &[u8], from_yaml: impl Fn(&str, &str) -> Result<Valu
             return Err(too_deep(name));
         }
         let cause = error.to_string();
-        let json_error = malformed(name, error.line() as u64, cause.split(" at line ").next().unwrap_or_default());
+        let json_error = malformed(
+            name,
+            error.line() as u64,
+            cause.split(" at line ").next().unwrap_or_default(),
+        );
         // Text that opens with a quoted key was meant as JSON, and YAML would read its mistakes as something else.
-        let meant_as_json = text.trim_start_matches(|c: char| c.is_whitespace() || "{[".contains(c)).starts_with('"');
+        let meant_as_json = text
+            .trim_start_matches(|c: char| c.is_whitespace() || "{[".contains(c))
+            .starts_with('"');
         if meant_as_json {
             return Err(json_error);
         }
-        from_yaml(name, &text).map_err(|error| if error.subtype == Subtype::TooLarge { error } else { json_error })
+        from_yaml(name, &text).map_err(|error| {
+            if error.subtype == Subtype::TooLarge {
+                error
+            } else {
+                json_error
+            }
+        })
     })
 }
 
@@ -61,22 +81,43 @@ pub(super) fn decode<'a>(name: &str, bytes: &'a [u8]) -> Result<Cow<'a, str>> {
     match encoding_rs::UTF_8.decode(bytes) {
         (text, _, false) => Ok(text),
         (text, encoding, true) => {
-            let line = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default().matches('\n').count() + 1;
-            let message = msg!("catalog.not_text", file = name, line = line, encoding = encoding.name());
+            let line = text
+                .split(char::REPLACEMENT_CHARACTER)
+                .next()
+                .unwrap_or_default()
+                .matches('\n')
+                .count()
+                + 1;
+            let message = msg!(
+                "catalog.not_text",
+                file = name,
+                line = line,
+                encoding = encoding.name()
+            );
             Err(Error::new(Subtype::InvalidFile, message))
         }
     }
 }
 
 pub(super) fn from_yaml<T: DeserializeOwned + Send>(name: &str, text: &str) -> Result<T> {
-    on_deep_stack(name, || serde_saphyr::from_str_with_options(text, yaml_options()))
+    on_deep_stack(name, || {
+        serde_saphyr::from_str_with_options(text, yaml_options())
+    })
 }
 
-fn on_deep_stack<T: Send>(name: &str, read: impl FnOnce() -> Result<T, YamlError> + Send) -> Result<T> {
+fn on_deep_stack<T: Send>(
+    name: &str,
+    read: impl FnOnce() -> Result<T, YamlError> + Send,
+) -> Result<T> {
     let read = || read().map_err(|error| yaml_error(name, &error));
     std::thread::scope(|scope| {
-        let reader = std::thread::Builder::new().stack_size(YAML_STACK_BYTES).spawn_scoped(scope, read);
-        reader.map_err(Error::bug)?.join().map_err(|_| malformed(name, 1, "the YAML reader gave up"))?
+        let reader = std::thread::Builder::new()
+            .stack_size(YAML_STACK_BYTES)
+            .spawn_scoped(scope, read);
+        reader
+            .map_err(Error::bug)?
+            .join()
+            .map_err(|_| malformed(name, 1, "the YAML reader gave up"))?
     })
 }
 
@@ -109,24 +150,48 @@ fn yaml_options() -> serde_saphyr::Options {
 fn yaml_error(name: &str, error: &YamlError) -> Error {
     match error {
         YamlError::AliasError { error, .. } => yaml_error(name, error),
-        YamlError::Budget { breach: BudgetBreach::Depth { .. }, .. } => too_deep(name),
+        YamlError::Budget {
+            breach: BudgetBreach::Depth { .. },
+            ..
+        } => too_deep(name),
         YamlError::Budget { .. } | YamlError::AliasReplayLimitExceeded { .. } => too_large(name),
         _ => {
             let line = error.location().map_or(1, |location| location.line());
-            malformed(name, line, error.to_string().split(" at line ").next().unwrap_or_default())
+            malformed(
+                name,
+                line,
+                error
+                    .to_string()
+                    .split(" at line ")
+                    .next()
+                    .unwrap_or_default(),
+            )
         }
     }
 }
 
 fn malformed(name: &str, line: u64, cause: impl Display) -> Error {
     let cause = crate::prose::clip(&cause.to_string(), 300);
-    Error::new(Subtype::InvalidFile, msg!("catalog.malformed", file = name, line = line, cause = cause))
+    Error::new(
+        Subtype::InvalidFile,
+        msg!("catalog.malformed", file = name, line = line, cause = cause),
+    )
 }
 
 pub(crate) fn too_large(name: &str) -> Error {
-    Error::new(Subtype::TooLarge, msg!("catalog.too_large", file = name, limit = DOCUMENT_BYTES >> 20))
+    Error::new(
+        Subtype::TooLarge,
+        msg!(
+            "catalog.too_large",
+            file = name,
+            limit = DOCUMENT_BYTES >> 20
+        ),
+    )
 }
 
 pub(super) fn too_deep(name: &str) -> Error {
-    Error::new(Subtype::TooLarge, msg!("catalog.too_deep", file = name, limit = NESTING))
+    Error::new(
+        Subtype::TooLarge,
+        msg!("catalog.too_deep", file = name, limit = NESTING),
+    )
 }

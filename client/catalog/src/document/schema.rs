@@ -44,26 +44,43 @@ impl Document {
 
     /// The schema that meets all of `pending`, of which the last is the most specific.
     pub fn all_of<'a>(&'a self, mut pending: Vec<&'a Value>) -> Schema<'a> {
-        let mut schema = Schema { document: self, parts: Vec::new(), branches: Vec::new(), null_branch: false };
-        while let Some(part) = pending.pop().filter(|_| schema.parts.len() < MOST_PARTS && self.budget.spend(1)) {
+        let mut schema = Schema {
+            document: self,
+            parts: Vec::new(),
+            branches: Vec::new(),
+            null_branch: false,
+        };
+        while let Some(part) = pending
+            .pop()
+            .filter(|_| schema.parts.len() < MOST_PARTS && self.budget.spend(1))
+        {
             if !part.is_object() || schema.parts.iter().any(|seen| std::ptr::eq(*seen, part)) {
                 continue;
             }
             schema.parts.push(part);
             for (keyword, value) in members(part) {
                 match keyword.as_str() {
-                    "$ref" => pending.extend(value.as_str().and_then(|reference| self.target(reference))),
+                    "$ref" => {
+                        pending.extend(value.as_str().and_then(|reference| self.target(reference)))
+                    }
                     "allOf" => pending.extend(items(value).iter().take(MOST_PARTS)),
                     "oneOf" | "anyOf" => {
-                        let (blank, real): (Vec<_>, Vec<_>) = items(value).iter().partition(|branch| is_blank(branch));
+                        let (blank, real): (Vec<_>, Vec<_>) =
+                            items(value).iter().partition(|branch| is_blank(branch));
                         self.budget.spend(blank.len() + real.len());
                         schema.null_branch |= blank.iter().any(|branch| branch["type"] != "string");
-                        if real.len() == 1 { &mut pending } else { &mut schema.branches }.extend(real);
+                        if real.len() == 1 {
+                            &mut pending
+                        } else {
+                            &mut schema.branches
+                        }
+                        .extend(real);
                     }
                     _ => {}
                 }
             }
-            self.budget.spend(part.as_object().map_or(0, |keywords| keywords.len() / 8));
+            self.budget
+                .spend(part.as_object().map_or(0, |keywords| keywords.len() / 8));
         }
         schema
     }
@@ -71,7 +88,8 @@ impl Document {
 
 /// A branch that only allows "no value": null, or the empty string by which a form unsets a field.
 fn is_blank(branch: &Value) -> bool {
-    branch["type"] == "null" || matches!(items(&branch["enum"]), [only] if only.is_null() || only == "")
+    branch["type"] == "null"
+        || matches!(items(&branch["enum"]), [only] if only.is_null() || only == "")
 }
 
 impl<'a> Schema<'a> {
@@ -80,7 +98,9 @@ impl<'a> Schema<'a> {
     }
 
     pub fn text(&self, keyword: &str) -> &'a str {
-        self.get(keyword).and_then(Value::as_str).unwrap_or_default()
+        self.get(keyword)
+            .and_then(Value::as_str)
+            .unwrap_or_default()
     }
 
     pub fn is(&self, keyword: &str) -> bool {
@@ -88,16 +108,26 @@ impl<'a> Schema<'a> {
     }
 
     pub fn extension<T: Deserialize<'a>>(&self, name: &str) -> Result<Option<T>> {
-        self.get(name).map(|value| self.document.read(name, value)).transpose()
+        self.get(name)
+            .map(|value| self.document.read(name, value))
+            .transpose()
     }
 
     pub fn branches(&self) -> impl Iterator<Item = Schema<'a>> {
-        self.branches.iter().map(|branch| self.document.schema(branch))
+        self.branches
+            .iter()
+            .map(|branch| self.document.schema(branch))
     }
 
     pub fn nullable(&self) -> bool {
-        let lists = |keyword, null: Value| self.get(keyword).is_some_and(|listed| items(listed).contains(&null));
-        self.null_branch || self.is("nullable") || self.is("x-nullable") || lists("type", "null".into())
+        let lists = |keyword, null: Value| {
+            self.get(keyword)
+                .is_some_and(|listed| items(listed).contains(&null))
+        };
+        self.null_branch
+            || self.is("nullable")
+            || self.is("x-nullable")
+            || lists("type", "null".into())
     }
 
     /// The one type that the schema names or implies, apart from null.
@@ -120,8 +150,14 @@ impl<'a> Schema<'a> {
 
     pub fn items(&self) -> Schema<'a> {
         let declared = self.parts.iter().rev().filter_map(|part| part.get("items"));
-        let declared: Vec<_> = declared.map(|each| items(each).first().unwrap_or(each)).collect();
-        match self.branches().find(Schema::is_array).and_then(|branch| branch.get("items")) {
+        let declared: Vec<_> = declared
+            .map(|each| items(each).first().unwrap_or(each))
+            .collect();
+        match self
+            .branches()
+            .find(Schema::is_array)
+            .and_then(|branch| branch.get("items"))
+        {
             Some(of_branch) if declared.is_empty() => self.document.schema(of_branch),
             _ => self.document.all_of(declared),
         }
@@ -133,19 +169,41 @@ impl<'a> Schema<'a> {
 
     fn typing_within(&self, depth: usize) -> Typing<'a> {
         if self.is_array() {
-            let item = if depth == 0 { Typing::default() } else { self.items().typing_within(depth - 1) };
-            return Typing { list: true, ..if item.list { Typing::default() } else { item } };
+            let item = if depth == 0 {
+                Typing::default()
+            } else {
+                self.items().typing_within(depth - 1)
+            };
+            return Typing {
+                list: true,
+                ..if item.list { Typing::default() } else { item }
+            };
         }
-        let listed = self.get("const").map(std::slice::from_ref).or(self.get("enum").map(items)).unwrap_or_default();
+        let listed = self
+            .get("const")
+            .map(std::slice::from_ref)
+            .or(self.get("enum").map(items))
+            .unwrap_or_default();
         self.document.budget.spend(listed.len());
         let choices: Vec<_> = listed.iter().filter(|choice| !choice.is_null()).collect();
-        let own = Typing { kind: self.kind(), list: false, choices };
+        let own = Typing {
+            kind: self.kind(),
+            list: false,
+            choices,
+        };
         if depth == 0 || !own.choices.is_empty() {
             return own;
         }
-        match self.branches().map(|branch| branch.typing_within(depth - 1)).reduce(Typing::or) {
+        match self
+            .branches()
+            .map(|branch| branch.typing_within(depth - 1))
+            .reduce(Typing::or)
+        {
             Some(either) if own.kind == Kind::Any => either,
-            Some(either) if !either.list => Typing { choices: either.choices, ..own },
+            Some(either) if !either.list => Typing {
+                choices: either.choices,
+                ..own
+            },
             _ => own,
         }
     }
@@ -153,7 +211,9 @@ impl<'a> Schema<'a> {
     fn kind(&self) -> Kind {
         match (self.type_name(), self.text("format")) {
             (Some("file"), _) | (Some("string") | None, "binary") => Kind::File,
-            (Some("string"), _) if self.text("contentMediaType") == "application/octet-stream" => Kind::File,
+            (Some("string"), _) if self.text("contentMediaType") == "application/octet-stream" => {
+                Kind::File
+            }
             (Some("string"), "date") => Kind::Date,
             (Some("string"), "date-time") => Kind::DateTime,
             (Some("string"), "decimal") => Kind::Decimal,
@@ -168,10 +228,12 @@ impl<'a> Schema<'a> {
 
     /// An object that only points at another record. Services that read so commonly take a bare ID or name too.
     fn is_link(&self) -> bool {
-        self.get("properties").and_then(Value::as_object).is_some_and(|fields| {
-            let has = |name| fields.contains_key(name);
-            fields.len() <= 3 && has("id") && (has("url") || has("href"))
-        })
+        self.get("properties")
+            .and_then(Value::as_object)
+            .is_some_and(|fields| {
+                let has = |name| fields.contains_key(name);
+                fields.len() <= 3 && has("id") && (has("url") || has("href"))
+            })
     }
 
     /// The properties of an object, those of its branches included.
@@ -181,7 +243,12 @@ impl<'a> Schema<'a> {
 
     fn fields_within(&self, depth: usize) -> IndexMap<&'a str, Field<'a>> {
         let mut declared = IndexMap::<_, Vec<_>>::new();
-        for (name, property) in self.parts.iter().rev().flat_map(|part| members(&part["properties"])) {
+        for (name, property) in self
+            .parts
+            .iter()
+            .rev()
+            .flat_map(|part| members(&part["properties"]))
+        {
             if !self.document.budget.spend(1 + name.len() / 64) {
                 break;
             }
@@ -190,24 +257,37 @@ impl<'a> Schema<'a> {
         let mut required = self.required();
         let mut fields: IndexMap<_, _> = declared
             .into_iter()
-            .map(|(name, parts)| (name, Field { schema: self.document.all_of(parts), required: false }))
+            .map(|(name, parts)| {
+                (
+                    name,
+                    Field {
+                        schema: self.document.all_of(parts),
+                        required: false,
+                    },
+                )
+            })
             .collect();
 
         let own = fields.len();
         let mut in_every_branch: Option<HashSet<_>> = None;
         for branch in self.branches().take_while(|_| depth > 0) {
             let demanded = branch.required();
-            in_every_branch = Some(in_every_branch.map_or(demanded.clone(), |so_far| &so_far & &demanded));
+            in_every_branch =
+                Some(in_every_branch.map_or(demanded.clone(), |so_far| &so_far & &demanded));
             for (name, field) in branch.fields_within(depth - 1) {
                 match fields.get_full_mut(name) {
-                    Some((position, _, known)) if position >= own => known.schema.widen(field.schema),
+                    Some((position, _, known)) if position >= own => {
+                        known.schema.widen(field.schema)
+                    }
                     Some(_) => {}
                     None => drop(fields.insert(name, field)),
                 }
             }
         }
         required.extend(in_every_branch.unwrap_or_default());
-        fields.iter_mut().for_each(|(name, field)| field.required = required.contains(name));
+        fields
+            .iter_mut()
+            .for_each(|(name, field)| field.required = required.contains(name));
         fields
     }
 
@@ -217,17 +297,29 @@ impl<'a> Schema<'a> {
             self.branches = vec![first];
             self.parts.clear();
         }
-        self.branches.extend(other.parts.first().map_or(other.branches, |first| vec![first]));
+        self.branches.extend(
+            other
+                .parts
+                .first()
+                .map_or(other.branches, |first| vec![first]),
+        );
     }
 
     /// The first of a keyword's values, looking into branches too.
     pub fn anywhere(&self, keyword: &str) -> Option<&'a Value> {
-        self.get(keyword).or_else(|| self.branches().take(MOST_PARTS).find_map(|branch| branch.get(keyword)))
+        self.get(keyword).or_else(|| {
+            self.branches()
+                .take(MOST_PARTS)
+                .find_map(|branch| branch.get(keyword))
+        })
     }
 
     pub fn required(&self) -> HashSet<&'a str> {
         let names = self.parts.iter().flat_map(|part| items(&part["required"]));
-        names.take_while(|_| self.document.budget.spend(1)).filter_map(Value::as_str).collect()
+        names
+            .take_while(|_| self.document.budget.spend(1))
+            .filter_map(Value::as_str)
+            .collect()
     }
 }
 
@@ -236,7 +328,12 @@ impl Typing<'_> {
         if self.list != other.list {
             return Self::default();
         }
-        let textual = |kind| matches!(kind, Kind::String | Kind::Date | Kind::DateTime | Kind::Decimal);
+        let textual = |kind| {
+            matches!(
+                kind,
+                Kind::String | Kind::Date | Kind::DateTime | Kind::Decimal
+            )
+        };
         self.kind = match (self.kind, other.kind) {
             (one, another) if one == another => one,
             (one, another) if textual(one) && textual(another) => Kind::String,

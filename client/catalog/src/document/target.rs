@@ -23,11 +23,18 @@ pub fn select(root: &Value, query: &str) -> Result<Vec<Vec<String>>, Message> {
             branches = MOST_BRANCHES
         ));
     }
-    let path = JsonPath::parse(query).map_err(|cause| msg!("catalog.invalid_target", target = query, cause = cause))?;
+    let path = JsonPath::parse(query)
+        .map_err(|cause| msg!("catalog.invalid_target", target = query, cause = cause))?;
     let found = path.query_located(root);
     // Shown as text, a name would have its quotes escaped.
-    let step = |step: &PathElement| step.as_name().map_or_else(|| step.to_string(), str::to_owned);
-    let mut targets: Vec<Vec<_>> = found.locations().map(|path| path.iter().map(step).collect()).collect();
+    let step = |step: &PathElement| {
+        step.as_name()
+            .map_or_else(|| step.to_string(), str::to_owned)
+    };
+    let mut targets: Vec<Vec<_>> = found
+        .locations()
+        .map(|path| path.iter().map(step).collect())
+        .collect();
     targets.sort();
     targets.dedup();
     Ok(targets)
@@ -46,7 +53,8 @@ fn is_too_complex(query: &str) -> bool {
             _ => {}
         }
     }
-    branches > MOST_BRANCHES || query.matches("..").count() + query.matches('$').skip(1).count() > MOST_SWEEPS
+    branches > MOST_BRANCHES
+        || query.matches("..").count() + query.matches('$').skip(1).count() > MOST_SWEEPS
 }
 
 /// A quoted name may hold any of the characters that are counted.

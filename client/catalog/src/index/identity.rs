@@ -24,10 +24,20 @@ pub fn counterparts(old: &[Identity], new: &[Identity]) -> Vec<Option<usize>> {
     let mut found = vec![None; new.len()];
     for sign in signs {
         let taken: HashSet<_> = found.iter().flatten().copied().collect();
-        let free = old.iter().enumerate().rev().filter(|(number, _)| !taken.contains(number));
-        let mut free: HashMap<_, _> = free.map(|(number, identity)| (sign(identity), number)).collect();
+        let free = old
+            .iter()
+            .enumerate()
+            .rev()
+            .filter(|(number, _)| !taken.contains(number));
+        let mut free: HashMap<_, _> = free
+            .map(|(number, identity)| (sign(identity), number))
+            .collect();
         free.remove("");
-        for (identity, found) in new.iter().zip(&mut found).filter(|(_, found)| found.is_none()) {
+        for (identity, found) in new
+            .iter()
+            .zip(&mut found)
+            .filter(|(_, found)| found.is_none())
+        {
             *found = free.remove(&sign(identity));
         }
     }

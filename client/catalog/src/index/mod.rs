@@ -34,17 +34,41 @@ pub(crate) struct Contents<'a> {
 }
 
 pub(crate) fn write(contents: &Contents) -> Result<Vec<u8>> {
-    let Contents { document, conventions, about, recipes, drafts } = contents;
+    let Contents {
+        document,
+        conventions,
+        about,
+        recipes,
+        drafts,
+    } = contents;
     let commands = &drafts[..about.commands];
     let mut writer = Writer::new();
     writer.put("conventions", conventions)?;
     writer.put("about", about)?;
     writer.put("recipes", recipes)?;
-    writer.put("declared scopes", &items(&document.root["x-yuan-login"]["scopes"]))?;
+    writer.put(
+        "declared scopes",
+        &items(&document.root["x-yuan-login"]["scopes"]),
+    )?;
     writer.put("overlay targets", &document.overlays.queries)?;
-    writer.put("wrapper", &Wrapper::usual(drafts.iter().filter_map(|draft| draft.wrapper.as_ref())))?;
-    writer.put("identities", &drafts.iter().map(|draft| draft.site.identity()).collect::<Vec<_>>())?;
-    writer.put("listings", &commands.iter().map(|draft| &draft.manual.listing).collect::<Vec<_>>())?;
+    writer.put(
+        "wrapper",
+        &Wrapper::usual(drafts.iter().filter_map(|draft| draft.wrapper.as_ref())),
+    )?;
+    writer.put(
+        "identities",
+        &drafts
+            .iter()
+            .map(|draft| draft.site.identity())
+            .collect::<Vec<_>>(),
+    )?;
+    writer.put(
+        "listings",
+        &commands
+            .iter()
+            .map(|draft| &draft.manual.listing)
+            .collect::<Vec<_>>(),
+    )?;
     for (number, draft) in drafts.iter().enumerate() {
         writer.put(&format!("operation {number}"), &draft.operation)?;
         writer.put(&format!("manual {number}"), &draft.manual)?;

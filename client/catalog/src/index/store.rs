@@ -28,19 +28,27 @@ pub struct Writer {
 
 impl Writer {
     pub fn new() -> Self {
-        Self { bytes: vec![0; HEADER_BYTES], slots: Vec::new() }
+        Self {
+            bytes: vec![0; HEADER_BYTES],
+            slots: Vec::new(),
+        }
     }
 
     pub fn put(&mut self, key: &str, value: &impl Serialize) -> Result<()> {
         let start = self.bytes.len();
-        self.bytes.extend(encode([0, key.len() as u32]).chain(key.bytes()));
+        self.bytes
+            .extend(encode([0, key.len() as u32]).chain(key.bytes()));
         serde_json::to_writer(&mut self.bytes, value).map_err(Error::bug)?;
         if self.bytes.len() > LARGEST_INDEX {
-            return Err(Error::new(Subtype::TooLarge, msg!("catalog.index_too_large", limit = LARGEST_INDEX >> 20)));
+            return Err(Error::new(
+                Subtype::TooLarge,
+                msg!("catalog.index_too_large", limit = LARGEST_INDEX >> 20),
+            ));
         }
         let checksum = crc32fast::hash(&self.bytes[start + 4..]);
         self.bytes[start..start + 4].copy_from_slice(&checksum.to_le_bytes());
-        self.slots.push([hash(key), start as u32, (self.bytes.len() - start) as u32]);
+        self.slots
+            .push([hash(key), start as u32, (self.bytes.len() - start) as u32]);
         Ok(())
     }
 
@@ -54,7 +62,10 @@ impl Writer {
             self.bytes.resize(self.bytes.len().max(home), 0);
             self.bytes.extend(encode(slot));
         }
-        self.bytes.resize(self.bytes.len().max(table + homes as usize * SLOT_BYTES) + SLOT_BYTES, 0);
+        self.bytes.resize(
+            self.bytes.len().max(table + homes as usize * SLOT_BYTES) + SLOT_BYTES,
+            0,
+        );
         let header = encode([MAGIC, FORMAT, homes, table as u32, self.bytes.len() as u32]);
         self.bytes.splice(..HEADER_BYTES, header);
         self.bytes
@@ -90,7 +101,10 @@ pub struct Store {
 impl Store {
     pub fn open(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
-        match File::open(path).and_then(Attachment::new).map(|file| (file.size(), file)) {
+        match File::open(path)
+            .and_then(Attachment::new)
+            .map(|file| (file.size(), file))
+        {
             Ok((length, file)) => Self::new(Medium::File(file), name, length),
             Err(cause) => Err(unreadable(&name, &cause)),
         }
@@ -102,14 +116,25 @@ impl Store {
     }
 
     fn new(medium: Medium, name: String, length: u64) -> Result<Self> {
-        let store = Self { medium, name, length, homes: 0, table: 0 };
+        let store = Self {
+            medium,
+            name,
+            length,
+            homes: 0,
+            table: 0,
+        };
         match decode(&store.read(0, HEADER_BYTES)?) {
             Some([MAGIC, FORMAT, homes @ (1..), table, whole]) if u64::from(whole) == length => {
-                Ok(Self { homes, table: table.into(), ..store })
+                Ok(Self {
+                    homes,
+                    table: table.into(),
+                    ..store
+                })
             }
-            Some([MAGIC, format, ..]) if format > FORMAT => {
-                Err(Error::new(Subtype::StateTooNew, msg!("catalog.index_too_new", file = store.name)))
-            }
+            Some([MAGIC, format, ..]) if format > FORMAT => Err(Error::new(
+                Subtype::StateTooNew,
+                msg!("catalog.index_too_new", file = store.name),
+            )),
             _ => Err(store.damaged()),
         }
     }
@@ -122,7 +147,9 @@ impl Store {
             Medium::Memory(bytes) => Ok(bytes[start as usize..][..length].to_vec()),
             Medium::File(file) => {
                 let mut bytes = vec![0; length];
-                file.reader_from(start).read_exact(&mut bytes).map_err(|cause| unreadable(&self.name, &cause))?;
+                file.reader_from(start)
+                    .read_exact(&mut bytes)
+                    .map_err(|cause| unreadable(&self.name, &cause))?;
                 Ok(bytes)
             }
         }
@@ -134,11 +161,15 @@ impl Store {
         while let Some([hash, start, length @ (1..)]) = decode(&self.read(place, SLOT_BYTES)?) {
             if hash == wanted {
                 let record = self.read(start.into(), length as usize)?;
-                let intact = decode(&record).filter(|[checksum, _]| *checksum == crc32fast::hash(&record[4..]));
-                let parts = intact.and_then(|[_, key_length]| record[8..].split_at_checked(key_length as usize));
+                let intact = decode(&record)
+                    .filter(|[checksum, _]| *checksum == crc32fast::hash(&record[4..]));
+                let parts = intact
+                    .and_then(|[_, key_length]| record[8..].split_at_checked(key_length as usize));
                 let (found, value) = parts.ok_or_else(|| self.damaged())?;
                 if found == key.as_bytes() {
-                    return serde_json::from_slice(value).map(Some).map_err(|_| self.damaged());
+                    return serde_json::from_slice(value)
+                        .map(Some)
+                        .map_err(|_| self.damaged());
                 }
             }
             place += SLOT_BYTES as u64;
@@ -152,13 +183,26 @@ impl Store {
     }
 
     fn damaged(&self) -> Error {
-        Error::new(Subtype::StateDamaged, msg!("catalog.index_damaged", file = self.name))
+        Error::new(
+            Subtype::StateDamaged,
+            msg!("catalog.index_damaged", file = self.name),
+        )
     }
 }
 
 /// An index that is missing or cut short can be compiled again, like a damaged one.
 fn unreadable(name: &str, cause: &io::Error) -> Error {
-    let gone = matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::UnexpectedEof);
-    let subtype = if gone { Subtype::StateDamaged } else { Subtype::StateUnavailable };
-    Error::new(subtype, msg!("catalog.index_unreadable", file = name, cause = cause))
+    let gone = matches!(
+        cause.kind(),
+        io::ErrorKind::NotFound | io::ErrorKind::UnexpectedEof
+    );
+    let subtype = if gone {
+        Subtype::StateDamaged
+    } else {
+        Subtype::StateUnavailable
+    };
+    Error::new(
+        subtype,
+        msg!("catalog.index_unreadable", file = name, cause = cause),
+    )
 }

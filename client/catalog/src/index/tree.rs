@@ -21,7 +21,10 @@ const STANDARD_VERBS: [&str; 6] = ["list", "get", "create", "update", "replace",
 /// What people type for each standard verb. These are suggested and never run.
 const SYNONYMS: [(&str, &str); 6] = [
     ("list", "ls all index search find query get"),
-    ("get", "show view read describe info fetch retrieve inspect find cat list"),
+    (
+        "get",
+        "show view read describe info fetch retrieve inspect find cat list",
+    ),
     ("create", "add new make insert post"),
     ("update", "edit modify change set patch put replace"),
     ("replace", "put set update"),
@@ -40,13 +43,20 @@ pub enum Resolution {
     /// The words ran out at a group that implies no command.
     Group { path: Vec<String> },
     /// `words[used]` is not under `path`. `nearest` are names there, best first.
-    Unknown { path: Vec<String>, used: usize, nearest: Vec<String> },
+    Unknown {
+        path: Vec<String>,
+        used: usize,
+        nearest: Vec<String>,
+    },
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 enum Node {
     Command(CommandId),
-    Group { name: String, implied: Option<Implied> },
+    Group {
+        name: String,
+        implied: Option<Implied>,
+    },
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -67,37 +77,72 @@ pub fn write(writer: &mut Writer, document: &Document, commands: &[Draft]) -> Re
     for draft in commands {
         let command = &draft.operation.command;
         for (depth, name) in command.iter().enumerate() {
-            groups.entry(&command[..depth]).or_default().insert(name, (depth + 1 == command.len()).then_some(draft));
+            groups
+                .entry(&command[..depth])
+                .or_default()
+                .insert(name, (depth + 1 == command.len()).then_some(draft));
         }
     }
     let order = |name: &str, is_group| {
-        (is_group, STANDARD_VERBS.iter().position(|verb| *verb == name).unwrap_or(usize::MAX), name.to_owned())
+        (
+            is_group,
+            STANDARD_VERBS
+                .iter()
+                .position(|verb| *verb == name)
+                .unwrap_or(usize::MAX),
+            name.to_owned(),
+        )
     };
-    groups.values_mut().for_each(|members| members.sort_by_cached_key(|name, draft| order(name, draft.is_none())));
-    let tags: HashMap<_, _> =
-        items(&document.root["tags"]).iter().map(|tag| (number_blind(&kebab(text(tag, "name"))), tag)).collect();
+    groups
+        .values_mut()
+        .for_each(|members| members.sort_by_cached_key(|name, draft| order(name, draft.is_none())));
+    let tags: HashMap<_, _> = items(&document.root["tags"])
+        .iter()
+        .map(|tag| (number_blind(&kebab(text(tag, "name"))), tag))
+        .collect();
 
     for (path, members) in &groups {
         let mut children = Vec::new();
         let mut by_stem = IndexMap::<_, Vec<_>>::new();
         for (&name, draft) in members {
             let (node, summary, deprecated) = match draft {
-                Some(Draft { manual, .. }) => {
-                    (Node::Command(manual.listing.id), manual.listing.summary.clone(), manual.listing.deprecated)
-                }
+                Some(Draft { manual, .. }) => (
+                    Node::Command(manual.listing.id),
+                    manual.listing.summary.clone(),
+                    manual.listing.deprecated,
+                ),
                 None => {
                     let own_path = [path, &[name.to_owned()][..]].concat();
                     let inner = &groups[own_path.as_slice()];
-                    let node = Node::Group { name: name.to_owned(), implied: implied(inner) };
-                    by_stem.entry(number_blind(name)).or_default().push(node.clone());
-                    let deprecated = inner.values().all(|draft| draft.is_some_and(|draft| draft.operation.deprecated));
-                    (node, group_summary(tags.get(&number_blind(&own_path.join("-"))).copied(), inner), deprecated)
+                    let node = Node::Group {
+                        name: name.to_owned(),
+                        implied: implied(inner),
+                    };
+                    by_stem
+                        .entry(number_blind(name))
+                        .or_default()
+                        .push(node.clone());
+                    let deprecated = inner
+                        .values()
+                        .all(|draft| draft.is_some_and(|draft| draft.operation.deprecated));
+                    (
+                        node,
+                        group_summary(tags.get(&number_blind(&own_path.join("-"))).copied(), inner),
+                        deprecated,
+                    )
                 }
             };
             writer.put(&key("name", path, name), &node)?;
-            let summary =
-                Text { en: clip(&summary.en, SUMMARY_LENGTH), zh: summary.zh.map(|zh| clip(&zh, SUMMARY_LENGTH)) };
-            children.push(Child { name: name.to_owned(), summary, is_group: draft.is_none(), deprecated });
+            let summary = Text {
+                en: clip(&summary.en, SUMMARY_LENGTH),
+                zh: summary.zh.map(|zh| clip(&zh, SUMMARY_LENGTH)),
+            };
+            children.push(Child {
+                name: name.to_owned(),
+                summary,
+                is_group: draft.is_none(),
+                deprecated,
+            });
         }
         for (stem, nodes) in by_stem.iter().filter(|(_, nodes)| nodes.len() == 1) {
             writer.put(&key("stem", path, stem), &nodes[0])?;
@@ -108,19 +153,43 @@ pub fn write(writer: &mut Writer, document: &Document, commands: &[Draft]) -> Re
 }
 
 fn implied(members: &Members) -> Option<Implied> {
-    let draft = (*members.get("list").or(members.get("get").filter(|_| members.len() == 1))?)?;
-    let arguments = draft.operation.inputs.iter().filter(|input| input.positional).count();
-    Some(Implied { id: draft.manual.listing.id, arguments })
+    let draft = (*members
+        .get("list")
+        .or(members.get("get").filter(|_| members.len() == 1))?)?;
+    let arguments = draft
+        .operation
+        .inputs
+        .iter()
+        .filter(|input| input.positional)
+        .count();
+    Some(Implied {
+        id: draft.manual.listing.id,
+        arguments,
+    })
 }
 
 /// What the tag of the same name says, else what the group's only command does, else what the group holds.
 fn group_summary(tag: Option<&serde_json::Value>, members: &Members) -> Text {
-    let tagged = |key| tag.map(|tag| headline(text(tag, key), SUMMARY_LENGTH)).filter(|line| !line.is_empty());
+    let tagged = |key| {
+        tag.map(|tag| headline(text(tag, key), SUMMARY_LENGTH))
+            .filter(|line| !line.is_empty())
+    };
     let own = match members.first() {
         Some((_, Some(only))) if members.len() == 1 => only.manual.listing.summary.clone(),
-        _ => Text { en: members.keys().take(SUMMARY_LENGTH).copied().collect::<Vec<_>>().join(", "), zh: None },
+        _ => Text {
+            en: members
+                .keys()
+                .take(SUMMARY_LENGTH)
+                .copied()
+                .collect::<Vec<_>>()
+                .join(", "),
+            zh: None,
+        },
     };
-    Text { en: tagged("description").unwrap_or(own.en), zh: tagged("x-yuan-zh").or(own.zh) }
+    Text {
+        en: tagged("description").unwrap_or(own.en),
+        zh: tagged("x-yuan-zh").or(own.zh),
+    }
 }
 
 impl Index {
@@ -140,40 +209,77 @@ impl Index {
             };
             match (node, as_arguments) {
                 (Some(Node::Command(id)), _) => {
-                    return Ok(Resolution::Command { id, used: used + 1, implied_list: false });
+                    return Ok(Resolution::Command {
+                        id,
+                        used: used + 1,
+                        implied_list: false,
+                    });
                 }
-                (Some(Node::Group { name, implied: inner }), _) => {
+                (
+                    Some(Node::Group {
+                        name,
+                        implied: inner,
+                    }),
+                    _,
+                ) => {
                     path.push(name);
                     implied = inner;
                 }
-                (None, Some(Implied { id, .. })) => return Ok(Resolution::Command { id, used, implied_list: true }),
+                (None, Some(Implied { id, .. })) => {
+                    return Ok(Resolution::Command {
+                        id,
+                        used,
+                        implied_list: true,
+                    });
+                }
                 (None, None) => {
-                    return Ok(Resolution::Unknown { nearest: suggestions(word, &self.children(&path)?), path, used });
+                    return Ok(Resolution::Unknown {
+                        nearest: suggestions(word, &self.children(&path)?),
+                        path,
+                        used,
+                    });
                 }
             }
         }
         Ok(match implied {
-            Some(Implied { id, .. }) => Resolution::Command { id, used: words.len(), implied_list: true },
+            Some(Implied { id, .. }) => Resolution::Command {
+                id,
+                used: words.len(),
+                implied_list: true,
+            },
             None => Resolution::Group { path },
         })
     }
 
     /// The names in a group, commands first. The top level is `[]`; what is not a group has none.
     pub fn children(&self, group: &[String]) -> Result<Vec<Child>> {
-        Ok(self.store.find(&key("children", group, ""))?.unwrap_or_default())
+        Ok(self
+            .store
+            .find(&key("children", group, ""))?
+            .unwrap_or_default())
     }
 }
 
 /// Stems are crude, and `issu` shares one with `issues`. A typing mistake must be reported, not run.
 fn is_other_number(word: &str, node: &Node) -> bool {
-    let Node::Group { name, .. } = node else { return false };
-    let (one, many) = if word.len() < name.len() { (word, name.as_str()) } else { (name.as_str(), word) };
-    let hisses = ["s", "x", "z", "ch", "sh", "o"].iter().any(|ending| one.ends_with(ending));
+    let Node::Group { name, .. } = node else {
+        return false;
+    };
+    let (one, many) = if word.len() < name.len() {
+        (word, name.as_str())
+    } else {
+        (name.as_str(), word)
+    };
+    let hisses = ["s", "x", "z", "ch", "sh", "o"]
+        .iter()
+        .any(|ending| one.ends_with(ending));
     match many.strip_prefix(one) {
         Some("s") => !one.ends_with('s'),
         Some("es") => hisses,
         _ if IRREGULAR.contains(&(one, many)) || IRREGULAR.contains(&(many, one)) => true,
-        _ => many.strip_suffix("ies").is_some_and(|stem| one.strip_suffix('y') == Some(stem)),
+        _ => many
+            .strip_suffix("ies")
+            .is_some_and(|stem| one.strip_suffix('y') == Some(stem)),
     }
 }
 
@@ -181,9 +287,21 @@ fn suggestions(word: &str, children: &[Child]) -> Vec<String> {
     let names = || children.iter().map(|child| child.name.as_str());
     let lower = word.to_lowercase();
     let is_id = word.contains(|c: char| c.is_ascii_digit() || c == ':');
-    let meant = SYNONYMS.iter().filter(|(verb, synonyms)| among(&lower, synonyms) || (is_id && *verb == "get"));
+    let meant = SYNONYMS
+        .iter()
+        .filter(|(verb, synonyms)| among(&lower, synonyms) || (is_id && *verb == "get"));
     let meant = meant.filter_map(|(verb, _)| names().find(|name| name == verb));
-    let containing = names().filter(|name| name.split('-').any(|part| number_blind(part) == number_blind(&lower)));
-    let found: indexmap::IndexSet<_> = meant.chain(nearest(word, names())).chain(containing).collect();
-    found.into_iter().take(MOST_SUGGESTIONS).map(str::to_owned).collect()
+    let containing = names().filter(|name| {
+        name.split('-')
+            .any(|part| number_blind(part) == number_blind(&lower))
+    });
+    let found: indexmap::IndexSet<_> = meant
+        .chain(nearest(word, names()))
+        .chain(containing)
+        .collect();
+    found
+        .into_iter()
+        .take(MOST_SUGGESTIONS)
+        .map(str::to_owned)
+        .collect()
 }

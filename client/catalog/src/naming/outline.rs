@@ -22,11 +22,18 @@ pub fn outlines(paths: &[&str]) -> Vec<Vec<Step>> {
     drop_prefixes(&mut outlines);
 
     // Where a path exists in several versions, the best goes unnamed.
-    let unversioned =
-        |outline: &[Step]| outline.iter().filter(|step| !matches!(step, Step::Version(_))).cloned().collect::<Vec<_>>();
+    let unversioned = |outline: &[Step]| {
+        outline
+            .iter()
+            .filter(|step| !matches!(step, Step::Version(_)))
+            .cloned()
+            .collect::<Vec<_>>()
+    };
     let mut best = HashMap::new();
     for outline in &outlines {
-        let rank = best.entry(unversioned(outline)).or_insert(maturity(outline));
+        let rank = best
+            .entry(unversioned(outline))
+            .or_insert(maturity(outline));
         *rank = maturity(outline).max(*rank);
     }
     let name_version = |step| match step {
@@ -42,7 +49,10 @@ pub fn outlines(paths: &[&str]) -> Vec<Vec<Step>> {
 
 pub fn steps(path: &str) -> Vec<Step> {
     let mut steps = Vec::new();
-    let segments: Vec<_> = path.split(['/', '#', '?', '=']).filter(|segment| !segment.is_empty()).collect();
+    let segments: Vec<_> = path
+        .split(['/', '#', '?', '='])
+        .filter(|segment| !segment.is_empty())
+        .collect();
     for (position, segment) in segments.iter().enumerate() {
         let last = position + 1 == segments.len();
         let segment = [".json", ".php", ".do", ".aspx", ".action"]
@@ -74,12 +84,21 @@ pub fn owners(path: &str) -> Vec<String> {
 
 fn words(literal: &str, last: bool, steps: &mut Vec<Step>) {
     let mut parts: Vec<_> = literal.split(['.', ':']).collect();
-    if parts.len() > 1 && parts.last().is_some_and(|ending| among(ending, "io com org net dev")) {
+    if parts.len() > 1
+        && parts
+            .last()
+            .is_some_and(|ending| among(ending, "io com org net dev"))
+    {
         parts.truncate(1);
     }
-    let file_type =
-        parts.last().is_some_and(|ending| among(ending, "txt xml csv yaml yml html pdf png svg zip gz gpg pub"));
-    let marked = last && parts.len() > 1 && !file_type && (literal.contains(':') || !parts[0].is_empty());
+    let file_type = parts.last().is_some_and(|ending| {
+        among(
+            ending,
+            "txt xml csv yaml yml html pdf png svg zip gz gpg pub",
+        )
+    });
+    let marked =
+        last && parts.len() > 1 && !file_type && (literal.contains(':') || !parts[0].is_empty());
     if file_type && !parts[0].is_empty() {
         parts = vec![literal];
     }
@@ -102,12 +121,31 @@ fn is_version(segment: &str) -> bool {
 
 /// Stable before beta before alpha, then the higher number.
 fn maturity(outline: &[Step]) -> (u8, u64) {
-    let version =
-        outline.iter().find_map(|step| if let Step::Version(version) = step { Some(version.as_str()) } else { None });
-    let Some(version) = version else { return (3, 0) };
-    let stage = if version.contains("alpha") { 0 } else { 1 + u8::from(!version[1..].contains(char::is_alphabetic)) };
-    let numbers = version.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse::<u16>().ok());
-    (stage, numbers.chain([0; 3]).take(3).fold(0, |rank, number| rank << 16 | u64::from(number)))
+    let version = outline.iter().find_map(|step| {
+        if let Step::Version(version) = step {
+            Some(version.as_str())
+        } else {
+            None
+        }
+    });
+    let Some(version) = version else {
+        return (3, 0);
+    };
+    let stage = if version.contains("alpha") {
+        0
+    } else {
+        1 + u8::from(!version[1..].contains(char::is_alphabetic))
+    };
+    let numbers = version
+        .split(|c: char| !c.is_ascii_digit())
+        .filter_map(|digits| digits.parse::<u16>().ok());
+    (
+        stage,
+        numbers
+            .chain([0; 3])
+            .take(3)
+            .fold(0, |rank, number| rank << 16 | u64::from(number)),
+    )
 }
 
 fn drop_prefixes(outlines: &mut [Vec<Step>]) {
@@ -115,16 +153,23 @@ fn drop_prefixes(outlines: &mut [Vec<Step>]) {
     // Whatever every path has before its version is the name of the service.
     let first = outlines.first().cloned().unwrap_or_default();
     if let Some(end) = first.iter().position(is_version)
-        && outlines.iter().all(|outline| outline.starts_with(&first[..end]) && outline.get(end).is_some_and(is_version))
+        && outlines.iter().all(|outline| {
+            outline.starts_with(&first[..end]) && outline.get(end).is_some_and(is_version)
+        })
     {
-        outlines.iter_mut().for_each(|outline| drop(outline.drain(..end)));
+        outlines
+            .iter_mut()
+            .for_each(|outline| drop(outline.drain(..end)));
     }
     let prefixed = |outline: &[Step]| matches!(outline, [Step::Word(word), next, ..] if among(word, PREFIXES) && *next != Step::Parameter);
     for _ in 0..2 {
         // Among many other nouns, `/api` may be a noun too.
-        let usual = outlines.iter().filter(|outline| prefixed(outline)).count() * 2 > outlines.len();
+        let usual =
+            outlines.iter().filter(|outline| prefixed(outline)).count() * 2 > outlines.len();
         for outline in outlines.iter_mut().filter(|outline| prefixed(outline)) {
-            if (usual || outline.iter().take(3).any(is_version)) && !outline[1..].iter().all(is_version) {
+            if (usual || outline.iter().take(3).any(is_version))
+                && !outline[1..].iter().all(is_version)
+            {
                 outline.remove(0);
             }
         }

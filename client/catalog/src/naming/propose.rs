@@ -30,7 +30,12 @@ struct Resource<'a> {
 }
 
 pub fn propose(drafts: &[Draft]) -> Vec<Proposal> {
-    let outlines = outlines(&drafts.iter().map(|draft| draft.site.path).collect::<Vec<_>>());
+    let outlines = outlines(
+        &drafts
+            .iter()
+            .map(|draft| draft.site.path)
+            .collect::<Vec<_>>(),
+    );
     let mut resources = HashMap::<&[Step], Resource>::new();
     let mut groups = HashSet::new();
     for (draft, outline) in drafts.iter().zip(&outlines) {
@@ -39,7 +44,8 @@ pub fn propose(drafts: &[Draft]) -> Vec<Proposal> {
             resource.methods.push(draft.site.method);
         }
         resource.lists |= draft.site.method == "get" && lists(draft);
-        resource.reads_record |= draft.site.method == "get" && draft.operation.reply.shape == Shape::Record;
+        resource.reads_record |=
+            draft.site.method == "get" && draft.operation.reply.shape == Shape::Record;
         for end in (0..outline.len()).filter(|end| outline[*end] == Step::Parameter) {
             resources.entry(&outline[..end]).or_default().has_items = true;
         }
@@ -66,15 +72,22 @@ pub fn propose(drafts: &[Draft]) -> Vec<Proposal> {
             Some(action) => action_verb(&action, nouns.last(), resource, draft),
             None => match standard_verb(draft, resource, nouns.last(), addresses_item) {
                 // A POST to one record that neither creates nor updates it is named by its summary: "Run a task".
-                "create" if addresses_item => {
-                    own_verbs(draft).into_iter().find(|verb| is_action_verb(verb)).unwrap_or("create".into())
-                }
+                "create" if addresses_item => own_verbs(draft)
+                    .into_iter()
+                    .find(|verb| is_action_verb(verb))
+                    .unwrap_or("create".into()),
                 verb => verb.to_owned(),
             },
         };
-        let is_singleton =
-            !addresses_item && resource.reads_record && nouns.last().is_some_and(|noun| !is_plural(noun));
-        Proposal { nouns, verb, addresses_item, is_singleton }
+        let is_singleton = !addresses_item
+            && resource.reads_record
+            && nouns.last().is_some_and(|noun| !is_plural(noun));
+        Proposal {
+            nouns,
+            verb,
+            addresses_item,
+            is_singleton,
+        }
     };
     drafts.iter().zip(&outlines).map(proposal).collect()
 }
@@ -98,8 +111,17 @@ fn lists(draft: &Draft) -> bool {
 
 /// The first word of the operation's summary, and of its id.
 fn own_verbs(draft: &Draft) -> [String; 2] {
-    let id = text(draft.site.operation, "operationId").rsplit(['/', '.']).next().unwrap_or_default();
-    [&draft.manual.listing.summary.en, id].map(|words| kebab(words).split('-').next().unwrap_or_default().to_owned())
+    let id = text(draft.site.operation, "operationId")
+        .rsplit(['/', '.'])
+        .next()
+        .unwrap_or_default();
+    [&draft.manual.listing.summary.en, id].map(|words| {
+        kebab(words)
+            .split('-')
+            .next()
+            .unwrap_or_default()
+            .to_owned()
+    })
 }
 
 fn calls_itself(draft: &Draft, verbs: &str) -> bool {
@@ -112,18 +134,24 @@ fn is_action_verb(word: &str) -> bool {
 
 fn names_action(name: &str, resource: &Resource, draft: &Draft) -> bool {
     let only_posts = resource.methods == ["post"];
-    let only_deletes =
-        resource.methods.contains(&"delete") && resource.methods.iter().all(|it| among(it, "get delete"));
+    let only_deletes = resource.methods.contains(&"delete")
+        && resource.methods.iter().all(|it| among(it, "get delete"));
     let readable = resource.methods.contains(&"get");
     match name.contains('-') {
-        _ if resource.has_items && (resource.methods.len() > 1 || !starts_with_verb(name) || is_plural(name)) => false,
+        _ if resource.has_items
+            && (resource.methods.len() > 1 || !starts_with_verb(name) || is_plural(name)) =>
+        {
+            false
+        }
         _ if starts_with_plain_verb(name) => true,
         // What can only be read and deleted is a thing, such as an archive or a grant.
         false if only_deletes && !calls_itself(draft, &format!("{name} un{name}")) => false,
         false if starts_with_verb(name) => {
             !(resource.lists && resource.methods.len() > 1) || among(name, "search query")
         }
-        true if starts_with_verb(name) && !readable => !is_plural(name) || !calls_itself(draft, "create creates"),
+        true if starts_with_verb(name) && !readable => {
+            !is_plural(name) || !calls_itself(draft, "create creates")
+        }
         _ => only_posts && !is_plural(name) && !calls_itself(draft, "create creates add adds"),
     }
 }
@@ -137,7 +165,9 @@ fn action_verb(action: &str, noun: Option<&String>, resource: &Resource, draft: 
         short if starts_with_verb(short) => short,
         _ => action,
     };
-    let main = ["post", "put", "patch", "get"].into_iter().find(|main| resource.methods.contains(main));
+    let main = ["post", "put", "patch", "get"]
+        .into_iter()
+        .find(|main| resource.methods.contains(main));
     match format!("un{verb}") {
         undo if method == "delete" && calls_itself(draft, &undo) => undo,
         _ if main.is_none_or(|main| main == method) => verb.to_owned(),
@@ -149,8 +179,10 @@ fn action_verb(action: &str, noun: Option<&String>, resource: &Resource, draft: 
 pub fn without(name: &str, noun: &str) -> String {
     let mut words: Vec<_> = name.split('-').collect();
     let (length, noun) = (noun.split('-').count(), number_blind(noun));
-    if let Some(start) =
-        words.windows(length).position(|run| number_blind(&run.join("-")) == noun).filter(|_| words.len() > length)
+    if let Some(start) = words
+        .windows(length)
+        .position(|run| number_blind(&run.join("-")) == noun)
+        .filter(|_| words.len() > length)
     {
         words.drain(start..start + length);
     }
@@ -166,7 +198,12 @@ fn method_verb(method: &str) -> &str {
     }
 }
 
-fn standard_verb<'a>(draft: &Draft<'a>, resource: &Resource, noun: Option<&String>, addresses_item: bool) -> &'a str {
+fn standard_verb<'a>(
+    draft: &Draft<'a>,
+    resource: &Resource,
+    noun: Option<&String>,
+    addresses_item: bool,
+) -> &'a str {
     let has = |method| resource.methods.contains(&method);
     let plural = noun.is_some_and(|noun| is_plural(noun));
     match draft.site.method {
@@ -179,13 +216,22 @@ fn standard_verb<'a>(draft: &Draft<'a>, resource: &Resource, noun: Option<&Strin
         }
         "get" => match draft.operation.reply.shape {
             _ if lists(draft) || (resource.has_items && plural) => "list",
-            Shape::Unknown if plural || resource.has_items || calls_itself(draft, "list lists") => "list",
+            Shape::Unknown if plural || resource.has_items || calls_itself(draft, "list lists") => {
+                "list"
+            }
             _ => "get",
         },
         // Where PUT is the only way to change a thing, that is what people call an update.
         "put" if !has("patch") => "update",
-        "post" if has("put") || has("patch") || calls_itself(draft, "create creates add adds") => "create",
-        "post" if (addresses_item && has("get")) || calls_itself(draft, "update updates edit edits") => "update",
+        "post" if has("put") || has("patch") || calls_itself(draft, "create creates add adds") => {
+            "create"
+        }
+        "post"
+            if (addresses_item && has("get"))
+                || calls_itself(draft, "update updates edit edits") =>
+        {
+            "update"
+        }
         other => method_verb(other),
     }
 }

@@ -9,12 +9,19 @@ pub enum Piece<'a> {
 pub fn pieces(mut template: &str) -> impl Iterator<Item = Piece<'_>> {
     std::iter::from_fn(move || {
         let piece;
-        (piece, template) = match template.strip_prefix('{').and_then(|inner| inner.split_once('}')) {
+        (piece, template) = match template
+            .strip_prefix('{')
+            .and_then(|inner| inner.split_once('}'))
+        {
             Some((name, rest)) => (Piece::Parameter(name), rest),
             None if template.is_empty() => return None,
             None => {
-                let (literal, rest) =
-                    template.split_at(template.find('{').filter(|at| *at > 0).unwrap_or(template.len()));
+                let (literal, rest) = template.split_at(
+                    template
+                        .find('{')
+                        .filter(|at| *at > 0)
+                        .unwrap_or(template.len()),
+                );
                 (Piece::Literal(literal), rest)
             }
         };
@@ -44,6 +51,10 @@ pub fn is_well_formed(path: &str) -> bool {
         Piece::Literal(literal) => !literal.contains(['{', '}', '\\']),
         Piece::Parameter(name) => !name.is_empty() && !name.contains(['{', '/']),
     };
-    let climbs = path.to_ascii_lowercase().replace("%2e", ".").split('/').any(|segment| segment == "..");
+    let climbs = path
+        .to_ascii_lowercase()
+        .replace("%2e", ".")
+        .split('/')
+        .any(|segment| segment == "..");
     pieces(path).all(sound) && !climbs && !path.contains("://") && !path.contains(char::is_control)
 }

@@ -4,7 +4,8 @@ use super::outline::{Step, steps};
 use crate::words::{among, kebab};
 
 /// Words that are verbs at the start of any name.
-const PLAIN_VERBS: &str = "get list find fetch create add update edit modify set delete del remove save describe";
+const PLAIN_VERBS: &str =
+    "get list find fetch create add update edit modify set delete del remove save describe";
 /// Words that are verbs at the end of a path, though many can also begin the name of a thing.
 const ACTIONS: &str = "abort accept ack acknowledge activate apply approve archive assign attach authenticate authorize ban \
     bind block calculate cancel capture change check checkin checkout claim clear clone close compare complete confirm \
@@ -16,7 +17,8 @@ const ACTIONS: &str = "abort accept ack acknowledge activate apply approve archi
     revoke rollback rotate run search send signin signout signup start stop submit subscribe suspend sync test toggle \
     transfer trigger unarchive unassign unban unbind unblock undo unfollow uninstall unlink unlock unpin unpublish \
     unsubscribe upgrade upload upsert validate verify void wipe";
-const READING: &str = "get list find fetch search query describe count lookup retrieve read show filter page";
+const READING: &str =
+    "get list find fetch search query describe count lookup retrieve read show filter page";
 const DESTROYING: &str = "delete del remove destroy purge wipe erase drop truncate";
 const CHANGING: &str = "create add update edit modify set save cancel revoke reset send enable disable start stop restart \
     execute publish logout sync import upload approve reject print";
@@ -43,7 +45,13 @@ fn ending(path: &str) -> String {
 
 /// The verb of `delete-user` or `batch-delete`.
 fn has_verb(name: &str, verbs: &str) -> bool {
-    among(first_word(name.trim_start_matches("batch-").trim_start_matches("bulk-")), verbs)
+    among(
+        first_word(
+            name.trim_start_matches("batch-")
+                .trim_start_matches("bulk-"),
+        ),
+        verbs,
+    )
 }
 
 pub fn sounds_destructive(path: &str) -> bool {
@@ -63,7 +71,14 @@ pub fn sounds_like_write(path: &str, summary: &str) -> bool {
 pub fn sounds_like_read(path: &str, operation_id: &str) -> bool {
     let id = kebab(operation_id.rsplit(['/', '.']).next().unwrap_or_default());
     let name = ending(path);
-    let changes = |name: &str| name.split('-').any(|word| among(word, CHANGING) || among(word, DESTROYING));
-    let ends_reading = among(name.rsplit('-').next().unwrap_or_default(), "list search query page") && !changes(&id);
-    (has_verb(&name, READING) || ends_reading || (has_verb(&id, READING) && !changes(&id))) && !changes(&name)
+    let changes = |name: &str| {
+        name.split('-')
+            .any(|word| among(word, CHANGING) || among(word, DESTROYING))
+    };
+    let ends_reading = among(
+        name.rsplit('-').next().unwrap_or_default(),
+        "list search query page",
+    ) && !changes(&id);
+    (has_verb(&name, READING) || ends_reading || (has_verb(&id, READING) && !changes(&id)))
+        && !changes(&name)
 }

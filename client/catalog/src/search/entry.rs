@@ -42,15 +42,30 @@ pub struct Detail {
     pub usual_words: f32,
 }
 
-fn detail<S: AsRef<str>>(texts: impl IntoIterator<Item = S>, weight: f32, usual_words: f32) -> Detail {
-    let text = texts.into_iter().fold(String::new(), |all, text| all + text.as_ref() + " ");
-    Detail { text, weight, usual_words }
+fn detail<S: AsRef<str>>(
+    texts: impl IntoIterator<Item = S>,
+    weight: f32,
+    usual_words: f32,
+) -> Detail {
+    let text = texts
+        .into_iter()
+        .fold(String::new(), |all, text| all + text.as_ref() + " ");
+    Detail {
+        text,
+        weight,
+        usual_words,
+    }
 }
 
 impl Entry {
     /// `topics` holds what the document says of each tag.
     pub fn of_command(draft: &Draft, topics: &HashMap<&str, String>) -> Self {
-        let Draft { site, operation, manual, .. } = draft;
+        let Draft {
+            site,
+            operation,
+            manual,
+            ..
+        } = draft;
         let mut name = operation.command.clone();
         let standard_verb = name.pop_if(|verb| Intent::named(verb).is_some());
         let (owners, last) = (owners(site.path), name.len().saturating_sub(1));
@@ -67,11 +82,25 @@ impl Entry {
         // Many documents say so only in prose.
         let opening = clip(&manual.description, 160).to_lowercase();
         let deprecated = operation.deprecated || opening.contains("deprecated");
-        let choices = operation.inputs.iter().filter(|input| input.choices.len() <= MOST_CHOICES);
+        let choices = operation
+            .inputs
+            .iter()
+            .filter(|input| input.choices.len() <= MOST_CHOICES);
         let choices = choices.flat_map(|input| &input.choices);
-        let helps = manual.inputs.iter().flat_map(|help| [Some(&help.description.en), help.description.zh.as_ref()]);
-        let filters = operation.inputs.iter().filter(|input| input.place == Place::Query);
-        let tags = || items(&site.operation["tags"]).iter().take(MOST_TAGS).filter_map(Value::as_str);
+        let helps = manual
+            .inputs
+            .iter()
+            .flat_map(|help| [Some(&help.description.en), help.description.zh.as_ref()]);
+        let filters = operation
+            .inputs
+            .iter()
+            .filter(|input| input.place == Place::Query);
+        let tags = || {
+            items(&site.operation["tags"])
+                .iter()
+                .take(MOST_TAGS)
+                .filter_map(Value::as_str)
+        };
         let details = vec![
             detail(standard_verb, 0.9, 1.0),
             detail([text(site.operation, "operationId")], 0.6, 8.0),
@@ -81,13 +110,37 @@ impl Entry {
             detail([plain(draft.subject, 300)], 0.3, 20.0),
             detail([headline(&manual.description, 200)], 0.35, 14.0),
             detail([&manual.description], 0.3, 40.0),
-            detail(operation.inputs.iter().flat_map(|input| input.titles.iter().chain([&input.flag])), 0.35, 24.0),
-            detail(choices.map(|choice| plain_text(&choice.value) + " " + &choice.titles.join(" ")), 0.4, 24.0),
+            detail(
+                operation
+                    .inputs
+                    .iter()
+                    .flat_map(|input| input.titles.iter().chain([&input.flag])),
+                0.35,
+                24.0,
+            ),
+            detail(
+                choices.map(|choice| plain_text(&choice.value) + " " + &choice.titles.join(" ")),
+                0.4,
+                24.0,
+            ),
             // A list that can be narrowed by `is_vendor` is also the list of vendors.
-            detail(filters.filter_map(|input| input.flag.strip_prefix("is-")), 0.7, 8.0),
+            detail(
+                filters.filter_map(|input| input.flag.strip_prefix("is-")),
+                0.7,
+                8.0,
+            ),
             detail(helps.flatten(), 0.18, 60.0),
             detail(field_names(manual.body_schema.as_ref()), 0.1, 30.0),
-            detail(field_names(manual.reply_schema.as_ref().filter(|_| operation.risk == Risk::Read)), 0.2, 30.0),
+            detail(
+                field_names(
+                    manual
+                        .reply_schema
+                        .as_ref()
+                        .filter(|_| operation.risk == Risk::Read),
+                ),
+                0.2,
+                30.0,
+            ),
         ];
         let summary = manual.listing.summary.clone();
         Self {
@@ -103,7 +156,10 @@ impl Entry {
         let steps = recipe.steps.iter();
         Self {
             name: vec![(recipe.name.clone(), 1.0)],
-            summaries: [recipe.title.en.clone()].into_iter().chain(recipe.title.zh.clone()).collect(),
+            summaries: [recipe.title.en.clone()]
+                .into_iter()
+                .chain(recipe.title.zh.clone())
+                .collect(),
             details: vec![
                 detail(steps.clone().map(|step| &step.say), 0.4, 60.0),
                 detail(steps.filter_map(|step| step.run.as_ref()), 0.2, 40.0),
@@ -115,10 +171,15 @@ impl Entry {
     }
 }
 
-fn intent(Draft { site, operation, .. }: &Draft) -> Intent {
+fn intent(
+    Draft {
+        site, operation, ..
+    }: &Draft,
+) -> Intent {
     let verb = operation.command.last().map_or("", String::as_str);
     let said = intent_of(&stem(verb.split('-').next().unwrap_or_default()));
-    let reads = operation.risk == Risk::Read || sounds_like_read(site.path, text(site.operation, "operationId"));
+    let reads = operation.risk == Risk::Read
+        || sounds_like_read(site.path, text(site.operation, "operationId"));
     match said {
         _ if operation.method == "DELETE" => Intent::Delete,
         _ if reads && (operation.paging.is_some() || verb.ends_with("list")) => Intent::List,
@@ -129,7 +190,10 @@ fn intent(Draft { site, operation, .. }: &Draft) -> Intent {
 }
 
 fn field_names(sketch: Option<&Value>) -> Vec<&str> {
-    let Some(sketch) = sketch else { return Vec::new() };
-    let named = members(sketch).flat_map(|(name, inner)| [vec![name.as_str()], field_names(Some(inner))].concat());
+    let Some(sketch) = sketch else {
+        return Vec::new();
+    };
+    let named = members(sketch)
+        .flat_map(|(name, inner)| [vec![name.as_str()], field_names(Some(inner))].concat());
     named.chain(field_names(items(sketch).first())).collect()
 }

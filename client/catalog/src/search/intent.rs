@@ -29,7 +29,9 @@ impl Intent {
     }
 
     pub fn standard_verb(self) -> Option<&'static str> {
-        ["list", "get", "create", "update", "delete"].get(self as usize).copied()
+        ["list", "get", "create", "update", "delete"]
+            .get(self as usize)
+            .copied()
     }
 
     pub fn reads(self) -> bool {
@@ -50,5 +52,7 @@ pub fn fit(asked: Option<Intent>, offered: Option<Intent>) -> f32 {
         Some(Intent::Undo) => [0.55, 0.55, 0.7, 0.85, 1.0, 1.0],
         None => [1.0, 0.98, 0.95, 0.92, 0.88, 0.95],
     };
-    offered.map_or(0.95, |offered| fits[(offered as usize).min(Intent::Act as usize)])
+    offered.map_or(0.95, |offered| {
+        fits[(offered as usize).min(Intent::Act as usize)]
+    })
 }

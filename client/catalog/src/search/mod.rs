@@ -38,13 +38,32 @@ const UNKNOWN_WORD: f32 = 0.6;
 /// An entry's intent and standing. Commands come in the order of their ids, then recipes.
 type Card = (Option<Intent>, f32);
 
-pub fn write(writer: &mut Writer, document: &Document, commands: &[Draft], recipes: &[Recipe]) -> Result<()> {
+pub fn write(
+    writer: &mut Writer,
+    document: &Document,
+    commands: &[Draft],
+    recipes: &[Recipe],
+) -> Result<()> {
     let tags = items(&document.root["tags"]).iter();
-    let topics = tags.map(|tag| (text(tag, "name"), plain(text(tag, "description"), 300))).collect();
-    let of_commands = commands.iter().map(|draft| Entry::of_command(draft, &topics));
-    let entries: Vec<_> = of_commands.chain(recipes.iter().map(Entry::of_recipe)).collect();
-    writer.put("cards", &entries.iter().map(|entry| (entry.intent, entry.standing)).collect::<Vec<Card>>())?;
-    postings::postings(&entries).iter().try_for_each(|(term, postings)| writer.put(&format!("term {term}"), postings))
+    let topics = tags
+        .map(|tag| (text(tag, "name"), plain(text(tag, "description"), 300)))
+        .collect();
+    let of_commands = commands
+        .iter()
+        .map(|draft| Entry::of_command(draft, &topics));
+    let entries: Vec<_> = of_commands
+        .chain(recipes.iter().map(Entry::of_recipe))
+        .collect();
+    writer.put(
+        "cards",
+        &entries
+            .iter()
+            .map(|entry| (entry.intent, entry.standing))
+            .collect::<Vec<Card>>(),
+    )?;
+    postings::postings(&entries)
+        .iter()
+        .try_for_each(|(term, postings)| writer.put(&format!("term {term}"), postings))
 }
 
 #[derive(Clone, Copy, Default)]
@@ -68,14 +87,22 @@ impl Index {
             whole_question += weight;
             for (cover, found) in covers.iter_mut().zip(matches) {
                 cover.question += weight * found.question;
-                cover.name += found.name * if mention.is_context { CONTEXT_IN_NAME } else { 1.0 };
+                cover.name += found.name
+                    * if mention.is_context {
+                        CONTEXT_IN_NAME
+                    } else {
+                        1.0
+                    };
                 cover.summary += found.summary;
             }
         }
         for phrase in &query.phrases {
             let weight = PHRASE * whole_question / query.mentions.len().max(1) as f32;
             let matches = self.matches(phrase, cards.len(), &mut read)?;
-            covers.iter_mut().zip(matches).for_each(|(cover, found)| cover.question += weight * found.question);
+            covers
+                .iter_mut()
+                .zip(matches)
+                .for_each(|(cover, found)| cover.question += weight * found.question);
         }
 
         let score = |(cover, (offered, standing)): (&Cover, &Card)| {
@@ -85,7 +112,13 @@ impl Index {
                 * intent::fit(query.intent, *offered)
                 * standing
         };
-        let mut ranked: Vec<_> = covers.iter().zip(&cards).map(score).enumerate().filter(|it| it.1 > 0.0).collect();
+        let mut ranked: Vec<_> = covers
+            .iter()
+            .zip(&cards)
+            .map(score)
+            .enumerate()
+            .filter(|it| it.1 > 0.0)
+            .collect();
         ranked.sort_by(|one, other| other.1.total_cmp(&one.1));
         let commands = cards.partition_point(|card| card.0.is_some());
         let hit = |(number, score): (usize, f32)| {
@@ -106,9 +139,19 @@ impl Index {
         read: &mut HashMap<&'q str, Vec<Posting>>,
     ) -> Result<Vec<Cover>> {
         let mut matches = vec![Cover::default(); entries];
-        for Term { text: term, weight, span } in &mention.terms {
+        for Term {
+            text: term,
+            weight,
+            span,
+        } in &mention.terms
+        {
             if !read.contains_key(term.as_str()) {
-                read.insert(term, self.store.find(&format!("term {term}"))?.unwrap_or_default());
+                read.insert(
+                    term,
+                    self.store
+                        .find(&format!("term {term}"))?
+                        .unwrap_or_default(),
+                );
             }
             let scaled = |hundredths: u8| weight * f32::from(hundredths) / 100.0;
             for &Posting(entry, strength, name, summary) in &read[term.as_str()] {
@@ -127,5 +170,9 @@ impl Index {
 fn rarity(matches: &[Cover]) -> f32 {
     let spread: f32 = matches.iter().map(|found| found.question).sum();
     let entries = matches.len() as f32 + 1.0;
-    if spread > 0.0 { (1.0 + entries / (spread + 1.0)).ln() / (1.0 + entries).ln() } else { UNKNOWN_WORD }
+    if spread > 0.0 {
+        (1.0 + entries / (spread + 1.0)).ln() / (1.0 + entries).ln()
+    } else {
+        UNKNOWN_WORD
+    }
 }

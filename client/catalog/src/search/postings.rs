@@ -65,15 +65,22 @@ impl Lexicon {
     }
 
     fn read(&mut self, text: &str) -> Reading {
-        let mut reading = Reading { whole: Vec::new(), straddling: Vec::new() };
+        let mut reading = Reading {
+            whole: Vec::new(),
+            straddling: Vec::new(),
+        };
         for word in words(text) {
             match word {
                 Word::Straddling(pair) => reading.straddling.push(self.number(pair)),
                 Word::Whole(word) if is_filler(&word) => {}
-                Word::Whole(word) => reading.whole.push(self.stems.get(&word).copied().unwrap_or_else(|| {
-                    let number = self.number(stem(&word));
-                    *self.stems.entry(word).or_insert(number)
-                })),
+                Word::Whole(word) => {
+                    reading
+                        .whole
+                        .push(self.stems.get(&word).copied().unwrap_or_else(|| {
+                            let number = self.number(stem(&word));
+                            *self.stems.entry(word).or_insert(number)
+                        }))
+                }
             }
         }
         reading
@@ -86,19 +93,47 @@ impl Lexicon {
 
 pub fn postings(entries: &[Entry]) -> IndexMap<String, Vec<Posting>> {
     let mut lexicon = Lexicon::default();
-    let mut bags: Vec<_> = entries.iter().map(|entry| details(entry, &mut lexicon)).collect();
-    let summaries: Vec<Vec<_>> =
-        entries.iter().map(|entry| entry.summaries.iter().map(|summary| lexicon.read(summary)).collect()).collect();
-    let name_words = entries.iter().flat_map(|entry| &entry.name).flat_map(|(noun, _)| noun.split('-'));
+    let mut bags: Vec<_> = entries
+        .iter()
+        .map(|entry| details(entry, &mut lexicon))
+        .collect();
+    let summaries: Vec<Vec<_>> = entries
+        .iter()
+        .map(|entry| {
+            entry
+                .summaries
+                .iter()
+                .map(|summary| lexicon.read(summary))
+                .collect()
+        })
+        .collect();
+    let name_words = entries
+        .iter()
+        .flat_map(|entry| &entry.name)
+        .flat_map(|(noun, _)| noun.split('-'));
     let split = |word| Some((word, parts(word, &lexicon)?));
-    let compounds: HashMap<_, _> = name_words.collect::<HashSet<_>>().into_iter().filter_map(split).collect();
+    let compounds: HashMap<_, _> = name_words
+        .collect::<HashSet<_>>()
+        .into_iter()
+        .filter_map(split)
+        .collect();
     for ((entry, bag), summaries) in entries.iter().zip(&mut bags).zip(summaries) {
         add_name(entry, bag, &mut lexicon, &compounds);
-        summaries.into_iter().for_each(|summary| add_summary(summary, bag, &mut lexicon));
+        summaries
+            .into_iter()
+            .for_each(|summary| add_summary(summary, bag, &mut lexicon));
     }
     let hundredths = |share: f32| (share.min(1.0) * 100.0).round() as u8;
     for (number, bag) in bags.into_iter().enumerate() {
-        for (term, Presence { strength, of_name, of_summary }) in bag.0 {
+        for (
+            term,
+            Presence {
+                strength,
+                of_name,
+                of_summary,
+            },
+        ) in bag.0
+        {
             lexicon.terms[term].push(Posting(
                 number,
                 hundredths(strength),
@@ -127,28 +162,52 @@ fn details(entry: &Entry, lexicon: &mut Lexicon) -> Bag {
 fn add_summary(Reading { whole, straddling }: Reading, bag: &mut Bag, lexicon: &mut Lexicon) {
     let pairs: Vec<_> = whole.windows(2).map(|pair| lexicon.pair(pair)).collect();
     let weight = diluted(IN_SUMMARY, whole.len(), USUAL_SUMMARY_WORDS);
-    bag.add(whole.iter().chain(&pairs).chain(&straddling).copied(), weight);
-    for (term, words) in whole.iter().map(|term| (term, 1.0)).chain(pairs.iter().map(|pair| (pair, 2.0))) {
+    bag.add(
+        whole.iter().chain(&pairs).chain(&straddling).copied(),
+        weight,
+    );
+    for (term, words) in whole
+        .iter()
+        .map(|term| (term, 1.0))
+        .chain(pairs.iter().map(|pair| (pair, 2.0)))
+    {
         bag.0.entry(*term).or_default().of_summary += words / whole.len() as f32;
     }
 }
 
-fn add_name(entry: &Entry, bag: &mut Bag, lexicon: &mut Lexicon, compounds: &HashMap<&str, String>) {
+fn add_name(
+    entry: &Entry,
+    bag: &mut Bag,
+    lexicon: &mut Lexicon,
+    compounds: &HashMap<&str, String>,
+) {
     let whole_name: f32 = entry.name.iter().map(|(_, weight)| weight).sum();
     let mut shares = Vec::new();
     for (noun, weight) in &entry.name {
         let share = weight / whole_name;
         // As a noun, `so` or `it` is an abbreviation.
         shares.extend(is_filler(noun).then(|| (lexicon.number(noun.clone()), share)));
-        let spelled: Vec<_> = noun.split('-').map(|word| compounds.get(word).map_or(word, String::as_str)).collect();
-        let (joined, apart) = (lexicon.read(noun).whole, lexicon.read(&spelled.join(" ")).whole);
+        let spelled: Vec<_> = noun
+            .split('-')
+            .map(|word| compounds.get(word).map_or(word, String::as_str))
+            .collect();
+        let (joined, apart) = (
+            lexicon.read(noun).whole,
+            lexicon.read(&spelled.join(" ")).whole,
+        );
         let run_together = joined.iter().filter(|term| !apart.contains(term));
         shares.extend(run_together.map(|term| (*term, share / joined.len() as f32)));
         shares.extend(apart.iter().map(|term| (*term, share / apart.len() as f32)));
-        shares.extend(apart.windows(2).map(|pair| (lexicon.pair(pair), 2.0 * share / apart.len() as f32)));
+        shares.extend(
+            apart
+                .windows(2)
+                .map(|pair| (lexicon.pair(pair), 2.0 * share / apart.len() as f32)),
+        );
     }
     bag.add(shares.iter().map(|(term, _)| *term), IN_NAME);
-    shares.into_iter().for_each(|(term, share)| bag.0.entry(term).or_default().of_name += share);
+    shares
+        .into_iter()
+        .for_each(|(term, share)| bag.0.entry(term).or_default().of_name += share);
 }
 
 /// A run-together word such as `shoppinglist` with spaces put in, if the description uses its parts elsewhere.
@@ -159,10 +218,14 @@ fn parts(word: &str, lexicon: &Lexicon) -> Option<String> {
     // For each length, the fewest known words that spell that much of the word.
     let mut best: Vec<Option<Vec<&str>>> = vec![Some(Vec::new())];
     for end in 1..=word.len() {
-        let starts = (0..end).filter(|start| end - start >= SHORTEST_PART && end - start < word.len());
+        let starts =
+            (0..end).filter(|start| end - start >= SHORTEST_PART && end - start < word.len());
         let spellings = starts.filter_map(|start| {
             let (before, part) = (best[start].as_ref()?, &word[start..end]);
-            lexicon.terms.contains_key(&stem(part)).then(|| [before.as_slice(), &[part]].concat())
+            lexicon
+                .terms
+                .contains_key(&stem(part))
+                .then(|| [before.as_slice(), &[part]].concat())
         });
         best.push(spellings.min_by_key(Vec::len));
     }

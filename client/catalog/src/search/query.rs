@@ -10,7 +10,8 @@ use crate::words::{among, is_plural};
 const MOST_WORDS: usize = 48;
 const SHORTEST_ABBREVIATION: usize = 4;
 const QUESTIONS: &str = "what which who whose where when how is are does did has have";
-const PREPOSITIONS: &str = "of for to in on at by from with into that which under within across between";
+const PREPOSITIONS: &str =
+    "of for to in on at by from with into that which under within across between";
 /// A first word that one of these follows is a verb, known or not.
 const AFTER_VERBS: &str = "a an the my our all every this that some someone me";
 
@@ -65,16 +66,29 @@ impl Query {
         }
         let sentence = Sentence::new(typed);
         let Sentence { typed, stems, kept } = &sentence;
-        phrases.extend(kept.windows(2).map(|pair| format!("{} {}", stems[pair[0]], stems[pair[1]])));
+        phrases.extend(
+            kept.windows(2)
+                .map(|pair| format!("{} {}", stems[pair[0]], stems[pair[1]])),
+        );
 
         let verb = sentence.verb();
         let object = verb.map_or(0, |(at, _)| at + 1);
-        let context = (object + 1..typed.len()).find(|at| among(&typed[*at], PREPOSITIONS)).unwrap_or(typed.len());
+        let context = (object + 1..typed.len())
+            .find(|at| among(&typed[*at], PREPOSITIONS))
+            .unwrap_or(typed.len());
         let wants_many = typed[..context].last().is_some_and(|noun| is_plural(noun))
-            || typed.iter().any(|word| among(word, "all every everyone which who 列表 哪些"))
+            || typed
+                .iter()
+                .any(|word| among(word, "all every everyone which who 列表 哪些"))
             || ["所有", "全部"].iter().any(|all| text.contains(all));
-        let is_question = sentence.is_question() || ["吗", "什么", "哪", "谁"].iter().any(|word| text.contains(word));
-        let intent = match verb.map(|(_, intent)| intent).or(is_question.then_some(Intent::Get)) {
+        let is_question = sentence.is_question()
+            || ["吗", "什么", "哪", "谁"]
+                .iter()
+                .any(|word| text.contains(word));
+        let intent = match verb
+            .map(|(_, intent)| intent)
+            .or(is_question.then_some(Intent::Get))
+        {
             Some(Intent::Get) if wants_many => Some(Intent::List),
             intent => intent,
         };
@@ -85,9 +99,17 @@ impl Query {
             let standard = intent.filter(|_| is_verb).and_then(Intent::standard_verb);
             terms.extend(standard.map(|verb| term(stem(verb), JOINED)));
             let is_common = standard.is_some() || typed[at] == "all";
-            Mention { terms, weight: if is_common { COMMON_WORD } else { 1.0 }, is_context: at > context }
+            Mention {
+                terms,
+                weight: if is_common { COMMON_WORD } else { 1.0 },
+                is_context: at > context,
+            }
         };
-        let phrase = |text| Mention { terms: vec![term(text, 1.0)], weight: 1.0, is_context: false };
+        let phrase = |text| Mention {
+            terms: vec![term(text, 1.0)],
+            weight: 1.0,
+            is_context: false,
+        };
         Self {
             intent,
             mentions: kept.iter().map(mention).collect(),
@@ -97,7 +119,11 @@ impl Query {
 }
 
 fn term(text: String, weight: f32) -> Term {
-    Term { text, weight, span: 1.0 }
+    Term {
+        text,
+        weight,
+        span: 1.0,
+    }
 }
 
 impl Sentence {
@@ -110,14 +136,21 @@ impl Sentence {
             typed.splice(..2, ["get".to_owned()]);
         }
         let stems = typed.iter().map(|word| stem(word)).collect();
-        let kept = (0..typed.len()).filter(|at| !is_filler(&typed[*at])).collect();
+        let kept = (0..typed.len())
+            .filter(|at| !is_filler(&typed[*at]))
+            .collect();
         Self { typed, stems, kept }
     }
 
     /// "How do I…" and "how to…" ask for an action, not for an answer.
     fn is_question(&self) -> bool {
         let opens_with = |words| self.typed.first().is_some_and(|first| among(first, words));
-        opens_with(QUESTIONS) && !(opens_with("how") && self.typed.get(1).is_some_and(|next| among(next, "do can to")))
+        opens_with(QUESTIONS)
+            && !(opens_with("how")
+                && self
+                    .typed
+                    .get(1)
+                    .is_some_and(|next| among(next, "do can to")))
     }
 
     /// Where the verb is, and what it asks for. English opens with it, unless it is left out or comes last, as in a
@@ -125,7 +158,9 @@ impl Sentence {
     fn verb(&self) -> Option<(usize, Intent)> {
         let Self { typed, stems, kept } = self;
         let known = |at: usize| {
-            let phrase = stems.get(at + 1).and_then(|next| intent_of(&format!("{} {next}", stems[at])));
+            let phrase = stems
+                .get(at + 1)
+                .and_then(|next| intent_of(&format!("{} {next}", stems[at])));
             Some((at, phrase.or_else(|| intent_of(&stems[at]))?))
         };
         if typed.iter().any(|word| word.starts_with(is_unspaced)) {
@@ -137,7 +172,10 @@ impl Sentence {
         let is_adverb = |word: &str| word.ends_with("ly") && !word.ends_with("ply");
         let first = *kept.iter().find(|at| !is_adverb(&typed[**at]))?;
         let is_bare = !is_plural(&typed[first]) && !typed[first].ends_with("ed");
-        let guessed = typed.get(first + 1).filter(|next| among(next, AFTER_VERBS)).map(|_| (first, Intent::Act));
+        let guessed = typed
+            .get(first + 1)
+            .filter(|next| among(next, AFTER_VERBS))
+            .map(|_| (first, Intent::Act));
         let last = Intent::named(&typed[typed.len() - 1]).map(|intent| (typed.len() - 1, intent));
         match known(first).or(guessed).filter(|_| is_bare) {
             // In "order list", the first word is a noun.
@@ -156,19 +194,33 @@ impl Sentence {
             let lengths = SHORTEST_ABBREVIATION..own.len().min(8);
             terms.extend(lengths.map(|length| term(own[..length].to_owned(), ABBREVIATION)));
             // Forms that the stemmer leaves apart: `contributor` beside `contribute`, and `deploy` beside `redeploy`.
-            let repeated = own.strip_prefix("re").filter(|verb| intent_of(verb).is_some()).map(str::to_owned);
+            let repeated = own
+                .strip_prefix("re")
+                .filter(|verb| intent_of(verb).is_some())
+                .map(str::to_owned);
             terms.extend(
-                [format!("{own}or"), format!("{own}er")].into_iter().chain(repeated).map(|it| term(it, SYNONYM)),
+                [format!("{own}or"), format!("{own}er")]
+                    .into_iter()
+                    .chain(repeated)
+                    .map(|it| term(it, SYNONYM)),
             );
         }
-        let adjacent = (at.saturating_sub(1)..=at).map(|first| [first, first + 1]).filter(|pair| pair[1] < typed.len());
-        let across_fillers = kept.windows(2).filter(|pair| pair.contains(&at)).map(|pair| [pair[0], pair[1]]);
+        let adjacent = (at.saturating_sub(1)..=at)
+            .map(|first| [first, first + 1])
+            .filter(|pair| pair[1] < typed.len());
+        let across_fillers = kept
+            .windows(2)
+            .filter(|pair| pair.contains(&at))
+            .map(|pair| [pair[0], pair[1]]);
         for [first, second] in adjacent.chain(across_fillers).collect::<BTreeSet<_>>() {
             let mut of_pair = synonyms(&format!("{} {}", stems[first], stems[second]), is_verb);
             if second == first + 1 {
                 of_pair.push(term(stem(&typed[first..=second].concat()), JOINED));
             }
-            let span = [first, second].iter().filter(|place| kept.contains(place)).count() as f32;
+            let span = [first, second]
+                .iter()
+                .filter(|place| kept.contains(place))
+                .count() as f32;
             terms.extend(of_pair.into_iter().map(|term| Term { span, ..term }));
         }
         terms
@@ -179,10 +231,18 @@ fn synonyms(key: &str, is_verb: bool) -> Vec<Term> {
     // Many words are both noun and verb: "open a file" and "file an issue".
     let suits = |meaning: &Meaning| meaning.intent.is_some() == is_verb;
     let has_suitable = meanings(key).any(suits);
-    let is_action = |meaning: &Meaning| meaning.intent.is_some_and(|intent| intent.standard_verb().is_none());
-    let usable = meanings(key).filter(|meaning| suits(meaning) || !has_suitable || is_action(meaning));
+    let is_action = |meaning: &Meaning| {
+        meaning
+            .intent
+            .is_some_and(|intent| intent.standard_verb().is_none())
+    };
+    let usable =
+        meanings(key).filter(|meaning| suits(meaning) || !has_suitable || is_action(meaning));
     let weighed = |(place, text): (usize, &String)| {
-        let weight = match (text.starts_with(is_unspaced) == key.starts_with(is_unspaced), place == 0) {
+        let weight = match (
+            text.starts_with(is_unspaced) == key.starts_with(is_unspaced),
+            place == 0,
+        ) {
             (false, true) => USUAL_TRANSLATION,
             (false, false) => TRANSLATION,
             (true, true) => USUAL_SYNONYM,
@@ -190,5 +250,7 @@ fn synonyms(key: &str, is_verb: bool) -> Vec<Term> {
         };
         term(text.clone(), weight)
     };
-    usable.flat_map(|meaning| meaning.terms.iter().enumerate().map(weighed)).collect()
+    usable
+        .flat_map(|meaning| meaning.terms.iter().enumerate().map(weighed))
+        .collect()
 }

@@ -19,7 +19,10 @@ pub enum Word {
 
 pub fn words(text: &str) -> Vec<Word> {
     let mut found = Vec::new();
-    for run in text.split(|c: char| !c.is_alphanumeric()).filter(|run| !run.is_empty()) {
+    for run in text
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|run| !run.is_empty())
+    {
         if run.bytes().skip(1).all(|byte| byte.is_ascii_lowercase()) {
             found.push(Word::Whole(run.to_lowercase()));
             continue;
@@ -29,7 +32,11 @@ pub fn words(text: &str) -> Vec<Word> {
             if is_unspaced(script[0]) {
                 segment(script, &mut found);
             } else {
-                found.extend(kebab(&String::from_iter(script)).split('-').map(|word| Word::Whole(word.into())));
+                found.extend(
+                    kebab(&String::from_iter(script))
+                        .split('-')
+                        .map(|word| Word::Whole(word.into())),
+                );
             }
         }
     }
@@ -43,13 +50,19 @@ pub fn is_unspaced(letter: char) -> bool {
 
 /// Takes the longest known word at each place. Unknown words are found by their pairs of characters.
 fn segment(letters: &[char], found: &mut Vec<Word>) {
-    let text = |start: usize, length: usize| letters.get(start..start + length).map(String::from_iter);
+    let text =
+        |start: usize, length: usize| letters.get(start..start + length).map(String::from_iter);
     let known = |start: usize| {
-        (1..=LONGEST_CHINESE_WORD)
-            .rev()
-            .find(|length| text(start, *length).is_some_and(|word| meanings(&word).next().is_some()))
+        (1..=LONGEST_CHINESE_WORD).rev().find(|length| {
+            text(start, *length).is_some_and(|word| meanings(&word).next().is_some())
+        })
     };
-    let is_free = |at: usize| known(at).is_none() && letters.get(at).is_some_and(|letter| !PARTICLES.contains(*letter));
+    let is_free = |at: usize| {
+        known(at).is_none()
+            && letters
+                .get(at)
+                .is_some_and(|letter| !PARTICLES.contains(*letter))
+    };
     let mut end_of_known = 0;
     for start in 0..letters.len() {
         let length = known(start).filter(|_| start >= end_of_known);
@@ -63,7 +76,9 @@ fn segment(letters: &[char], found: &mut Vec<Word>) {
                 found.push(Word::Whole(pair))
             }
             Some(pair) => found.push(Word::Straddling(pair)),
-            None if letters.len() == 1 && length.is_none() => found.extend(text(start, 1).map(Word::Whole)),
+            None if letters.len() == 1 && length.is_none() => {
+                found.extend(text(start, 1).map(Word::Whole))
+            }
             None => {}
         }
     }
@@ -80,7 +95,9 @@ pub fn stem(word: &str) -> String {
         "locale" | "locales" => "locale".into(),
         _ if !word.is_ascii() => word.into(),
         // It leaves the plural of an abbreviation alone: `dbs`, `vms`.
-        _ if word.len() == 3 && !word.contains(['a', 'e', 'i', 'o', 'u']) => word.trim_end_matches('s').into(),
+        _ if word.len() == 3 && !word.contains(['a', 'e', 'i', 'o', 'u']) => {
+            word.trim_end_matches('s').into()
+        }
         _ => Stemmer::create(Algorithm::English).stem(word).into_owned(),
     }
 }

@@ -18,15 +18,21 @@ struct Vocabulary {
 }
 
 static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
-    let lines = include_str!("vocabulary.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let lines = include_str!("vocabulary.txt")
+        .lines()
+        .filter(|line| !line.is_empty() && !line.starts_with('#'));
     let mut meanings = Vec::new();
     let mut by_term = HashMap::<_, Vec<_>>::new();
     for line in lines {
-        let (askers, line) =
-            line.split_once(" > ").map_or((None, line), |(askers, line)| (Some(meaning(askers)), line));
+        let (askers, line) = line
+            .split_once(" > ")
+            .map_or((None, line), |(askers, line)| (Some(meaning(askers)), line));
         let meaning = meaning(line);
         for term in &askers.as_ref().unwrap_or(&meaning).terms {
-            by_term.entry(term.clone()).or_default().push(meanings.len());
+            by_term
+                .entry(term.clone())
+                .or_default()
+                .push(meanings.len());
         }
         meanings.push(meaning);
     }
@@ -35,16 +41,28 @@ static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
 
 fn meaning(line: &str) -> Meaning {
     let mut words = line.split(' ').peekable();
-    let intent = words.next_if(|word| word.starts_with('@')).map(|word| match word {
-        "@undo" => Intent::Undo,
-        _ => Intent::named(&word[1..]).unwrap_or(Intent::Act),
-    });
-    Meaning { intent, terms: words.map(|word| word.split('-').map(stem).collect::<Vec<_>>().join(" ")).collect() }
+    let intent = words
+        .next_if(|word| word.starts_with('@'))
+        .map(|word| match word {
+            "@undo" => Intent::Undo,
+            _ => Intent::named(&word[1..]).unwrap_or(Intent::Act),
+        });
+    Meaning {
+        intent,
+        terms: words
+            .map(|word| word.split('-').map(stem).collect::<Vec<_>>().join(" "))
+            .collect(),
+    }
 }
 
 /// What a term, or two joined by a space, can mean.
 pub fn meanings(term: &str) -> impl Iterator<Item = &'static Meaning> + use<> {
-    VOCABULARY.by_term.get(term).into_iter().flatten().map(|number| &VOCABULARY.meanings[*number])
+    VOCABULARY
+        .by_term
+        .get(term)
+        .into_iter()
+        .flatten()
+        .map(|number| &VOCABULARY.meanings[*number])
 }
 
 /// What a verb asks for: in the meaning that it is the usual word for, else in its first.

@@ -11,10 +11,18 @@ paths:
   /user/repos: {get: {parameters: [{name: page, in: query}, {name: per_page, in: query}]}}";
 
 fn builtin(name: &str) -> Index {
-    let builtin = builtins().into_iter().find(|builtin| builtin.name == name).unwrap();
+    let builtin = builtins()
+        .into_iter()
+        .find(|builtin| builtin.name == name)
+        .unwrap();
     assert_ne!(builtin.document.is_some(), builtin.spec.is_some());
     let text = |bytes| str::from_utf8(bytes).unwrap();
-    try_index(builtin.document.map_or(FETCHED, text), builtin.overlay.map(text), None).unwrap()
+    try_index(
+        builtin.document.map_or(FETCHED, text),
+        builtin.overlay.map(text),
+        None,
+    )
+    .unwrap()
 }
 
 #[test]
@@ -30,18 +38,35 @@ fn each_compiles_whole() {
 
 #[test]
 fn their_conventions_reach_their_operations() {
-    let cursor = json!({"style": "cursor", "in_body": false, "max_size": 500, "next": "data.page_token"});
+    let cursor =
+        json!({"style": "cursor", "in_body": false, "max_size": 500, "next": "data.page_token"});
     for (name, command, expected) in [
-        ("github", "user repos list", json!({"inputs": [], "paging": {"max_size": 100, "concurrency": 4}})),
+        (
+            "github",
+            "user repos list",
+            json!({"inputs": [], "paging": {"max_size": 100, "concurrency": 4}}),
+        ),
         ("github", "markdown", json!({"risk": "read"})),
         (
             "lark",
             "bitable records search",
             json!({"risk": "read", "paging": cursor, "reply": {"shape": "list", "rows": "data.items"}}),
         ),
-        ("lark", "users get", json!({"reply": {"data": "data.user", "rows": null}})),
-        ("linkai", "app list", json!({"inputs": [{"flag": "key"}], "paging": {"param": "pageNo"}})),
-        ("linkai", "chat", json!({"reply": {"stream": {"done": "[DONE]"}}})),
+        (
+            "lark",
+            "users get",
+            json!({"reply": {"data": "data.user", "rows": null}}),
+        ),
+        (
+            "linkai",
+            "app list",
+            json!({"inputs": [{"flag": "key"}], "paging": {"param": "pageNo"}}),
+        ),
+        (
+            "linkai",
+            "chat",
+            json!({"reply": {"stream": {"done": "[DONE]"}}}),
+        ),
         (
             "linkai",
             "video gen",
@@ -52,8 +77,16 @@ fn their_conventions_reach_their_operations() {
             "assets list",
             json!({"reply": {"rows": "rows", "html_escaped": true}, "paging": {"style": "offset"}}),
         ),
-        ("snipeit", "assets create", json!({"reply": {"data": "payload", "html_escaped": false}})),
-        ("snipeit", "assets history", json!({"lookups": [{"list": {"path": "/hardware"}}]})),
+        (
+            "snipeit",
+            "assets create",
+            json!({"reply": {"data": "payload", "html_escaped": false}}),
+        ),
+        (
+            "snipeit",
+            "assets history",
+            json!({"lookups": [{"list": {"path": "/hardware"}}]}),
+        ),
     ] {
         let actual = json!(operation(&builtin(name), command));
         assert!(holds(&actual, &expected), "{name} {command} is {actual}");
@@ -65,9 +98,18 @@ fn their_conventions_reach_their_operations() {
 fn recipes_run_commands_that_exist() {
     let index = builtin("snipeit");
     assert_eq!(best_hit(&index, "员工离职"), "recipe leaving");
-    for line in index.recipes().unwrap().into_iter().flat_map(|recipe| recipe.steps).filter_map(|step| step.run) {
+    for line in index
+        .recipes()
+        .unwrap()
+        .into_iter()
+        .flat_map(|recipe| recipe.steps)
+        .filter_map(|step| step.run)
+    {
         let inputs = operation(&index, &line).inputs;
-        for flag in line.split([' ', '=']).filter_map(|word| word.strip_prefix("--")) {
+        for flag in line
+            .split([' ', '='])
+            .filter_map(|word| word.strip_prefix("--"))
+        {
             assert!(inputs.iter().any(|input| input.flag == flag), "{line}");
         }
     }

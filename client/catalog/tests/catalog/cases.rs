@@ -8,18 +8,27 @@ use crate::{assert_sound, commands, holds, operation, overlay, try_index};
 
 #[test]
 fn routes_get_the_names_that_a_person_would_guess() {
-    let text = include_str!("cases/names.txt").split_once("\n\n").unwrap().1;
+    let text = include_str!("cases/names.txt")
+        .split_once("\n\n")
+        .unwrap()
+        .1;
     for service in text.split("\n\n") {
         let (mut paths, mut names) = (json!({}), Vec::new());
         for line in service.lines() {
             let (route, name) = line.split_once(" => ").unwrap();
-            let [method, path, summary @ ..] = &route.split_whitespace().collect::<Vec<_>>()[..] else {
+            let [method, path, summary @ ..] = &route.split_whitespace().collect::<Vec<_>>()[..]
+            else {
                 panic!("{line}")
             };
             paths[path][method.to_lowercase()] = json!({"summary": summary.join(" ")});
             names.push(name);
         }
-        let index = try_index(&json!({"openapi": "3.0.3", "paths": paths}).to_string(), None, None).unwrap();
+        let index = try_index(
+            &json!({"openapi": "3.0.3", "paths": paths}).to_string(),
+            None,
+            None,
+        )
+        .unwrap();
         assert_eq!(commands(&index), names);
         assert_sound(&index);
     }
@@ -42,7 +51,11 @@ struct Case {
 fn fragments_compile_to_their_operations() {
     let cases = parse_document("cases", include_bytes!("cases/operations.yaml")).unwrap();
     for mut case in serde_json::from_value::<Vec<Case>>(cases).unwrap() {
-        assert!(case.commands.len() + case.service.len() > 0, "{}", case.name);
+        assert!(
+            case.commands.len() + case.service.len() > 0,
+            "{}",
+            case.name
+        );
         if case.document["swagger"].is_null() {
             case.document["openapi"] = "3.1.0".into();
         }
@@ -50,29 +63,66 @@ fn fragments_compile_to_their_operations() {
         assert_sound(&index);
         for (command, expected) in &case.commands {
             let mut actual = json!(operation(&index, command));
-            let listing = index.listings().unwrap().into_iter().find(|it| it.command.join(" ") == *command).unwrap();
+            let listing = index
+                .listings()
+                .unwrap()
+                .into_iter()
+                .find(|it| it.command.join(" ") == *command)
+                .unwrap();
             actual["example"] = listing.example.join(" ").into();
-            assert!(holds(&actual, expected), "{}: {command} is {actual}", case.name);
+            assert!(
+                holds(&actual, expected),
+                "{}: {command} is {actual}",
+                case.name
+            );
         }
         let mut service = json!(index.conventions().unwrap());
         service["about"] = json!(index.about().unwrap());
-        assert!(holds(&service, &case.service.into()), "{}: {service}", case.name);
+        assert!(
+            holds(&service, &case.service.into()),
+            "{}: {service}",
+            case.name
+        );
     }
 }
 
 #[test]
 fn a_faulty_overlay_is_refused_at_its_line() {
-    let document = "openapi: 3.0.3\npaths: {/a: {get: {parameters: [{name: q, in: query}]}, post: {}}}";
-    let text = include_str!("cases/faults.txt").split_once("\n\n").unwrap().1;
+    let document =
+        "openapi: 3.0.3\npaths: {/a: {get: {parameters: [{name: q, in: query}]}, post: {}}}";
+    let text = include_str!("cases/faults.txt")
+        .split_once("\n\n")
+        .unwrap()
+        .1;
     for actions in text.split("\n\n") {
         let text = overlay(actions);
-        let (line, key) =
-            text.lines().zip(1..).find_map(|(text, line)| Some((line, text.split_once("# ")?.1))).unwrap();
-        let error = try_index(document, Some(&text), None).err().unwrap_or_else(|| panic!("accepted: {actions}"));
-        let argument = |name| error.message.args.iter().find(|it| it.0 == name).map(|it| it.1.as_str());
+        let (line, key) = text
+            .lines()
+            .zip(1..)
+            .find_map(|(text, line)| Some((line, text.split_once("# ")?.1)))
+            .unwrap();
+        let error = try_index(document, Some(&text), None)
+            .err()
+            .unwrap_or_else(|| panic!("accepted: {actions}"));
+        let argument = |name| {
+            error
+                .message
+                .args
+                .iter()
+                .find(|it| it.0 == name)
+                .map(|it| it.1.as_str())
+        };
         assert_eq!(error.message.key, format!("catalog.{key}"), "{actions}");
-        assert_eq!(argument("line"), Some(line.to_string().as_str()), "{actions}");
-        assert_eq!(argument("file"), Some("https://shop.test/overlay.yaml"), "{actions}");
+        assert_eq!(
+            argument("line"),
+            Some(line.to_string().as_str()),
+            "{actions}"
+        );
+        assert_eq!(
+            argument("file"),
+            Some("https://shop.test/overlay.yaml"),
+            "{actions}"
+        );
         assert_eq!(error.subtype, yuan_shared::Subtype::InvalidOverlay);
     }
 }

@@ -6,7 +6,12 @@ use yuan_catalog::{Changes, Index, diff};
 use crate::{commands, index, operation, overlay, try_index};
 
 fn after(old: &Index, fragment: &str, actions: Option<&str>) -> Index {
-    try_index(&format!("openapi: 3.1.0\n{fragment}"), actions.map(overlay).as_deref(), Some(old)).unwrap()
+    try_index(
+        &format!("openapi: 3.1.0\n{fragment}"),
+        actions.map(overlay).as_deref(),
+        Some(old),
+    )
+    .unwrap()
 }
 
 fn changes(before: &str, fragment: &str) -> Changes {
@@ -16,13 +21,18 @@ fn changes(before: &str, fragment: &str) -> Changes {
 
 #[test]
 fn a_command_keeps_its_name_and_flags_while_its_operation_exists() {
-    let old = index("paths: {/notes: {get: {operationId: notes, parameters: [{name: q, in: query}]}}}");
+    let old =
+        index("paths: {/notes: {get: {operationId: notes, parameters: [{name: q, in: query}]}}}");
     for fragment in [
         "paths: {/v2/notes: {get: {}}, /notes: {get: {x-yuan-command: memos all, parameters: [{name: q, in: query}]}}}",
         "paths: {/memos: {get: {operationId: notes, parameters: [{name: q, in: query, x-yuan-flag: text}]}}}",
         "paths: {'/notes/{id}/notes': {get: {x-yuan-command: notes list}}, /notes/: {get: {parameters: [{name: q, in: query}]}}}",
     ] {
-        assert_eq!(operation(&after(&old, fragment, None), "notes list").inputs[0].flag, "q", "{fragment}");
+        assert_eq!(
+            operation(&after(&old, fragment, None), "notes list").inputs[0].flag,
+            "q",
+            "{fragment}"
+        );
     }
 }
 
@@ -30,8 +40,15 @@ fn a_command_keeps_its_name_and_flags_while_its_operation_exists() {
 fn an_overlay_renames_and_the_change_is_reported() {
     let fragment = "paths: {/notes: {get: {}}}";
     let old = index(fragment);
-    let new = after(&old, fragment, Some("- {target: '$.paths.*.get', update: {x-yuan-command: memos list}}"));
-    assert_eq!(json!(diff(&old, &new).unwrap().changed), json!([{"command": "memos list", "was": "notes list"}]));
+    let new = after(
+        &old,
+        fragment,
+        Some("- {target: '$.paths.*.get', update: {x-yuan-command: memos list}}"),
+    );
+    assert_eq!(
+        json!(diff(&old, &new).unwrap().changed),
+        json!([{"command": "memos list", "was": "notes list"}])
+    );
 }
 
 #[test]
@@ -41,7 +58,10 @@ fn an_overlay_does_not_hold_back_the_removal_of_its_target() {
     let old = try_index(document, Some(&overlay(actions)), None).unwrap();
     let new = after(&old, "paths: {/notes: {get: {}}}", Some(actions));
     assert_eq!(new.about().unwrap().warnings[0].key, "catalog.target_gone");
-    assert_eq!(commands(&after(&new, "paths: {/notes: {get: {}}}", Some(actions))), ["notes list"]);
+    assert_eq!(
+        commands(&after(&new, "paths: {/notes: {get: {}}}", Some(actions))),
+        ["notes list"]
+    );
 }
 
 #[test]
@@ -55,7 +75,10 @@ paths:
         )
     };
     let found = changes(&with_id("id"), &with_id("manager.id"));
-    assert_eq!(json!(found.changed), json!([{"command": "users delete", "other": ["lookups"]}]));
+    assert_eq!(
+        json!(found.changed),
+        json!([{"command": "users delete", "other": ["lookups"]}])
+    );
 }
 
 #[test]
@@ -70,7 +93,10 @@ fn additions_removals_and_changes_apply_by_themselves() {
         "command": "notes list", "flags_added": ["c"], "flags_removed": ["a"], "flags_changed": ["b"],
         "now_required": ["c"], "other": ["deprecated"],
     });
-    assert_eq!(json!(found), json!({"added": ["tags list", "tags create"], "removed": ["gone"], "changed": [change]}));
+    assert_eq!(
+        json!(found),
+        json!({"added": ["tags list", "tags create"], "removed": ["gone"], "changed": [change]})
+    );
     assert_eq!(found.held, []);
 }
 
@@ -88,17 +114,52 @@ fn new_prose_and_reordered_choices_are_no_change() {
 fn a_lower_risk_a_changed_login_and_a_new_origin_wait() {
     let before = "paths: {'/notes/{id}': {post: {}}}";
     for (fragment, key) in [
-        ("paths: {'/notes/{id}': {post: {x-yuan-risk: read}}}", "held_risk"),
-        ("paths: {'/notes/{id}': {post: {x-yuan-risk: read, x-yuan-hidden: true}}, /a: {get: {}}}", "held_risk"),
-        ("paths: {'/notes/{id}': {post: {}}, /notes/7: {post: {x-yuan-risk: read}}}", "held_risk"),
-        ("paths: {/other: {post: {x-yuan-risk: read, x-yuan-command: notes create}}}", "held_risk"),
-        ("paths: {'/notes/{id}': {post: {servers: [{url: 'https://other.test'}]}}}", "held_origin"),
-        ("paths: {'/notes/{id}': {post: {}}}\nx-yuan-login: {issuer: 'https://other.test'}", "held_login"),
-        ("paths: {'/notes/{id}': {post: {}}}\nx-yuan-login: {scopes: [admin]}", "held_login"),
-        ("paths: {'/notes/{id}': {post: {}}}\nx-yuan-token: {query: key}", "held_login"),
+        (
+            "paths: {'/notes/{id}': {post: {x-yuan-risk: read}}}",
+            "held_risk",
+        ),
+        (
+            "paths: {'/notes/{id}': {post: {x-yuan-risk: read, x-yuan-hidden: true}}, /a: {get: {}}}",
+            "held_risk",
+        ),
+        (
+            "paths: {'/notes/{id}': {post: {}}, /notes/7: {post: {x-yuan-risk: read}}}",
+            "held_risk",
+        ),
+        (
+            "paths: {/other: {post: {x-yuan-risk: read, x-yuan-command: notes create}}}",
+            "held_risk",
+        ),
+        (
+            "paths: {'/notes/{id}': {post: {servers: [{url: 'https://other.test'}]}}}",
+            "held_origin",
+        ),
+        (
+            "paths: {'/notes/{id}': {post: {}}}\nx-yuan-login: {issuer: 'https://other.test'}",
+            "held_login",
+        ),
+        (
+            "paths: {'/notes/{id}': {post: {}}}\nx-yuan-login: {scopes: [admin]}",
+            "held_login",
+        ),
+        (
+            "paths: {'/notes/{id}': {post: {}}}\nx-yuan-token: {query: key}",
+            "held_login",
+        ),
     ] {
-        let keys: Vec<_> = changes(before, fragment).held.into_iter().map(|reason| reason.key).collect();
+        let keys: Vec<_> = changes(before, fragment)
+            .held
+            .into_iter()
+            .map(|reason| reason.key)
+            .collect();
         assert_eq!(keys, [format!("catalog.{key}")], "{fragment}");
     }
-    assert_eq!(changes(before, "paths: {'/notes/{id}': {post: {x-yuan-risk: destructive}}}").held, []);
+    assert_eq!(
+        changes(
+            before,
+            "paths: {'/notes/{id}': {post: {x-yuan-risk: destructive}}}"
+        )
+        .held,
+        []
+    );
 }

@@ -51,7 +51,8 @@ fn a_task_finds_its_command() {
 
 #[test]
 fn scores_compare_across_services() {
-    let other = index("paths: {/users: {post: {summary: Create a user}}, /refund-policies: {get: {}}}");
+    let other =
+        index("paths: {/users: {post: {summary: Create a user}}, /refund-policies: {get: {}}}");
     let best = |index: &Index| index.search("refund an order", 1).unwrap()[0].score;
     assert!(best(&shop()) > 2.0 * best(&other));
 }
@@ -68,7 +69,10 @@ fn words_lead_to_a_command_or_to_the_nearest_names() {
         ("orders show", "did you mean get"),
         ("ordres list", "did you mean orders"),
     ] {
-        let found = match index.resolve(&typed.split(' ').collect::<Vec<_>>()).unwrap() {
+        let found = match index
+            .resolve(&typed.split(' ').collect::<Vec<_>>())
+            .unwrap()
+        {
             Resolution::Command { id, used, .. } => {
                 format!("{}, {used}", index.operation(id).unwrap().command.join(" "))
             }
@@ -86,11 +90,18 @@ fn a_request_leads_to_its_operation() {
         ("get", "/orders/7?a=b", Some("orders get")),
         ("GET", "/orders/%73earch/", Some("orders search")),
         ("GET", "/files/a/b.txt", Some("files get")),
-        ("POST", "/orders/7/comments/../refund", Some("orders refund")),
+        (
+            "POST",
+            "/orders/7/comments/../refund",
+            Some("orders refund"),
+        ),
         ("POST", "/rpc", Some("rpc wipe")),
         ("PUT", "/orders/7", None),
     ] {
-        let found = index.route(method, path).unwrap().map(|id| index.operation(id).unwrap().command.join(" "));
+        let found = index
+            .route(method, path)
+            .unwrap()
+            .map(|id| index.operation(id).unwrap().command.join(" "));
         assert_eq!(found.as_deref(), expected, "{method} {path}");
     }
 }

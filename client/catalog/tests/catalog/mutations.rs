@@ -11,21 +11,40 @@ use crate::manual::examples;
 use crate::{assert_sound, try_index};
 
 fn pointers(value: &Value, path: String, found: &mut Vec<String>) {
-    let named = value.as_object().into_iter().flatten().map(|(key, it)| (key.replace('/', "~1"), it));
-    let numbered = value.as_array().into_iter().flatten().enumerate().map(|(place, it)| (place.to_string(), it));
-    named.chain(numbered).for_each(|(step, inner)| pointers(inner, format!("{path}/{step}"), found));
+    let named = value
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(key, it)| (key.replace('/', "~1"), it));
+    let numbered = value
+        .as_array()
+        .into_iter()
+        .flatten()
+        .enumerate()
+        .map(|(place, it)| (place.to_string(), it));
+    named
+        .chain(numbered)
+        .for_each(|(step, inner)| pointers(inner, format!("{path}/{step}"), found));
     found.push(path);
 }
 
 /// Puts an odd value, or another part of the same tree, in place of a part.
 fn mutated(mut root: Value, edits: &[(Pick, Pick)]) -> String {
-    let odd =
-        json!([null, true, -1, 1e300, "", "{", "-x", "张\u{202e}", [], [[]], {}, {"$ref": "#"}, {"$ref": "#/paths"}]);
+    let odd = json!([null, true, -1, 1e300, "", "{", "-x", "张\u{202e}", [], [[]], {}, {"$ref": "#"}, {"$ref": "#/paths"}]);
     for (place, replacement) in edits {
         let mut places = Vec::new();
         pointers(&root, String::new(), &mut places);
-        let parts = places.iter().take(20).filter_map(|place| root.pointer(place));
-        let values: Vec<_> = odd.as_array().unwrap().iter().chain(parts).cloned().collect();
+        let parts = places
+            .iter()
+            .take(20)
+            .filter_map(|place| root.pointer(place));
+        let values: Vec<_> = odd
+            .as_array()
+            .unwrap()
+            .iter()
+            .chain(parts)
+            .cloned()
+            .collect();
         *root.pointer_mut(place.get::<String>(&places)).unwrap() = replacement.get(&values).clone();
     }
     root.to_string()
@@ -41,7 +60,11 @@ fn check(document: &str, overlay: Option<&str>) {
                 try_index(document, Some(&draft_overlay(&index).unwrap()), None).unwrap();
             }
         }
-        Err(error) => assert_eq!(error.subtype.error_type(), ErrorType::Validation, "{error:?}"),
+        Err(error) => assert_eq!(
+            error.subtype.error_type(),
+            ErrorType::Validation,
+            "{error:?}"
+        ),
     }
 }
 

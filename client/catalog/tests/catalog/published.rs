@@ -18,10 +18,17 @@ static INDEXES: LazyLock<BTreeMap<String, (Index, Index)>> = LazyLock::new(|| {
     for path in files(&folder()) {
         let name = path.file_name().unwrap().to_str().unwrap().to_owned();
         let unpacked = tempfile::tempdir().unwrap();
-        let document = if name.ends_with(".tar.gz") { unpack(&path, unpacked.path()) } else { path };
+        let document = if name.ends_with(".tar.gz") {
+            unpack(&path, unpacked.path())
+        } else {
+            path
+        };
         if has_ending(&document) {
             let plain = index(&document, Vec::new());
-            let drafted = index(&document, vec![source("file:///draft.yaml", draft_overlay(&plain).unwrap())]);
+            let drafted = index(
+                &document,
+                vec![source("file:///draft.yaml", draft_overlay(&plain).unwrap())],
+            );
             indexes.insert(name, (plain, drafted));
         }
     }
@@ -30,29 +37,62 @@ static INDEXES: LazyLock<BTreeMap<String, (Index, Index)>> = LazyLock::new(|| {
 });
 
 fn folder() -> PathBuf {
-    fs::canonicalize(env::var_os("YUAN_TEST_SPECS").expect("YUAN_TEST_SPECS names a folder")).unwrap()
+    fs::canonicalize(env::var_os("YUAN_TEST_SPECS").expect("YUAN_TEST_SPECS names a folder"))
+        .unwrap()
 }
 
 fn files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path())
+    fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
 }
 
 fn has_ending(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending == "json" || ending == "yaml")
+    path.extension()
+        .is_some_and(|ending| ending == "json" || ending == "yaml")
 }
 
 /// The description at the top of an archive's one folder.
 fn unpack(archive: &Path, into: &Path) -> PathBuf {
-    assert!(Command::new("tar").arg("-xzf").arg(archive).arg("-C").arg(into).status().unwrap().success());
-    let is_root = |path: &PathBuf| parse_document("", &fs::read(path).unwrap()).unwrap().get("openapi").is_some();
-    files(&files(into).next().unwrap()).filter(|path| has_ending(path)).find(is_root).unwrap()
+    assert!(
+        Command::new("tar")
+            .arg("-xzf")
+            .arg(archive)
+            .arg("-C")
+            .arg(into)
+            .status()
+            .unwrap()
+            .success()
+    );
+    let is_root = |path: &PathBuf| {
+        parse_document("", &fs::read(path).unwrap())
+            .unwrap()
+            .get("openapi")
+            .is_some()
+    };
+    files(&files(into).next().unwrap())
+        .filter(|path| has_ending(path))
+        .find(is_root)
+        .unwrap()
 }
 
 fn index(path: &Path, overlays: Vec<Source>) -> Index {
-    let document = Source { location: Url::from_file_path(path).unwrap(), bytes: fs::read(path).unwrap() };
+    let document = Source {
+        location: Url::from_file_path(path).unwrap(),
+        bytes: fs::read(path).unwrap(),
+    };
     let mut read = |url: &Url| fs::read(url.to_file_path().unwrap()).map_err(Error::bug);
-    Index::from_bytes(compile(Sources { document, overlays, read: &mut read, previous: None, base_url: None }).unwrap())
-        .unwrap()
+    Index::from_bytes(
+        compile(Sources {
+            document,
+            overlays,
+            read: &mut read,
+            previous: None,
+            base_url: None,
+        })
+        .unwrap(),
+    )
+    .unwrap()
 }
 
 #[test]
@@ -61,7 +101,11 @@ fn nearly_every_operation_becomes_a_sound_command() {
     for (name, (index, _)) in INDEXES.iter() {
         let about = index.about().unwrap();
         println!("{name}: {} of {}", about.commands, about.operations);
-        assert!(about.commands * 1000 >= about.operations * 999, "{name}: {:?}", about.skipped);
+        assert!(
+            about.commands * 1000 >= about.operations * 999,
+            "{name}: {:?}",
+            about.skipped
+        );
         assert_sound(index);
     }
 }
@@ -81,7 +125,9 @@ fn search_finds_the_right_operation() {
     let questions = fs::read_to_string(folder().join("questions.tsv")).unwrap();
     let mut places = Vec::new();
     for line in questions.lines().filter(|line| !line.starts_with('#')) {
-        let [file, task, method, path] = line.split('\t').collect::<Vec<_>>()[..] else { panic!("{line}") };
+        let [file, task, method, path] = line.split('\t').collect::<Vec<_>>()[..] else {
+            panic!("{line}")
+        };
         let hits = INDEXES[file].0.search(task, 5).unwrap();
         let place = hits
             .iter()
@@ -91,7 +137,13 @@ fn search_finds_the_right_operation() {
         }
         places.push(place);
     }
-    let (first, shown) = (places.iter().filter(|place| **place == Some(0)).count(), places.iter().flatten().count());
-    println!("of {}: {first} first, {shown} in the top five", places.len());
+    let (first, shown) = (
+        places.iter().filter(|place| **place == Some(0)).count(),
+        places.iter().flatten().count(),
+    );
+    println!(
+        "of {}: {first} first, {shown} in the top five",
+        places.len()
+    );
     assert!(first * 100 >= places.len() * 65 && shown * 100 >= places.len() * 90 && first > 0);
 }

@@ -37,11 +37,23 @@ impl Fault {
             Self::LostDigits => msg!("sheet.lost_digits", column = column, value = value),
             Self::NotNumber => msg!("sheet.not_number", column = column, value = value),
             Self::AmbiguousNumber(one, other) => {
-                msg!("sheet.ambiguous_number", column = column, value = value, one = one, other = other)
+                msg!(
+                    "sheet.ambiguous_number",
+                    column = column,
+                    value = value,
+                    one = one,
+                    other = other
+                )
             }
             Self::NotDate => msg!("sheet.not_date", column = column, value = value),
             Self::AmbiguousDate(one, other) => {
-                msg!("sheet.ambiguous_date", column = column, value = value, one = one, other = other)
+                msg!(
+                    "sheet.ambiguous_date",
+                    column = column,
+                    value = value,
+                    one = one,
+                    other = other
+                )
             }
             Self::ShortYear => msg!("sheet.short_year", column = column, value = value),
             Self::DayCount => msg!("sheet.day_count", column = column, value = value),
@@ -58,13 +70,20 @@ pub struct Converter<'a> {
 
 impl<'a> Converter<'a> {
     pub fn new(survey: &'a Survey, is_json: bool) -> Self {
-        Self { survey, is_json, zone: TimeZone::system() }
+        Self {
+            survey,
+            is_json,
+            zone: TimeZone::system(),
+        }
     }
 
     /// Puts a cell into its row. The row keeps the first fault.
     pub fn add(&self, column: &Column, cell: &Value, row: &mut BatchRow) {
         let (outcome, field, is_secret) = match &column.role {
-            Role::Fills(target) => match self.value(target, cell).and_then(|value| store(row, target, value)) {
+            Role::Fills(target) => match self
+                .value(target, cell)
+                .and_then(|value| store(row, target, value))
+            {
                 Ok(()) => return,
                 Err(fault) => (fault, target.field(), target.input.secret),
             },
@@ -74,14 +93,20 @@ impl<'a> Converter<'a> {
             },
             _ => return,
         };
-        let text = if is_secret { secret::MASK.into() } else { plain_text(cell) };
+        let text = if is_secret {
+            secret::MASK.into()
+        } else {
+            plain_text(cell)
+        };
         let shown: String = Text::of(&text).as_str().chars().take(60).collect();
         let message = if is_secret {
             msg!("sheet.bad_secret", column = column.name)
         } else {
             outcome.message(&column.name, &shown)
         };
-        row.error.get_or_insert_with(|| Error::new(Subtype::InvalidValue, message).detail("field", field));
+        row.error.get_or_insert_with(|| {
+            Error::new(Subtype::InvalidValue, message).detail("field", field)
+        });
     }
 
     fn value(&self, target: &Target, cell: &Value) -> Result<Option<Value>, Fault> {
@@ -92,39 +117,56 @@ impl<'a> Converter<'a> {
             (Value::String(text), _) if self.is_json => Text::Exact(text),
             (Value::String(text), _) => Text::of(text),
             (Value::Null, _) => {
-                return Ok((is_field || (input.nullable && input.place == Place::Body)).then_some(Value::Null));
+                return Ok((is_field || (input.nullable && input.place == Place::Body))
+                    .then_some(Value::Null));
             }
-            (Value::Number(_), Kind::Date | Kind::DateTime | Kind::Boolean) | (Value::Bool(_), Kind::String) => {
+            (Value::Number(_), Kind::Date | Kind::DateTime | Kind::Boolean)
+            | (Value::Bool(_), Kind::String) => {
                 spelled = cell.to_string();
                 Text::Exact(&spelled)
             }
             _ => return Ok(Some(cell.clone())),
         };
-        let takes_fractions = matches!(input.kind, Kind::Number | Kind::Decimal) && input.lookup.is_none();
+        let takes_fractions =
+            matches!(input.kind, Kind::Number | Kind::Decimal) && input.lookup.is_none();
         match text {
             Text::Typed(cell::UNCALCULATED) => Err(Fault::Uncalculated),
             Text::Typed(text) if cell::is_fault(text) => Err(Fault::Formula),
-            Text::Typed(text) if cell::is_shortened(text) && !takes_fractions => Err(Fault::LostDigits),
-            Text::Typed(text) if is_field => Ok(Some(cell::json_in(text).unwrap_or_else(|| text.into()))),
-            Text::Exact("") if !(self.is_json && (is_field || input.kind == Kind::String)) => Ok(None),
+            Text::Typed(text) if cell::is_shortened(text) && !takes_fractions => {
+                Err(Fault::LostDigits)
+            }
+            Text::Typed(text) if is_field => {
+                Ok(Some(cell::json_in(text).unwrap_or_else(|| text.into())))
+            }
+            Text::Exact("") if !(self.is_json && (is_field || input.kind == Kind::String)) => {
+                Ok(None)
+            }
             Text::Exact(text) if is_field => Ok(Some(text.into())),
             text => self.normalised(input, text.as_str()).map(Some),
         }
     }
 
     fn normalised(&self, input: &Input, text: &str) -> Result<Value, Fault> {
-        if input.list || input.lookup.is_some() || !input.choices.is_empty() || (input.nullable && text == "null") {
+        if input.list
+            || input.lookup.is_some()
+            || !input.choices.is_empty()
+            || (input.nullable && text == "null")
+        {
             return Ok(text.into());
         }
         Ok(match input.kind {
-            Kind::Integer | Kind::Number | Kind::Decimal => {
-                self.survey.numbers.read(text, input.kind == Kind::Integer)?.into()
-            }
+            Kind::Integer | Kind::Number | Kind::Decimal => self
+                .survey
+                .numbers
+                .read(text, input.kind == Kind::Integer)?
+                .into(),
             Kind::Date => self.survey.dates.read_date(text)?.into(),
             Kind::DateTime => self.survey.dates.read_moment(text, &self.zone)?.into(),
             Kind::Boolean if ["√", "✓", "✔"].contains(&text) => true.into(),
             Kind::Boolean if ["×", "✗", "✘"].contains(&text) => false.into(),
-            Kind::Object => cell::json_in(text).filter(Value::is_object).unwrap_or_else(|| text.into()),
+            Kind::Object => cell::json_in(text)
+                .filter(Value::is_object)
+                .unwrap_or_else(|| text.into()),
             _ => text.into(),
         })
     }
@@ -132,12 +174,19 @@ impl<'a> Converter<'a> {
 
 fn store(row: &mut BatchRow, target: &Target, value: Option<Value>) -> Result<(), Fault> {
     let Some(value) = value else { return Ok(()) };
-    let mut place = row.values.entry(target.input.flag.clone()).or_insert(Value::Null);
+    let mut place = row
+        .values
+        .entry(target.input.flag.clone())
+        .or_insert(Value::Null);
     for key in &target.within {
         if place.is_null() {
             *place = Map::new().into();
         }
-        place = place.as_object_mut().ok_or(Fault::Conflict)?.entry(key).or_insert(Value::Null);
+        place = place
+            .as_object_mut()
+            .ok_or(Fault::Conflict)?
+            .entry(key)
+            .or_insert(Value::Null);
     }
     match (place, value) {
         (place @ Value::Null, value) => *place = value,

@@ -17,7 +17,11 @@ impl Grid for Delimited<'_> {
     fn scan(&mut self, visit: Visit) -> Result<()> {
         // A line `sep=;` tells Excel the delimiter, and is not shown as a row.
         let text = match self.text.split_once('\n') {
-            Some((first, rest)) if first.starts_with("sep=") && first.trim_end_matches('\r').len() == 5 => rest,
+            Some((first, rest))
+                if first.starts_with("sep=") && first.trim_end_matches('\r').len() == 5 =>
+            {
+                rest
+            }
             _ => self.text,
         };
         let mut reader = ReaderBuilder::new()
@@ -34,7 +38,10 @@ impl Grid for Delimited<'_> {
             if self.strict && !quotes_are_closed(raw, &record, self.delimiter.into()) {
                 return Err(invalid(msg!("sheet.open_quote", row = number)));
             }
-            let filled = record.iter().enumerate().filter(|(_, cell)| !cell.trim().is_empty());
+            let filled = record
+                .iter()
+                .enumerate()
+                .filter(|(_, cell)| !cell.trim().is_empty());
             let within = filled.map_while(|(place, cell)| match check_place(place) {
                 Err(_) if !self.strict => None,
                 checked => Some(checked.map(|()| (place, cell.into()))),
@@ -61,9 +68,15 @@ fn blank_lines(raw: &str, follows_return: bool) -> u64 {
 /// had it been quoted on purpose.
 fn quotes_are_closed(mut raw: &str, record: &StringRecord, delimiter: char) -> bool {
     !raw.contains('"')
-        || record.iter().filter(|cell| cell.contains(['\n', '\r', delimiter])).all(|cell| {
-            let quoted = format!("\"{}\"", cell.trim_end_matches(' ').replace('"', "\"\""));
-            let spaced = || raw.split_once(&format!("\"{}\"", cell.replace('"', "\"\"")));
-            raw.split_once(&quoted).or_else(spaced).inspect(|(_, rest)| raw = rest).is_some()
-        })
+        || record
+            .iter()
+            .filter(|cell| cell.contains(['\n', '\r', delimiter]))
+            .all(|cell| {
+                let quoted = format!("\"{}\"", cell.trim_end_matches(' ').replace('"', "\"\""));
+                let spaced = || raw.split_once(&format!("\"{}\"", cell.replace('"', "\"\"")));
+                raw.split_once(&quoted)
+                    .or_else(spaced)
+                    .inspect(|(_, rest)| raw = rest)
+                    .is_some()
+            })
 }

@@ -23,17 +23,27 @@ pub trait Grid {
 }
 
 pub fn too_big() -> Error {
-    Error::new(Subtype::TooLarge, msg!("sheet.too_big", limit = limits::in_mib(limits::BATCH_BYTES)))
-        .hint(msg!("sheet.hint_split"))
+    Error::new(
+        Subtype::TooLarge,
+        msg!("sheet.too_big", limit = limits::in_mib(limits::BATCH_BYTES)),
+    )
+    .hint(msg!("sheet.hint_split"))
 }
 
 pub fn too_long() -> Error {
-    Error::new(Subtype::TooLarge, msg!("sheet.too_long", limit = limits::BATCH_ROWS)).hint(msg!("sheet.hint_split"))
+    Error::new(
+        Subtype::TooLarge,
+        msg!("sheet.too_long", limit = limits::BATCH_ROWS),
+    )
+    .hint(msg!("sheet.hint_split"))
 }
 
 pub fn check_place(place: usize) -> Result<()> {
     if place < MOST_COLUMNS {
         return Ok(());
     }
-    Err(Error::new(Subtype::TooLarge, msg!("sheet.too_wide", limit = MOST_COLUMNS)))
+    Err(Error::new(
+        Subtype::TooLarge,
+        msg!("sheet.too_wide", limit = MOST_COLUMNS),
+    ))
 }

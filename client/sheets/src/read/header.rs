@@ -30,7 +30,10 @@ pub struct Header {
 
 impl Header {
     pub fn of_keys(keys: impl Iterator<Item = String>) -> Self {
-        Self { names: keys.enumerate().collect(), ..Self::default() }
+        Self {
+            names: keys.enumerate().collect(),
+            ..Self::default()
+        }
     }
 
     /// The row with most headings that the command knows, else the first of the widest.
@@ -38,32 +41,64 @@ impl Header {
         let (vocabulary, mut top) = (Vocabulary::new(how), Vec::<(Row, usize)>::new());
         grid.scan(&mut |row| {
             let distinct: HashSet<_> = row.cells.iter().map(|(_, value)| name(value)).collect();
-            top.push((row, distinct.iter().filter(|name| vocabulary.knows(name)).count()));
-            Ok(if top.len() < SEARCHED_ROWS { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
+            top.push((
+                row,
+                distinct
+                    .iter()
+                    .filter(|name| vocabulary.knows(name))
+                    .count(),
+            ));
+            Ok(if top.len() < SEARCHED_ROWS {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            })
         })?;
-        let first_best = |score: &dyn Fn(usize) -> (usize, usize)| (0..top.len()).rev().max_by_key(|&at| score(at));
-        let Some(widest) = first_best(&|at| (top[at].0.cells.len(), 0)) else { return Ok(Self::default()) };
+        let first_best = |score: &dyn Fn(usize) -> (usize, usize)| {
+            (0..top.len()).rev().max_by_key(|&at| score(at))
+        };
+        let Some(widest) = first_best(&|at| (top[at].0.cells.len(), 0)) else {
+            return Ok(Self::default());
+        };
         // One known word further down is more likely a value than a heading.
-        let credible = |at: usize| if top[at].1 > 1 || at <= widest { top[at].1 } else { 0 };
-        let at = first_best(&|at| (credible(at), usize::from(at == widest && credible(at) == 0))).unwrap_or(widest);
+        let credible = |at: usize| {
+            if top[at].1 > 1 || at <= widest {
+                top[at].1
+            } else {
+                0
+            }
+        };
+        let at = first_best(&|at| (credible(at), usize::from(at == widest && credible(at) == 0)))
+            .unwrap_or(widest);
 
         let ((row, known), mut seen) = (&top[at], HashSet::new());
         let names = row.cells.iter().map(|(place, value)| match name(value) {
             name if seen.insert(name.clone()) => (*place, name),
             _ => (*place, unnamed(*place)),
         });
-        let titles =
-            top[..at].iter().map(|(row, _)| msg!("sheet.title_skipped", row = row.number, text = excerpt(row)));
-        Ok(Self { row: row.number, names: names.collect(), known: *known, titles: titles.collect() })
+        let titles = top[..at]
+            .iter()
+            .map(|(row, _)| msg!("sheet.title_skipped", row = row.number, text = excerpt(row)));
+        Ok(Self {
+            row: row.number,
+            names: names.collect(),
+            known: *known,
+            titles: titles.collect(),
+        })
     }
 
     /// Whether the row says the headings again, as printed reports and joined files do.
     pub fn is_repeated_by(&self, row: &Row) -> bool {
-        let same = |((place, value), (heading_place, heading)): (&(usize, Value), &(usize, String))| {
-            place == heading_place
-                && value.as_str().is_some_and(|text| text.trim_start_matches('\u{FEFF}').trim() == heading)
-        };
-        self.names.len() > 1 && row.cells.len() == self.names.len() && row.cells.iter().zip(&self.names).all(same)
+        let same =
+            |((place, value), (heading_place, heading)): (&(usize, Value), &(usize, String))| {
+                place == heading_place
+                    && value
+                        .as_str()
+                        .is_some_and(|text| text.trim_start_matches('\u{FEFF}').trim() == heading)
+            };
+        self.names.len() > 1
+            && row.cells.len() == self.names.len()
+            && row.cells.iter().zip(&self.names).all(same)
     }
 }
 
@@ -74,7 +109,10 @@ pub fn unnamed(place: usize) -> String {
 
 /// The start of a row, to name it in a notice.
 pub fn excerpt(row: &Row) -> String {
-    row.cells.first().map(|(_, value)| name(value).chars().take(40).collect()).unwrap_or_default()
+    row.cells
+        .first()
+        .map(|(_, value)| name(value).chars().take(40).collect())
+        .unwrap_or_default()
 }
 
 fn name(value: &Value) -> String {

@@ -21,11 +21,17 @@ impl<'a> JsonLines<'a> {
         let (mut keys, mut last_seen) = (IndexSet::<String>::new(), Vec::new());
         for (number, line) in lines(text) {
             for (key, _) in fields(line).map_err(|cause| not_an_object(number, &cause))? {
-                let place = keys.get_index_of(key.as_ref()).unwrap_or_else(|| keys.insert_full(key.to_string()).0);
+                let place = keys
+                    .get_index_of(key.as_ref())
+                    .unwrap_or_else(|| keys.insert_full(key.to_string()).0);
                 check_place(place)?;
                 last_seen.resize(keys.len(), 0);
                 if std::mem::replace(&mut last_seen[place], number) == number {
-                    return Err(invalid(msg!("sheet.repeated_key", line = number, key = key)));
+                    return Err(invalid(msg!(
+                        "sheet.repeated_key",
+                        line = number,
+                        key = key
+                    )));
                 }
             }
         }
@@ -40,10 +46,15 @@ impl<'a> JsonLines<'a> {
 impl Grid for JsonLines<'_> {
     fn scan(&mut self, visit: Visit) -> Result<()> {
         for (number, line) in lines(self.text) {
-            let row: Value = serde_json::from_str(line).map_err(|cause| not_an_object(number, &cause))?;
+            let row: Value =
+                serde_json::from_str(line).map_err(|cause| not_an_object(number, &cause))?;
             limits::check_nesting(&row).map_err(|error| error.detail("row", number))?;
-            let Value::Object(object) = row else { return Err(Error::bug("a line that was checked is no object")) };
-            let cells = object.into_iter().filter_map(|(key, value)| Some((self.keys.get_index_of(&key)?, value)));
+            let Value::Object(object) = row else {
+                return Err(Error::bug("a line that was checked is no object"));
+            };
+            let cells = object
+                .into_iter()
+                .filter_map(|(key, value)| Some((self.keys.get_index_of(&key)?, value)));
             let cells: Vec<_> = cells.collect();
             if !cells.is_empty() && visit(Row { number, cells })?.is_break() {
                 break;
@@ -56,7 +67,9 @@ impl Grid for JsonLines<'_> {
 fn lines(text: &str) -> impl Iterator<Item = (u64, &str)> {
     // Files that were joined keep their BOMs.
     let ending = if text.contains('\n') { '\n' } else { '\r' };
-    let lines = text.split(ending).map(|line| line.trim_start_matches('\u{FEFF}').trim());
+    let lines = text
+        .split(ending)
+        .map(|line| line.trim_start_matches('\u{FEFF}').trim());
     (1..).zip(lines).filter(|(_, line)| !line.is_empty())
 }
 
@@ -65,5 +78,6 @@ fn not_an_object(line: u64, cause: &serde_json::Error) -> Error {
         return limits::input_too_deep().detail("row", line);
     }
     let cause = cause.to_string().replace(" at line 1 ", " at ");
-    invalid(msg!("sheet.not_json_line", line = line, cause = cause)).hint(msg!("sheet.hint_json_lines"))
+    invalid(msg!("sheet.not_json_line", line = line, cause = cause))
+        .hint(msg!("sheet.hint_json_lines"))
 }

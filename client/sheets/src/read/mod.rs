@@ -42,15 +42,29 @@ pub struct Reading<'a> {
 
 /// Gives `each` every row of a CSV, TSV, XLSX or JSON Lines file. A fault of the whole file is found before the
 /// first row is given; a fault of one cell is in its row's `error`.
-pub fn read(path: &Path, how: &Reading, each: &mut dyn FnMut(BatchRow) -> Result<()>) -> Result<Source> {
+pub fn read(
+    path: &Path,
+    how: &Reading,
+    each: &mut dyn FnMut(BatchRow) -> Result<()>,
+) -> Result<Source> {
     let path = std::path::absolute(path).map_err(|cause| open::unreadable(path, cause))?;
     let content = open::load(&path, how)?;
-    let open::Opened { mut grid, header, form, mut notices } = content.open(&path, how)?;
+    let open::Opened {
+        mut grid,
+        header,
+        form,
+        mut notices,
+    } = content.open(&path, how)?;
     let mut columns = matching::bind(&header.names, how)?;
     let mut survey = Survey::of(&mut *grid, &header, &columns, &form)?;
     if !survey.unheaded.is_empty() {
         let mut names = header.names.clone();
-        names.extend(survey.unheaded.iter().map(|&place| (place, header::unnamed(place))));
+        names.extend(
+            survey
+                .unheaded
+                .iter()
+                .map(|&place| (place, header::unnamed(place))),
+        );
         names.sort();
         columns = matching::bind(&names, how)?;
     }
@@ -69,11 +83,16 @@ pub fn read(path: &Path, how: &Reading, each: &mut dyn FnMut(BatchRow) -> Result
     let converter = Converter::new(&survey, is_json);
     grid.scan(&mut |row| {
         if row.number > header.row && !survey.skips(&row, &columns) {
-            let mut batch = BatchRow { row: row.number, ..BatchRow::default() };
+            let mut batch = BatchRow {
+                row: row.number,
+                ..BatchRow::default()
+            };
             let mut cells = vec![Value::Null; if is_json { 0 } else { kept.len() }];
             let mut object = serde_json::Map::new();
             for (place, value) in row.cells {
-                matching::at(&columns, place).into_iter().for_each(|column| converter.add(column, &value, &mut batch));
+                matching::at(&columns, place)
+                    .into_iter()
+                    .for_each(|column| converter.add(column, &value, &mut batch));
                 match kept.binary_search_by_key(&place, |column| column.place) {
                     Ok(at) if is_json => drop(object.insert(kept[at].name.clone(), value)),
                     Ok(at) => cells[at] = value,
@@ -94,5 +113,11 @@ pub fn read(path: &Path, how: &Reading, each: &mut dyn FnMut(BatchRow) -> Result
         _ => None,
     });
     let headings = kept.iter().map(|column| column.name.clone()).collect();
-    Ok(Source { path: path.clone(), headings, notices, columns: filled.collect(), form })
+    Ok(Source {
+        path: path.clone(),
+        headings,
+        notices,
+        columns: filled.collect(),
+        form,
+    })
 }

@@ -4,8 +4,24 @@ use super::convert::Fault;
 use crate::heading::narrow;
 use yuan_shared::is_digits;
 
-const CURRENCIES: [&str; 16] =
-    ["US$", "HK$", "CN¥", "RMB", "CNY", "USD", "EUR", "GBP", "HKD", "人民币", "¥", "￥", "$", "€", "£", "元"];
+const CURRENCIES: [&str; 16] = [
+    "US$",
+    "HK$",
+    "CN¥",
+    "RMB",
+    "CNY",
+    "USD",
+    "EUR",
+    "GBP",
+    "HKD",
+    "人民币",
+    "¥",
+    "￥",
+    "$",
+    "€",
+    "£",
+    "元",
+];
 
 /// Which decimal marks a file has been seen to use.
 #[derive(Default)]
@@ -35,18 +51,22 @@ impl Habit {
             return Ok(text.to_owned());
         }
         let number = match readings(text) {
-            (Some(point), Some(comma)) if point != comma => match (self.point, self.comma, self.semicolons) {
-                (true, false, _) => point,
-                (false, true, true) => comma,
-                // A count of 1.000 may be one or a thousand, but one of 1,000 is a thousand.
-                (false, false, _) if whole && !point.contains('.') => point,
-                (false, false, false) if !whole => point,
-                _ => return Err(Fault::AmbiguousNumber(point, comma)),
-            },
+            (Some(point), Some(comma)) if point != comma => {
+                match (self.point, self.comma, self.semicolons) {
+                    (true, false, _) => point,
+                    (false, true, true) => comma,
+                    // A count of 1.000 may be one or a thousand, but one of 1,000 is a thousand.
+                    (false, false, _) if whole && !point.contains('.') => point,
+                    (false, false, false) if !whole => point,
+                    _ => return Err(Fault::AmbiguousNumber(point, comma)),
+                }
+            }
             (point, comma) => point.or(comma).ok_or(Fault::NotNumber)?,
         };
         Ok(match number.split_once('.') {
-            Some((units, zeros)) if whole && zeros.bytes().all(|byte| byte == b'0') => units.to_owned(),
+            Some((units, zeros)) if whole && zeros.bytes().all(|byte| byte == b'0') => {
+                units.to_owned()
+            }
             _ => number,
         })
     }
@@ -65,8 +85,13 @@ fn readings(text: &str) -> Readings {
     };
     let text: String = text.chars().map(plain).collect();
     let text = without_currency(&text);
-    let bracketed = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
-    let (sign, unsigned) = match bracketed.or(text.strip_prefix('-')).or(text.strip_suffix('-')) {
+    let bracketed = text
+        .strip_prefix('(')
+        .and_then(|rest| rest.strip_suffix(')'));
+    let (sign, unsigned) = match bracketed
+        .or(text.strip_prefix('-'))
+        .or(text.strip_suffix('-'))
+    {
         Some(unsigned) => ("-", unsigned),
         None => ("", text.strip_prefix('+').unwrap_or(text)),
     };
@@ -75,27 +100,47 @@ fn readings(text: &str) -> Readings {
     if !power.is_empty() && power[1..].parse::<i16>().is_err() {
         return (None, None);
     }
-    let read = |mark, separator| Some(format!("{sign}{}{power}", with_mark(digits, mark, separator)?));
+    let read = |mark, separator| {
+        Some(format!(
+            "{sign}{}{power}",
+            with_mark(digits, mark, separator)?
+        ))
+    };
     (read('.', ','), read(',', '.'))
 }
 
 fn without_currency(text: &str) -> &str {
     let text = text.trim();
-    CURRENCIES.iter().find_map(|sign| text.strip_prefix(sign).or(text.strip_suffix(sign))).unwrap_or(text).trim()
+    CURRENCIES
+        .iter()
+        .find_map(|sign| text.strip_prefix(sign).or(text.strip_suffix(sign)))
+        .unwrap_or(text)
+        .trim()
 }
 
 fn with_mark(text: &str, mark: char, separator: char) -> Option<String> {
-    let (units, decimals) = text.split_once(mark).map_or((text, None), |(units, decimals)| (units, Some(decimals)));
-    let units = if units.is_empty() && decimals.is_some() { "0" } else { units };
+    let (units, decimals) = text
+        .split_once(mark)
+        .map_or((text, None), |(units, decimals)| (units, Some(decimals)));
+    let units = if units.is_empty() && decimals.is_some() {
+        "0"
+    } else {
+        units
+    };
     let groups: Vec<&str> = units.split([separator, ' ']).collect();
     let is_grouped_well = match groups.as_slice() {
         // India puts two digits in the middle groups.
         [first, middle @ .., last] => {
             let all_have = |digits| middle.iter().all(|group| group.len() == digits);
-            first.len() <= 3 && !first.starts_with('0') && (all_have(3) || all_have(2)) && last.len() == 3
+            first.len() <= 3
+                && !first.starts_with('0')
+                && (all_have(3) || all_have(2))
+                && last.len() == 3
         }
         _ => true,
     };
     let is_valid = is_grouped_well && groups.iter().copied().chain(decimals).all(is_digits);
-    is_valid.then(|| groups.concat() + &decimals.map_or(String::new(), |decimals| format!(".{decimals}")))
+    is_valid.then(|| {
+        groups.concat() + &decimals.map_or(String::new(), |decimals| format!(".{decimals}"))
+    })
 }

@@ -36,7 +36,11 @@ pub struct Opened<'a> {
 }
 
 pub fn unreadable(path: &Path, cause: impl Display) -> Error {
-    invalid(msg!("sheet.unreadable", path = path.display(), cause = cause))
+    invalid(msg!(
+        "sheet.unreadable",
+        path = path.display(),
+        cause = cause
+    ))
 }
 
 pub fn invalid(message: Message) -> Error {
@@ -45,23 +49,35 @@ pub fn invalid(message: Message) -> Error {
 
 pub fn load(path: &Path, how: &Reading) -> Result<Content> {
     let file = File::open(path).map_err(|cause| unreadable(path, cause))?;
-    if file.metadata().is_ok_and(|about| about.len() > limits::BATCH_BYTES) {
+    if file
+        .metadata()
+        .is_ok_and(|about| about.len() > limits::BATCH_BYTES)
+    {
         return Err(too_big());
     }
     let mut bytes = Vec::new();
-    file.take(limits::BATCH_BYTES + 1).read_to_end(&mut bytes).map_err(|cause| unreadable(path, cause))?;
+    file.take(limits::BATCH_BYTES + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|cause| unreadable(path, cause))?;
     if bytes.len() as u64 > limits::BATCH_BYTES {
         return Err(too_big());
     }
     if bytes.starts_with(ZIP) {
         return Ok(Content::Workbook(bytes));
     }
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let extension = path
+        .extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase();
     if bytes.starts_with(COMPOUND_FILE) || (extension == "xlsx" && !bytes.is_empty()) {
         return Err(invalid(msg!("sheet.not_xlsx")));
     }
     if how.sheet.is_some() {
-        return Err(Error::new(Subtype::InvalidValue, msg!("sheet.has_no_sheets")));
+        return Err(Error::new(
+            Subtype::InvalidValue,
+            msg!("sheet.has_no_sheets"),
+        ));
     }
     let text = decode(&bytes, how.encoding)?;
     Ok(match extension.as_str() {
@@ -73,11 +89,20 @@ pub fn load(path: &Path, how: &Reading) -> Result<Content> {
 }
 
 fn decode(bytes: &[u8], label: Option<&str>) -> Result<String> {
-    let unknown = |label: &str| Error::new(Subtype::InvalidValue, msg!("sheet.unknown_encoding", encoding = label));
-    let named = label.map(|label| Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| unknown(label)));
+    let unknown = |label: &str| {
+        Error::new(
+            Subtype::InvalidValue,
+            msg!("sheet.unknown_encoding", encoding = label),
+        )
+    };
+    let named = label.map(|label| {
+        Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| unknown(label))
+    });
     let (text, used, damaged) = named.transpose()?.unwrap_or(UTF_8).decode(bytes);
     // UTF-16 without a BOM can pass for UTF-8 that is full of NULs.
-    let Some(at) = text.find(if damaged { '\u{FFFD}' } else { '\0' }) else { return Ok(text.into_owned()) };
+    let Some(at) = text.find(if damaged { '\u{FFFD}' } else { '\0' }) else {
+        return Ok(text.into_owned());
+    };
     let line = text[..at].matches('\n').count() + 1;
     let message = if damaged {
         msg!("sheet.not_text", encoding = used.name(), line = line)
@@ -86,7 +111,11 @@ fn decode(bytes: &[u8], label: Option<&str>) -> Result<String> {
     };
     let error = invalid(message).hint(msg!("sheet.hint_encoding"));
     let may_help = damaged && label.is_none() && Encoding::for_bom(bytes).is_none();
-    Err(if may_help { error.suggest_again(["--batch-encoding", "gb18030"]) } else { error })
+    Err(if may_help {
+        error.suggest_again(["--batch-encoding", "gb18030"])
+    } else {
+        error
+    })
 }
 
 impl Content {
@@ -96,8 +125,18 @@ impl Content {
             Self::Delimited(text, likeliest) => open_delimited(text, *likeliest, how)?,
             Self::JsonLines(text) => {
                 let grid = JsonLines::new(text)?;
-                let (header, form) = (Header::of_keys(grid.keys()), Form::JsonLines { bom: how.encoding.is_some() });
-                Opened { grid: Box::new(grid), header, form, notices: Vec::new() }
+                let (header, form) = (
+                    Header::of_keys(grid.keys()),
+                    Form::JsonLines {
+                        bom: how.encoding.is_some(),
+                    },
+                );
+                Opened {
+                    grid: Box::new(grid),
+                    header,
+                    form,
+                    notices: Vec::new(),
+                }
             }
         };
         if opened.header.names.is_empty() {
@@ -113,7 +152,14 @@ fn open_delimited<'a>(text: &'a str, likeliest: u8, how: &Reading) -> Result<Ope
     let mut best = (likeliest, Header::default());
     for delimiter in [likeliest, b',', b';', b'\t', b'|'] {
         // The wrong delimiter can make quotes look broken. If they are, reading the rows says so.
-        let header = Header::find(&mut Delimited { text, delimiter, strict: false }, how)?;
+        let header = Header::find(
+            &mut Delimited {
+                text,
+                delimiter,
+                strict: false,
+            },
+            how,
+        )?;
         if (header.known, header.names.len()) > (best.1.known, best.1.names.len()) {
             best = (delimiter, header);
         }
@@ -123,8 +169,17 @@ fn open_delimited<'a>(text: &'a str, likeliest: u8, how: &Reading) -> Result<Ope
         }
     }
     let (delimiter, header) = best;
-    let grid = Box::new(Delimited { text, delimiter, strict: true });
-    Ok(Opened { grid, header, form: Form::Delimited { delimiter }, notices: Vec::new() })
+    let grid = Box::new(Delimited {
+        text,
+        delimiter,
+        strict: true,
+    });
+    Ok(Opened {
+        grid,
+        header,
+        form: Form::Delimited { delimiter },
+        notices: Vec::new(),
+    })
 }
 
 /// Takes the sheet that was named, else the one visible sheet whose headings fit the command best.
@@ -133,10 +188,20 @@ fn open_sheet<'a>(mut book: Workbook<'a>, how: &Reading) -> Result<Opened<'a>> {
         None => book.names(true),
         Some(wanted) => {
             let all = book.names(false);
-            let found =
-                all.iter().find(|it| *it == wanted).or_else(|| all.iter().find(|it| loose(it) == loose(wanted)));
-            let missing = msg!("sheet.no_such_sheet", sheet = wanted, sheets = all.join(", "));
-            vec![found.cloned().ok_or_else(|| Error::new(Subtype::InvalidValue, missing))?]
+            let found = all
+                .iter()
+                .find(|it| *it == wanted)
+                .or_else(|| all.iter().find(|it| loose(it) == loose(wanted)));
+            let missing = msg!(
+                "sheet.no_such_sheet",
+                sheet = wanted,
+                sheets = all.join(", ")
+            );
+            vec![
+                found
+                    .cloned()
+                    .ok_or_else(|| Error::new(Subtype::InvalidValue, missing))?,
+            ]
         }
     };
     let mut filled = Vec::new();
@@ -146,18 +211,34 @@ fn open_sheet<'a>(mut book: Workbook<'a>, how: &Reading) -> Result<Opened<'a>> {
     }
     filled.retain(|(header, _)| !header.names.is_empty());
     filled.sort_by_key(|(header, _)| std::cmp::Reverse(header.known));
-    let listed = |sheets: &[(Header, String)]| sheets.iter().map(|it| it.1.as_str()).collect::<Vec<_>>().join(", ");
+    let listed = |sheets: &[(Header, String)]| {
+        sheets
+            .iter()
+            .map(|it| it.1.as_str())
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
     match filled.as_slice() {
         [] => return Err(invalid(msg!("sheet.no_rows"))),
         [(first, name), (second, _), ..] if first.known == second.known => {
-            return Err(
-                invalid(msg!("sheet.which_sheet", sheets = listed(&filled))).suggest_again(["--batch-sheet", name])
-            );
+            return Err(invalid(msg!("sheet.which_sheet", sheets = listed(&filled)))
+                .suggest_again(["--batch-sheet", name]));
         }
         _ => {}
     }
     let (header, sheet) = filled.remove(0);
-    let others = (!filled.is_empty()).then(|| msg!("sheet.other_sheets", sheet = sheet, others = listed(&filled)));
+    let others = (!filled.is_empty()).then(|| {
+        msg!(
+            "sheet.other_sheets",
+            sheet = sheet,
+            others = listed(&filled)
+        )
+    });
     book.select(&sheet)?;
-    Ok(Opened { grid: Box::new(book), header, form: Form::Workbook { sheet }, notices: others.into_iter().collect() })
+    Ok(Opened {
+        grid: Box::new(book),
+        header,
+        form: Form::Workbook { sheet },
+        notices: others.into_iter().collect(),
+    })
 }

@@ -37,18 +37,30 @@ impl<'a> Workbook<'a> {
     }
 
     pub fn names(&self, only_visible: bool) -> Vec<String> {
-        let sheets = self.book.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
-        sheets.filter(|it| !only_visible || it.visible == SheetVisible::Visible).map(|it| it.name.clone()).collect()
+        let sheets = self
+            .book
+            .sheets_metadata()
+            .iter()
+            .filter(|sheet| sheet.typ == SheetType::WorkSheet);
+        sheets
+            .filter(|it| !only_visible || it.visible == SheetVisible::Visible)
+            .map(|it| it.name.clone())
+            .collect()
     }
 
     pub fn select(&mut self, sheet: &str) -> Result<()> {
         if self.sheet != sheet {
             let merges = guarded(self.path, || self.book.merge_cells_by_sheet_name(sheet))?;
-            self.merges = merges.iter().filter(|it| it.end.0 > it.start.0).map(|it| (it.start, it.end.0)).collect();
+            self.merges = merges
+                .iter()
+                .filter(|it| it.end.0 > it.start.0)
+                .map(|it| (it.start, it.end.0))
+                .collect();
             self.sheet = sheet.to_owned();
             self.uncalculated.clear();
             let mut reader = guarded(self.path, || self.book.worksheet_cells_reader(sheet))?;
-            while let Some(cell) = guarded(self.path, || reader.next_cell_with_formula_metadata())? {
+            while let Some(cell) = guarded(self.path, || reader.next_cell_with_formula_metadata())?
+            {
                 if cell.formula.is_some() && cell.value == DataRef::Empty {
                     self.uncalculated.insert(cell.pos);
                 }
@@ -61,36 +73,63 @@ impl<'a> Workbook<'a> {
 impl Grid for Workbook<'_> {
     fn scan(&mut self, visit: Visit) -> Result<()> {
         let mut reader = guarded(self.path, || self.book.worksheet_cells_reader(&self.sheet))?;
-        let formats = reader.styles().iter().map(|style| style.number_format.as_ref().map(|it| it.format_code.clone()));
+        let formats = reader.styles().iter().map(|style| {
+            style
+                .number_format
+                .as_ref()
+                .map(|it| it.format_code.clone())
+        });
         let formats: Vec<String> = formats.map(Option::unwrap_or_default).collect();
         let (mut current, mut cells, mut size) = (0, BTreeMap::<usize, Value>::new(), 0);
         let mut merged = BTreeMap::<usize, (u32, Value)>::new();
         loop {
             let next = guarded(self.path, || reader.next_cell_with_style_id())?;
-            if next.as_ref().is_none_or(|(cell, _)| cell.get_position().0 != current) && !cells.is_empty() {
+            if next
+                .as_ref()
+                .is_none_or(|(cell, _)| cell.get_position().0 != current)
+                && !cells.is_empty()
+            {
                 merged.retain(|_, (last, _)| *last >= current);
                 for (&place, (_, value)) in &merged {
                     cells.entry(place).or_insert_with(|| value.clone());
                 }
                 // A few bytes of the file can repeat a long text in every row.
-                size += cells.values().map(|value| value.as_str().map_or(1, str::len) as u64).sum::<u64>();
+                size += cells
+                    .values()
+                    .map(|value| value.as_str().map_or(1, str::len) as u64)
+                    .sum::<u64>();
                 if size > limits::BATCH_BYTES {
                     return Err(too_big());
                 }
                 let cells = std::mem::take(&mut cells).into_iter().collect();
-                if visit(Row { number: u64::from(current) + 1, cells })?.is_break() {
+                if visit(Row {
+                    number: u64::from(current) + 1,
+                    cells,
+                })?
+                .is_break()
+                {
                     return Ok(());
                 }
             }
-            let Some((cell, style)) = next else { return Ok(()) };
+            let Some((cell, style)) = next else {
+                return Ok(());
+            };
             let (row, column) = cell.get_position();
             if row < std::mem::replace(&mut current, row) {
-                return Err(invalid(msg!("sheet.rows_out_of_order", row = u64::from(row) + 1)));
+                return Err(invalid(msg!(
+                    "sheet.rows_out_of_order",
+                    row = u64::from(row) + 1
+                )));
             }
-            let saved = value_of(cell.get_value(), formats.get(style).map_or("", String::as_str));
-            if let Some(value) =
-                saved.or_else(|| self.uncalculated.contains(&(row, column)).then(|| cell::UNCALCULATED.into()))
-            {
+            let saved = value_of(
+                cell.get_value(),
+                formats.get(style).map_or("", String::as_str),
+            );
+            if let Some(value) = saved.or_else(|| {
+                self.uncalculated
+                    .contains(&(row, column))
+                    .then(|| cell::UNCALCULATED.into())
+            }) {
                 check_place(column as usize)?;
                 if let Some(&last) = self.merges.get(&(row, column)) {
                     merged.insert(column as usize, (last, value.clone()));
@@ -104,7 +143,8 @@ impl Grid for Workbook<'_> {
 /// Makes a call into the libraries that read a workbook. They meet some damage with a panic in place of an error.
 fn guarded<T, E: Display>(path: &Path, call: impl FnOnce() -> Result<T, E>) -> Result<T> {
     match catch_unwind(AssertUnwindSafe(call)) {
-        Ok(read) => read.map_err(|cause| invalid(msg!("sheet.damaged", path = path.display(), cause = cause))),
+        Ok(read) => read
+            .map_err(|cause| invalid(msg!("sheet.damaged", path = path.display(), cause = cause))),
         Err(_) => Err(invalid(msg!("sheet.malformed", path = path.display()))),
     }
 }
@@ -112,12 +152,20 @@ fn guarded<T, E: Display>(path: &Path, call: impl FnOnce() -> Result<T, E>) -> R
 /// The sizes that an archive states can be false, so its parts are also unpacked and counted.
 fn check_unpacked_size(path: &Path, bytes: &[u8]) -> Result<()> {
     let mut archive = guarded(path, || zip::ZipArchive::new(Cursor::new(bytes)))?;
-    if archive.decompressed_size().is_some_and(|size| size > limits::BATCH_BYTES.into()) {
+    if archive
+        .decompressed_size()
+        .is_some_and(|size| size > limits::BATCH_BYTES.into())
+    {
         return Err(too_big());
     }
     let mut left = limits::BATCH_BYTES;
     for index in 0..archive.len() {
-        let size = guarded(path, || io::copy(&mut archive.by_index(index)?.take(left + 1), &mut io::sink()))?;
+        let size = guarded(path, || {
+            io::copy(
+                &mut archive.by_index(index)?.take(left + 1),
+                &mut io::sink(),
+            )
+        })?;
         left = left.checked_sub(size).ok_or_else(too_big)?;
     }
     Ok(())
@@ -138,17 +186,24 @@ fn value_of(data: &DataRef, format: &str) -> Option<Value> {
         DataRef::Int(whole) => Some((*whole).into()),
         DataRef::Float(float) => Some(number(*float, format)),
         DataRef::DateTime(moment) => Some(date_or_time(moment).into()),
-        DataRef::DateTimeIso(iso) => Some(iso.trim_end_matches("T00:00:00").replace('T', " ").into()),
-        DataRef::DurationIso(iso) => Some(iso.as_str().into()),
-        DataRef::Error(fault) => {
-            Some(Some(fault.to_string()).filter(|it| cell::is_fault(it)).unwrap_or("#VALUE!".into()).into())
+        DataRef::DateTimeIso(iso) => {
+            Some(iso.trim_end_matches("T00:00:00").replace('T', " ").into())
         }
+        DataRef::DurationIso(iso) => Some(iso.as_str().into()),
+        DataRef::Error(fault) => Some(
+            Some(fault.to_string())
+                .filter(|it| cell::is_fault(it))
+                .unwrap_or("#VALUE!".into())
+                .into(),
+        ),
     }
 }
 
 fn number(float: f64, format: &str) -> Value {
     // Digits past these are the noise of binary fractions, or were lost when the number was typed.
-    let rounded: f64 = format!("{float:.*e}", EXACT_DIGITS - 1).parse().unwrap_or(float);
+    let rounded: f64 = format!("{float:.*e}", EXACT_DIGITS - 1)
+        .parse()
+        .unwrap_or(float);
     if !rounded.is_finite() {
         return "#NUM!".into();
     }
@@ -157,14 +212,25 @@ fn number(float: f64, format: &str) -> Value {
     }
     // Whether 5% is 5 or 0.05 is the service's choice, so it stays as it is shown, as it would in CSV.
     if format.contains('%') && !format.contains("\"%\"") && !format.contains("\\%") {
-        return format!("{}%", yuan_shared::field_path::plain_text(&number(float * 100.0, ""))).into();
+        return format!(
+            "{}%",
+            yuan_shared::field_path::plain_text(&number(float * 100.0, ""))
+        )
+        .into();
     }
     let mut text = rounded.to_string();
-    if format == "0.00" && text.split_once('.').is_none_or(|(_, decimals)| decimals.len() < 2) {
+    if format == "0.00"
+        && text
+            .split_once('.')
+            .is_none_or(|(_, decimals)| decimals.len() < 2)
+    {
         text = format!("{rounded:.2}");
     }
     // The format 00000 is how a sheet shows 42 as 00042.
-    if format.len() > text.len() && format.bytes().all(|byte| byte == b'0') && yuan_shared::is_digits(&text) {
+    if format.len() > text.len()
+        && format.bytes().all(|byte| byte == b'0')
+        && yuan_shared::is_digits(&text)
+    {
         return ("0".repeat(format.len() - text.len()) + &text).into();
     }
     text.parse().map_or(Value::String(text), Value::Number)
@@ -178,7 +244,12 @@ fn date_or_time(moment: &ExcelDateTime) -> String {
     }
     if moment.is_duration() || days < 1.0 {
         let seconds = (days * 86_400.0).round() as u64;
-        return format!("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
+        return format!(
+            "{:02}:{:02}:{:02}",
+            seconds / 3600,
+            seconds / 60 % 60,
+            seconds % 60
+        );
     }
     let (year, month, day, hour, minute, second, millisecond) = moment.to_ymd_hms_milli();
     let date = format!("{year:04}-{month:02}-{day:02}");

@@ -19,7 +19,13 @@ pub fn write_csv(rows: Lines, excel: bool, out: &mut dyn Write) -> Result<()> {
         return Ok(());
     }
     let mut file = CsvFile::new(out, b',', excel, &columns.headings())?;
-    columns.each_row(rows, |cells| file.row(cells.into_iter().zip(columns.list.iter().map(|it| it.level > 0))))?;
+    columns.each_row(rows, |cells| {
+        file.row(
+            cells
+                .into_iter()
+                .zip(columns.list.iter().map(|it| it.level > 0)),
+        )
+    })?;
     file.finish()
 }
 
@@ -29,15 +35,34 @@ pub struct CsvFile<'a> {
 }
 
 impl<'a> CsvFile<'a> {
-    pub fn new(out: &'a mut dyn Write, delimiter: u8, excel: bool, headings: &[&str]) -> Result<Self> {
+    pub fn new(
+        out: &'a mut dyn Write,
+        delimiter: u8,
+        excel: bool,
+        headings: &[&str],
+    ) -> Result<Self> {
         if excel {
             out.write_all(BOM).map_err(scratch_failed)?;
         }
-        let ending = if excel { Terminator::CRLF } else { Terminator::Any(b'\n') };
-        let writer =
-            WriterBuilder::new().delimiter(delimiter).terminator(ending).buffer_capacity(1 << 16).from_writer(out);
-        let mut file = Self { writer, record: ByteRecord::new() };
-        file.row(headings.iter().map(|heading| (Cell::Text((*heading).into()), false)))?;
+        let ending = if excel {
+            Terminator::CRLF
+        } else {
+            Terminator::Any(b'\n')
+        };
+        let writer = WriterBuilder::new()
+            .delimiter(delimiter)
+            .terminator(ending)
+            .buffer_capacity(1 << 16)
+            .from_writer(out);
+        let mut file = Self {
+            writer,
+            record: ByteRecord::new(),
+        };
+        file.row(
+            headings
+                .iter()
+                .map(|heading| (Cell::Text((*heading).into()), false)),
+        )?;
         Ok(file)
     }
 
@@ -54,7 +79,9 @@ impl<'a> CsvFile<'a> {
             };
             self.record.push_field(text.as_bytes());
         }
-        self.writer.write_byte_record(&self.record).map_err(|cause| scratch_failed(cause.into()))
+        self.writer
+            .write_byte_record(&self.record)
+            .map_err(|cause| scratch_failed(cause.into()))
     }
 
     pub fn finish(mut self) -> Result<()> {

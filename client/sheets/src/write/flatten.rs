@@ -32,8 +32,14 @@ impl<'a> Cell<'a> {
     pub fn of(json: &'a str) -> Result<Self> {
         Ok(match json.as_bytes() {
             _ if is_blank(json) => Self::Blank,
-            [b'"', text @ .., b'"'] if !text.contains(&b'\\') => Self::Text(json[1..json.len() - 1].into()),
-            [b'"', ..] => Self::Text(serde_json::from_str::<String>(json).map_err(Error::bug)?.into()),
+            [b'"', text @ .., b'"'] if !text.contains(&b'\\') => {
+                Self::Text(json[1..json.len() - 1].into())
+            }
+            [b'"', ..] => Self::Text(
+                serde_json::from_str::<String>(json)
+                    .map_err(Error::bug)?
+                    .into(),
+            ),
             [b'[' | b'{', ..] => Self::Json(json),
             b"true" | b"false" => Self::Bool(json == "true"),
             _ => Self::Number(json),
@@ -80,11 +86,18 @@ impl Columns {
     }
 
     pub fn headings(&self) -> Vec<&str> {
-        self.list.iter().map(|column| column.heading.as_str()).collect()
+        self.list
+            .iter()
+            .map(|column| column.heading.as_str())
+            .collect()
     }
 
     /// Gives each row's cells, one for each column.
-    pub fn each_row(&self, lines: Lines, mut visit: impl FnMut(Vec<Cell>) -> Result<()>) -> Result<()> {
+    pub fn each_row(
+        &self,
+        lines: Lines,
+        mut visit: impl FnMut(Vec<Cell>) -> Result<()>,
+    ) -> Result<()> {
         each_line(lines, |line| {
             let mut cells = vec![Cell::Blank; self.list.len()];
             self.root.fill(line, 0, &mut cells)?;
@@ -111,8 +124,11 @@ impl Node {
             });
             next = at + 1;
             if *count > MOST_COLUMNS {
-                return Err(Error::new(Subtype::TooLarge, msg!("sheet.too_wide", limit = MOST_COLUMNS))
-                    .hint(msg!("sheet.hint_narrow")));
+                return Err(Error::new(
+                    Subtype::TooLarge,
+                    msg!("sheet.too_wide", limit = MOST_COLUMNS),
+                )
+                .hint(msg!("sheet.hint_narrow")));
             }
             if is_flattened(value, level) {
                 return self.children[at].learn(value, level + 1, count);
@@ -127,7 +143,11 @@ impl Node {
             let heading = heading::join(parent, key);
             if child.filled || child.children.is_empty() {
                 child.place = Some(list.len());
-                list.push(Column { heading: heading.clone(), level, filled: child.filled });
+                list.push(Column {
+                    heading: heading.clone(),
+                    level,
+                    filled: child.filled,
+                });
             }
             child.number(Some(&heading), level + 1, list);
         }
@@ -136,11 +156,15 @@ impl Node {
     fn fill<'a>(&self, json: &'a str, level: usize, cells: &mut [Cell<'a>]) -> Result<()> {
         let mut next = 0;
         each_part(json, |key, value| {
-            let at = self.find(key, next).ok_or_else(|| Error::bug("the rows changed between two readings"))?;
+            let at = self
+                .find(key, next)
+                .ok_or_else(|| Error::bug("the rows changed between two readings"))?;
             next = at + 1;
             match &self.children[at] {
                 child if is_flattened(value, level) => child.fill(value, level + 1, cells)?,
-                Self { place: Some(place), .. } => cells[*place] = Cell::of(value)?,
+                Self {
+                    place: Some(place), ..
+                } => cells[*place] = Cell::of(value)?,
                 _ => {}
             }
             Ok(())
@@ -155,7 +179,10 @@ fn is_flattened(json: &str, level: usize) -> bool {
 fn each_line(lines: Lines, mut visit: impl FnMut(&str) -> Result<()>) -> Result<()> {
     let (mut reader, mut line) = (lines(), String::new());
     while reader.read_line(&mut line).map_err(scratch_failed)? > 0 {
-        Some(line.trim_ascii()).filter(|line| !line.is_empty()).map(&mut visit).transpose()?;
+        Some(line.trim_ascii())
+            .filter(|line| !line.is_empty())
+            .map(&mut visit)
+            .transpose()?;
         line.clear();
     }
     Ok(())
@@ -164,10 +191,16 @@ fn each_line(lines: Lines, mut visit: impl FnMut(&str) -> Result<()>) -> Result<
 /// Visits the fields of an object, the items of an array, or a scalar.
 fn each_part<'a>(json: &'a str, mut visit: impl FnMut(&str, &'a str) -> Result<()>) -> Result<()> {
     match json.as_bytes().first() {
-        Some(b'{') => fields(json).map_err(Error::bug)?.iter().try_for_each(|(key, value)| visit(key, value)),
+        Some(b'{') => fields(json)
+            .map_err(Error::bug)?
+            .iter()
+            .try_for_each(|(key, value)| visit(key, value)),
         Some(b'[') => {
             let items: Vec<&RawValue> = serde_json::from_str(json).map_err(Error::bug)?;
-            items.iter().enumerate().try_for_each(|(place, item)| visit(&place.to_string(), item.get()))
+            items
+                .iter()
+                .enumerate()
+                .try_for_each(|(place, item)| visit(&place.to_string(), item.get()))
         }
         _ => visit(SCALAR, json),
     }

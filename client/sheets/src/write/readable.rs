@@ -10,7 +10,15 @@ use super::flatten::{Cell, Column};
 
 const MOST_DEFAULT_COLUMNS: usize = 8;
 /// The fields that name a record, the likeliest first.
-const LABELS: [&str; 7] = ["name", "title", "login", "username", "display_name", "full_name", "label"];
+const LABELS: [&str; 7] = [
+    "name",
+    "title",
+    "login",
+    "username",
+    "display_name",
+    "full_name",
+    "label",
+];
 
 /// The cell as safe text, with a moment in local time and a list as its items.
 pub fn text(cell: &Cell, zone: &TimeZone) -> String {
@@ -29,35 +37,62 @@ pub fn text(cell: &Cell, zone: &TimeZone) -> String {
 
 /// Text that cannot move the cursor, other than by a newline.
 pub fn safe(text: &str) -> String {
-    unsafe_text::strip(text, &mut 0).replace('\r', "").replace('\t', " ")
+    unsafe_text::strip(text, &mut 0)
+        .replace('\r', "")
+        .replace('\t', " ")
 }
 
 fn moment(text: &str, zone: &TimeZone) -> Option<String> {
-    let [_, _, _, _, b'-', _, _, b'-', _, _, b'T', ..] = text.as_bytes() else { return None };
-    Some(zone.to_datetime(text.parse::<Timestamp>().ok()?).strftime("%Y-%m-%d %H:%M").to_string())
+    let [_, _, _, _, b'-', _, _, b'-', _, _, b'T', ..] = text.as_bytes() else {
+        return None;
+    };
+    Some(
+        zone.to_datetime(text.parse::<Timestamp>().ok()?)
+            .strftime("%Y-%m-%d %H:%M")
+            .to_string(),
+    )
 }
 
 fn label(item: &Value) -> String {
-    plain_text(LABELS.iter().find_map(|key| item.get(key).filter(|label| label.is_string())).unwrap_or(item))
+    plain_text(
+        LABELS
+            .iter()
+            .find_map(|key| item.get(key).filter(|label| label.is_string()))
+            .unwrap_or(item),
+    )
 }
 
 /// The places of the columns to show: those of `wanted` that the rows have, else the ones that tell most.
 pub fn choose(columns: &[Column], wanted: &[String]) -> Vec<usize> {
-    let chosen: Vec<usize> = wanted.iter().flat_map(|path| standing_for(columns, path)).collect();
+    let chosen: Vec<usize> = wanted
+        .iter()
+        .flat_map(|path| standing_for(columns, path))
+        .collect();
     let mut places: Vec<usize> = (0..columns.len()).collect();
     if !chosen.is_empty() || columns.len() <= MOST_DEFAULT_COLUMNS {
         return if chosen.is_empty() { places } else { chosen };
     }
     places.sort_by_cached_key(|&place| rank(columns, &columns[place]));
-    let worthwhile = places.iter().filter(|&&place| rank(columns, &columns[place]) < Rank::Noise).count();
-    places.truncate(if worthwhile == 0 { MOST_DEFAULT_COLUMNS } else { worthwhile.min(MOST_DEFAULT_COLUMNS) });
+    let worthwhile = places
+        .iter()
+        .filter(|&&place| rank(columns, &columns[place]) < Rank::Noise)
+        .count();
+    places.truncate(if worthwhile == 0 {
+        MOST_DEFAULT_COLUMNS
+    } else {
+        worthwhile.min(MOST_DEFAULT_COLUMNS)
+    });
     places
 }
 
 /// The column at `path`. For an object, that of its name, else all of its columns.
 fn standing_for(columns: &[Column], path: &str) -> Vec<usize> {
     let find = |heading: &str| columns.iter().position(|column| column.heading == heading);
-    let one = find(path).or_else(|| LABELS.iter().find_map(|label| find(&format!("{path}.{label}"))));
+    let one = find(path).or_else(|| {
+        LABELS
+            .iter()
+            .find_map(|label| find(&format!("{path}.{label}")))
+    });
     let prefix = format!("{path}.");
     let within = (0..columns.len()).filter(|&place| columns[place].heading.starts_with(&prefix));
     one.map_or_else(|| within.collect(), |place| vec![place])
@@ -87,7 +122,11 @@ fn rank(columns: &[Column], column: &Column) -> Rank {
         (0, _) if ends(&["url", "_id", "_html", "uuid"]) => Rank::Noise,
         (0, _) => Rank::Other,
         (1, _) => match column.heading.rsplit_once('.') {
-            Some((parent, key)) if LABELS.contains(&key) && is_label_of(columns, parent, column) => Rank::Related,
+            Some((parent, key))
+                if LABELS.contains(&key) && is_label_of(columns, parent, column) =>
+            {
+                Rank::Related
+            }
             _ => Rank::Noise,
         },
         _ => Rank::Noise,
@@ -95,5 +134,7 @@ fn rank(columns: &[Column], column: &Column) -> Rank {
 }
 
 fn is_label_of(columns: &[Column], parent: &str, column: &Column) -> bool {
-    standing_for(columns, parent).first().is_some_and(|&place| columns[place].heading == column.heading)
+    standing_for(columns, parent)
+        .first()
+        .is_some_and(|&place| columns[place].heading == column.heading)
 }

@@ -28,13 +28,25 @@ struct Shown {
 }
 
 /// Writes one line for each row. Given a `width`, it cuts long text, then leaves out columns from the right.
-pub fn write_table(rows: Lines, columns: &[String], width: Option<u16>, out: &mut dyn Write) -> Result<()> {
+pub fn write_table(
+    rows: Lines,
+    columns: &[String],
+    width: Option<u16>,
+    out: &mut dyn Write,
+) -> Result<()> {
     let (all, zone) = (Columns::of(rows)?, TimeZone::system());
     let one_line = |cell: &Cell| readable::text(cell, &zone).replace('\n', " ");
-    let shown = readable::choose(&all.list, columns).into_iter().map(|place| {
-        let heading = readable::safe(&all.list[place].heading).replace('\n', " ");
-        Shown { place, width: heading.width(), heading, numeric: all.list[place].filled }
-    });
+    let shown = readable::choose(&all.list, columns)
+        .into_iter()
+        .map(|place| {
+            let heading = readable::safe(&all.list[place].heading).replace('\n', " ");
+            Shown {
+                place,
+                width: heading.width(),
+                heading,
+                numeric: all.list[place].filled,
+            }
+        });
     let mut shown: Vec<_> = shown.collect();
     if shown.is_empty() {
         return Ok(());
@@ -53,19 +65,25 @@ pub fn write_table(rows: Lines, columns: &[String], width: Option<u16>, out: &mu
     let left_out = match width {
         Some(width) => fit(&mut shown, width.into()),
         None => {
-            shown.iter_mut().for_each(|column| column.width = column.width.min(WIDEST));
+            shown
+                .iter_mut()
+                .for_each(|column| column.width = column.width.min(WIDEST));
             String::new()
         }
     };
     let mut out = BufWriter::new(out);
     let mut print = |text: &dyn Fn(&Shown) -> String, end: &str| {
-        let cells = shown.iter().map(|column| column.aligned(&text(column), width.is_some()));
+        let cells = shown
+            .iter()
+            .map(|column| column.aligned(&text(column), width.is_some()));
         let line = cells.collect::<Vec<_>>().join(GAP) + end;
         writeln!(out, "{}", line.trim_end()).map_err(scratch_failed)
     };
     print(&|column| column.heading.clone(), &left_out)?;
     print(&|column| "-".repeat(column.width), "")?;
-    all.each_row(rows, |cells| print(&|column| one_line(&cells[column.place]), ""))?;
+    all.each_row(rows, |cells| {
+        print(&|column| one_line(&cells[column.place]), "")
+    })?;
     out.flush().map_err(scratch_failed)
 }
 
@@ -73,22 +91,47 @@ pub fn write_table(rows: Lines, columns: &[String], width: Option<u16>, out: &mu
 fn fit(shown: &mut Vec<Shown>, width: usize) -> String {
     let (wanted, mut note) = (shown.len(), String::new());
     // A cut number would read as another number.
-    let capped = |column: &Shown, cap: usize| if column.numeric { column.width } else { column.width.min(cap) };
-    let total = |shown: &[Shown], cap| shown.iter().map(|it| capped(it, cap) + GAP.len()).sum::<usize>() - GAP.len();
+    let capped = |column: &Shown, cap: usize| {
+        if column.numeric {
+            column.width
+        } else {
+            column.width.min(cap)
+        }
+    };
+    let total = |shown: &[Shown], cap| {
+        shown
+            .iter()
+            .map(|it| capped(it, cap) + GAP.len())
+            .sum::<usize>()
+            - GAP.len()
+    };
     while shown.len() > 1 && total(shown, NARROWEST) + note.len() > width {
         shown.pop();
         note = format!("{GAP}+{}", wanted - shown.len());
     }
-    let cap = (1..=width).rev().find(|&cap| total(shown, cap) + note.len() <= width).unwrap_or(1);
-    shown.iter_mut().for_each(|column| column.width = capped(column, cap));
+    let cap = (1..=width)
+        .rev()
+        .find(|&cap| total(shown, cap) + note.len() <= width)
+        .unwrap_or(1);
+    shown
+        .iter_mut()
+        .for_each(|column| column.width = capped(column, cap));
     note
 }
 
 impl Shown {
     fn aligned(&self, text: &str, may_cut: bool) -> String {
-        let text = if may_cut { cut(text, self.width) } else { text.into() };
+        let text = if may_cut {
+            cut(text, self.width)
+        } else {
+            text.into()
+        };
         let padding = " ".repeat(self.width.saturating_sub(text.width()));
-        if self.numeric { padding + &text } else { text.into_owned() + &padding }
+        if self.numeric {
+            padding + &text
+        } else {
+            text.into_owned() + &padding
+        }
     }
 }
 
@@ -109,9 +152,20 @@ pub fn write_record(record: &Value, width: Option<u16>, out: &mut dyn Write) -> 
     let (json, zone) = (record.to_string(), TimeZone::system());
     let rows = || Box::new(json.as_bytes()) as Box<dyn BufRead>;
     let columns = Columns::of(&rows)?;
-    let names: Vec<_> = columns.headings().iter().map(|name| readable::safe(name).replace('\n', " ")).collect();
+    let names: Vec<_> = columns
+        .headings()
+        .iter()
+        .map(|name| readable::safe(name).replace('\n', " "))
+        .collect();
     let width = width.map_or(usize::MAX, usize::from);
-    let margin = names.iter().map(|name| name.width()).max().unwrap_or(0).min(width / 2).min(WIDEST) + GAP.len();
+    let margin = names
+        .iter()
+        .map(|name| name.width())
+        .max()
+        .unwrap_or(0)
+        .min(width / 2)
+        .min(WIDEST)
+        + GAP.len();
     let mut text = String::new();
     columns.each_row(&rows, |cells| {
         for (name, cell) in names.iter().zip(&cells) {
@@ -122,7 +176,11 @@ pub fn write_record(record: &Value, width: Option<u16>, out: &mut dyn Write) -> 
             }
             for (number, line) in lines.iter().enumerate() {
                 let name = if number == 0 { name } else { "" };
-                text += format!("{name}{}{line}", " ".repeat(margin.saturating_sub(name.width()))).trim_end();
+                text += format!(
+                    "{name}{}{line}",
+                    " ".repeat(margin.saturating_sub(name.width()))
+                )
+                .trim_end();
                 text.push('\n');
             }
         }

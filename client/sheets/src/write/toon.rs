@@ -19,5 +19,9 @@ fn keep_digits(value: &mut Value) {
 }
 
 fn survives(number: &Number) -> bool {
-    number.is_i64() || number.is_u64() || number.as_f64().is_some_and(|float| float.to_string() == number.as_str())
+    number.is_i64()
+        || number.is_u64()
+        || number
+            .as_f64()
+            .is_some_and(|float| float.to_string() == number.as_str())
 }

@@ -21,10 +21,20 @@ const MEASURED_ROWS: u32 = 200;
 pub fn write_xlsx(rows: Lines, out: &mut File) -> Result<()> {
     let columns = Columns::of(rows)?;
     if columns.rows > MOST_ROWS {
-        return Err(too_large(msg!("sheet.xlsx_rows", rows = columns.rows, limit = MOST_ROWS)));
+        return Err(too_large(msg!(
+            "sheet.xlsx_rows",
+            rows = columns.rows,
+            limit = MOST_ROWS
+        )));
     }
     workbook(None, &columns.headings(), out, |sheet| {
-        columns.each_row(rows, |cells| sheet.row(cells.into_iter().zip(columns.list.iter().map(|it| it.level > 0))))
+        columns.each_row(rows, |cells| {
+            sheet.row(
+                cells
+                    .into_iter()
+                    .zip(columns.list.iter().map(|it| it.level > 0)),
+            )
+        })
     })
 }
 
@@ -41,7 +51,9 @@ pub fn workbook(
     let _ = name.map(|name| worksheet.set_name(name));
     let heading = Format::new().set_bold().set_num_format("@");
     for (place, text) in (0..).zip(headings) {
-        worksheet.write_string_with_format(0, place, *text, &heading).map_err(failed)?;
+        worksheet
+            .write_string_with_format(0, place, *text, &heading)
+            .map_err(failed)?;
     }
     let mut sheet = Sheet {
         worksheet,
@@ -74,13 +86,19 @@ impl Sheet<'_> {
     pub fn row<'c>(&mut self, cells: impl Iterator<Item = (Cell<'c>, bool)>) -> Result<()> {
         self.last_row += 1;
         for (place, (cell, untyped)) in (0..).zip(cells) {
-            self.cell(place, &cell, untyped).map_err(|cause| match cause {
-                XlsxError::MaxStringLengthExceeded => {
-                    let (row, column) = (self.last_row + 1, self.headings[usize::from(place)]);
-                    too_large(msg!("sheet.xlsx_cell", row = row, column = column, limit = MOST_CHARACTERS))
-                }
-                cause => failed(cause),
-            })?;
+            self.cell(place, &cell, untyped)
+                .map_err(|cause| match cause {
+                    XlsxError::MaxStringLengthExceeded => {
+                        let (row, column) = (self.last_row + 1, self.headings[usize::from(place)]);
+                        too_large(msg!(
+                            "sheet.xlsx_cell",
+                            row = row,
+                            column = column,
+                            limit = MOST_CHARACTERS
+                        ))
+                    }
+                    cause => failed(cause),
+                })?;
         }
         Ok(())
     }
@@ -107,8 +125,12 @@ impl Sheet<'_> {
             }
             Cell::Text(text) => {
                 match (date(text), amount(text).filter(|_| !untyped)) {
-                    (Some(date), _) => sheet.write_datetime_with_format(row, place, date, &self.date),
-                    (_, Some(amount)) => sheet.write_number_with_format(row, place, amount, &self.money),
+                    (Some(date), _) => {
+                        sheet.write_datetime_with_format(row, place, date, &self.date)
+                    }
+                    (_, Some(amount)) => {
+                        sheet.write_number_with_format(row, place, amount, &self.money)
+                    }
                     _ => sheet.write_string_with_format(row, place, text.as_ref(), &self.text),
                 }?;
                 text
@@ -123,10 +145,13 @@ impl Sheet<'_> {
 
     fn finish(self) -> Result<(), XlsxError> {
         for (place, width) in (0..).zip(&self.widths) {
-            self.worksheet.set_column_width(place, (width + 2).clamp(8, 60) as f64)?;
+            self.worksheet
+                .set_column_width(place, (width + 2).clamp(8, 60) as f64)?;
         }
         if let Some(last) = self.widths.len().checked_sub(1) {
-            self.worksheet.set_freeze_panes(1, 0)?.autofilter(0, 0, self.last_row, last as u16)?;
+            self.worksheet
+                .set_freeze_panes(1, 0)?
+                .autofilter(0, 0, self.last_row, last as u16)?;
         }
         Ok(())
     }
@@ -134,20 +159,32 @@ impl Sheet<'_> {
 
 /// The number, if a spreadsheet would keep all its digits.
 fn exact_number(text: &str) -> Option<f64> {
-    let digits = text.trim_start_matches(['-', '0', '.']).bytes().filter(u8::is_ascii_digit).count();
-    text.parse().ok().filter(|_| cell::is_plain_number(text) && digits <= EXACT_DIGITS && text.len() < 24)
+    let digits = text
+        .trim_start_matches(['-', '0', '.'])
+        .bytes()
+        .filter(u8::is_ascii_digit)
+        .count();
+    text.parse()
+        .ok()
+        .filter(|_| cell::is_plain_number(text) && digits <= EXACT_DIGITS && text.len() < 24)
 }
 
 /// Services send money as text such as `12.50`. Shown with two decimals, it reads back as the same text.
 fn amount(text: &str) -> Option<f64> {
-    text.rsplit_once('.').filter(|(_, cents)| cents.len() == 2)?;
+    text.rsplit_once('.')
+        .filter(|(_, cents)| cents.len() == 2)?;
     exact_number(text).filter(|amount| format!("{amount:.2}") == text && text != "-0.00")
 }
 
 fn date(text: &str) -> Option<ExcelDateTime> {
-    let [_, _, _, _, b'-', _, _, b'-', _, _] = text.as_bytes() else { return None };
+    let [_, _, _, _, b'-', _, _, b'-', _, _] = text.as_bytes() else {
+        return None;
+    };
     // Excel's calendar is wrong in 1900, and has nothing before it.
-    let date = text.parse::<Date>().ok().filter(|date| date.year() > 1900)?;
+    let date = text
+        .parse::<Date>()
+        .ok()
+        .filter(|date| date.year() > 1900)?;
     ExcelDateTime::from_ymd(date.year() as u16, date.month() as u8, date.day() as u8).ok()
 }
 

@@ -38,7 +38,11 @@ pub struct Read {
 
 impl Read {
     pub fn values(&self) -> Value {
-        assert!(self.rows.iter().all(|row| row.error.is_none()), "{:?}", self.rows);
+        assert!(
+            self.rows.iter().all(|row| row.error.is_none()),
+            "{:?}",
+            self.rows
+        );
         self.rows.iter().map(|row| json!(row.values)).collect()
     }
 
@@ -52,20 +56,34 @@ impl Read {
 }
 
 pub fn brief(message: &Message) -> String {
-    message.args.iter().fold(message.key.replace("sheet.", ""), |text, (_, value)| format!("{text} {value}"))
+    message
+        .args
+        .iter()
+        .fold(message.key.replace("sheet.", ""), |text, (_, value)| {
+            format!("{text} {value}")
+        })
 }
 
 /// Reads the file as a command with these further words would.
 pub fn read_path(operation: &Operation, path: &Path, words: &[&str]) -> Result<Read> {
-    let after = |flag: &'static str| words.chunks(2).filter(move |pair| pair[0] == flag).map(|pair| pair[1]);
+    let after = |flag: &'static str| {
+        words
+            .chunks(2)
+            .filter(move |pair| pair[0] == flag)
+            .map(|pair| pair[1])
+    };
     let map = after("--batch-map").map(|pair| pair.rsplit_once('=').unwrap());
     let how = Reading {
         reported: &[],
         operation,
         sheet: after("--batch-sheet").next(),
         encoding: after("--batch-encoding").next(),
-        map: &map.map(|(column, flag)| (column.into(), flag.into())).collect::<Vec<_>>(),
-        ignore: &after("--batch-ignore").map(String::from).collect::<Vec<_>>(),
+        map: &map
+            .map(|(column, flag)| (column.into(), flag.into()))
+            .collect::<Vec<_>>(),
+        ignore: &after("--batch-ignore")
+            .map(String::from)
+            .collect::<Vec<_>>(),
         given: &after("given").map(String::from).collect::<Vec<_>>(),
     };
     let mut rows = Vec::new();
@@ -73,11 +91,22 @@ pub fn read_path(operation: &Operation, path: &Path, words: &[&str]) -> Result<R
         rows.push(row);
         Ok(())
     });
-    assert!(source.is_ok() || rows.is_empty(), "rows were given before the file was refused");
-    Ok(Read { source: source?, rows })
+    assert!(
+        source.is_ok() || rows.is_empty(),
+        "rows were given before the file was refused"
+    );
+    Ok(Read {
+        source: source?,
+        rows,
+    })
 }
 
-pub fn read_for(operation: &Operation, name: &str, content: impl AsRef<[u8]>, words: &[&str]) -> Result<Read> {
+pub fn read_for(
+    operation: &Operation,
+    name: &str,
+    content: impl AsRef<[u8]>,
+    words: &[&str],
+) -> Result<Read> {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join(name), content).unwrap();
     read_path(operation, &folder.path().join(name), words)
@@ -103,7 +132,12 @@ pub fn suggested(error: &Error) -> Vec<&str> {
 }
 
 pub fn with_lines<T>(rows: &Value, write: impl FnOnce(Lines) -> T) -> T {
-    let text: String = rows.as_array().unwrap().iter().map(|row| format!("{row}\n")).collect();
+    let text: String = rows
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|row| format!("{row}\n"))
+        .collect();
     write(&|| Box::new(text.as_bytes()) as Box<dyn BufRead>)
 }
 
@@ -124,8 +158,10 @@ pub fn written(write: impl FnOnce(&mut File) -> Result<()>) -> Result<Vec<u8>> {
 
 /// The workbook with the XML of one of its parts changed.
 pub fn edited(workbook: Vec<u8>, part: &str, edit: impl Fn(&mut String)) -> Vec<u8> {
-    let (mut old, mut new) =
-        (zip::ZipArchive::new(Cursor::new(workbook)).unwrap(), zip::ZipWriter::new(Cursor::new(Vec::new())));
+    let (mut old, mut new) = (
+        zip::ZipArchive::new(Cursor::new(workbook)).unwrap(),
+        zip::ZipWriter::new(Cursor::new(Vec::new())),
+    );
     for index in 0..old.len() {
         let (mut entry, mut xml) = (old.by_index(index).unwrap(), String::new());
         entry.read_to_string(&mut xml).unwrap();
@@ -135,7 +171,8 @@ pub fn edited(workbook: Vec<u8>, part: &str, edit: impl Fn(&mut String)) -> Vec<
         }
         new.start_file(
             name,
-            zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored),
+            zip::write::SimpleFileOptions::default()
+                .compression_method(zip::CompressionMethod::Stored),
         )
         .unwrap();
         new.write_all(xml.as_bytes()).unwrap();

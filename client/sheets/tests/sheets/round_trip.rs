@@ -19,21 +19,35 @@ fn fail_all(file: &Read) -> Vec<u8> {
         error: Error::bug(""),
     };
     let source: yuan_sheets::Source = serde_json::from_value(json!(file.source)).unwrap();
-    written(|out| source.write_failed(&mut file.rows.iter().map(|row| Ok((bad(row), "=no".into()))), out)).unwrap()
+    written(|out| {
+        source.write_failed(
+            &mut file.rows.iter().map(|row| Ok((bad(row), "=no".into()))),
+            out,
+        )
+    })
+    .unwrap()
 }
 
 #[test]
 fn failed_rows_can_be_fed_back_to_the_same_command() {
-    let content = encoding_rs::GB18030.encode("清单\n名称;备注;价格\n=电脑;x;#N/A\n").0;
+    let content = encoding_rs::GB18030
+        .encode("清单\n名称;备注;价格\n=电脑;x;#N/A\n")
+        .0;
     let words = ["--batch-encoding", "gb18030", "--batch-ignore", "备注"];
     let file = read("资产.csv", content, &words).unwrap();
-    assert_eq!(file.source.failed_name(), file.source.path.with_file_name("资产.failed.csv"));
+    assert_eq!(
+        file.source.failed_name(),
+        file.source.path.with_file_name("资产.failed.csv")
+    );
     let headings = "\u{FEFF}名称;备注;价格;yuan_row;yuan_error;yuan_occurrence\r\n";
     let failed = String::from_utf8(fail_all(&file)).unwrap();
     assert_eq!(failed, format!("{headings}'=电脑;x;#N/A;3;'=no;2\r\n"));
 
     let again = read("资产.failed.csv", failed.replace("#N/A", "5"), &words).unwrap();
-    assert_eq!((again.values(), again.rows[0].occurrence), (json!([{"name": "=电脑", "price": "5"}]), Some(2)));
+    assert_eq!(
+        (again.values(), again.rows[0].occurrence),
+        (json!([{"name": "=电脑", "price": "5"}]), Some(2))
+    );
     assert_eq!(again.source.failed_name(), again.source.path);
     assert!(fail_all(&again).starts_with(headings.as_bytes()));
 }
@@ -49,14 +63,27 @@ fn text() -> impl Strategy<Value = String> {
 }
 
 fn record() -> impl Strategy<Value = Value> {
-    let number =
-        |pattern| prop::string::string_regex(pattern).unwrap().prop_map(|it| Value::Number(it.parse().unwrap()));
+    let number = |pattern| {
+        prop::string::string_regex(pattern)
+            .unwrap()
+            .prop_map(|it| Value::Number(it.parse().unwrap()))
+    };
     let fraction = || number("-?[1-9][0-9]{0,12}(\\.[0-9]{0,9}[1-9])?");
-    let field =
-        prop_oneof![4 => text().prop_map(Value::from), 1 => fraction(), 1 => any::<bool>().prop_map(Value::from)];
-    let fields = prop::collection::btree_map(select(vec!["ram", "a.b", "c\\", "内存", "RAM"]), field, 1..4);
-    let figures = (number("-?[1-9][0-9]{0,24}"), fraction(), "-?[1-9][0-9]{0,17}\\.[0-9]{2}");
-    let dates = ("(18|19|20)[0-9]{2}-0[1-9]-1[0-9]", "2026-01-05T10:30:00(\\.[0-9]{1,6})?(Z|\\+08:00|)");
+    let field = prop_oneof![4 => text().prop_map(Value::from), 1 => fraction(), 1 => any::<bool>().prop_map(Value::from)];
+    let fields = prop::collection::btree_map(
+        select(vec!["ram", "a.b", "c\\", "内存", "RAM"]),
+        field,
+        1..4,
+    );
+    let figures = (
+        number("-?[1-9][0-9]{0,24}"),
+        fraction(),
+        "-?[1-9][0-9]{0,17}\\.[0-9]{2}",
+    );
+    let dates = (
+        "(18|19|20)[0-9]{2}-0[1-9]-1[0-9]",
+        "2026-01-05T10:30:00(\\.[0-9]{1,6})?(Z|\\+08:00|)",
+    );
     (text(), prop::collection::vec(text(), 1..3), fields, figures, dates, any::<bool>()).prop_map(
         |(name, tags, fields, (quantity, weight, price), (day, moment), active)| {
             json!({
@@ -70,7 +97,14 @@ fn record() -> impl Strategy<Value = Value> {
 /// The engine gives text its input's type, so only what is inside an object has to come back with its own.
 fn untyped(rows: &Value) -> Value {
     let plain = |(key, value): (&String, &Value)| {
-        (key.clone(), if value.is_object() { value.clone() } else { plain_text(value).into() })
+        (
+            key.clone(),
+            if value.is_object() {
+                value.clone()
+            } else {
+                plain_text(value).into()
+            },
+        )
     };
     rows.as_array()
         .unwrap()
@@ -81,18 +115,28 @@ fn untyped(rows: &Value) -> Value {
 
 /// A workbook with `noise` put into one of its parts, so that the damage gets past the checksums.
 fn damaged_workbook(part: Index, at: Index, noise: &str, removed: usize) -> Vec<u8> {
-    let whole =
-        to_xlsx(&json!([{"name": "a", "price": "1.50", "purchased_on": "2026-01-05", "active": true}])).unwrap();
+    let whole = to_xlsx(
+        &json!([{"name": "a", "price": "1.50", "purchased_on": "2026-01-05", "active": true}]),
+    )
+    .unwrap();
     let part = *part.get(&["sheet1.xml", "sheet1.xml", "styles.xml", "workbook.xml"]);
     edited(whole, part, |xml| {
-        let starts: Vec<_> = xml.match_indices(['"', '>']).map(|(start, _)| start + 1).collect();
+        let starts: Vec<_> = xml
+            .match_indices(['"', '>'])
+            .map(|(start, _)| start + 1)
+            .collect();
         let start = *at.get(&starts);
         xml.replace_range(start..(start + removed).min(xml.len()), noise);
     })
 }
 
 fn cases(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 proptest! {

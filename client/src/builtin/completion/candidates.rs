@@ -24,24 +24,50 @@ struct Position {
 
 /// The candidates that start with `current`, a line each. A line that leads nowhere has none, and is no error.
 pub fn lines(context: &Context, typed: &[&str], current: &str) -> String {
-    let line = Line::scan(&typed.iter().map(|word| (*word).to_owned()).collect::<Vec<_>>());
+    let line = Line::scan(
+        &typed
+            .iter()
+            .map(|word| (*word).to_owned())
+            .collect::<Vec<_>>(),
+    );
     let mut position = locate(context, &line).unwrap_or_default();
-    position.flags.extend(GLOBAL.iter().map(|flag| flag.arg(Words::NONE)));
-    let awaited = typed.last().and_then(|last| position.flag(last)).filter(|flag| takes_next_word(flag));
+    position
+        .flags
+        .extend(GLOBAL.iter().map(|flag| flag.arg(Words::NONE)));
+    let awaited = typed
+        .last()
+        .and_then(|last| position.flag(last))
+        .filter(|flag| takes_next_word(flag));
     let candidates = match (awaited, current.split_once('=')) {
         (Some(flag), _) => position.values(context, flag),
         (None, Some((name, _))) => {
-            let values = position.flag(name).map(|flag| position.values(context, flag)).unwrap_or_default();
-            values.iter().map(|value| format!("{name}={value}")).collect()
+            let values = position
+                .flag(name)
+                .map(|flag| position.values(context, flag))
+                .unwrap_or_default();
+            values
+                .iter()
+                .map(|value| format!("{name}={value}"))
+                .collect()
         }
         _ if current.starts_with('-') => {
-            let shown = position.flags.iter().filter(|flag| !flag.is_hide_set()).filter_map(Arg::get_long);
-            shown.chain(["help"]).map(|name| format!("--{name}")).collect()
+            let shown = position
+                .flags
+                .iter()
+                .filter(|flag| !flag.is_hide_set())
+                .filter_map(Arg::get_long);
+            shown
+                .chain(["help"])
+                .map(|name| format!("--{name}"))
+                .collect()
         }
         _ => position.names,
     };
-    let is_typable = |word: &str| !word.contains(char::is_control) && unsafe_text::find(word).is_none();
-    let fitting = candidates.iter().filter(|word| word.starts_with(current) && !word.is_empty() && is_typable(word));
+    let is_typable =
+        |word: &str| !word.contains(char::is_control) && unsafe_text::find(word).is_none();
+    let fitting = candidates
+        .iter()
+        .filter(|word| word.starts_with(current) && !word.is_empty() && is_typable(word));
     fitting.fold(String::new(), |lines, word| lines + word + "\n")
 }
 
@@ -54,11 +80,18 @@ fn service_names(context: &Context) -> Vec<String> {
 }
 
 fn possible_values(arg: &Arg) -> Vec<String> {
-    arg.get_possible_values().iter().map(|value| value.get_name().to_owned()).collect()
+    arg.get_possible_values()
+        .iter()
+        .map(|value| value.get_name().to_owned())
+        .collect()
 }
 
 fn choices(input: &Input) -> Vec<String> {
-    input.choices.iter().map(|choice| plain_text(&choice.value)).collect()
+    input
+        .choices
+        .iter()
+        .map(|choice| plain_text(&choice.value))
+        .collect()
 }
 
 fn locate(context: &Context, line: &Line) -> Result<Position> {
@@ -68,29 +101,63 @@ fn locate(context: &Context, line: &Line) -> Result<Position> {
         _ => &words,
     };
     if let Some(builtin) = words.first().and_then(|word| builtin::named(word)) {
-        return Ok(of_builtin(context, (builtin.declare)(context, Words::NONE), &words[1..]));
+        return Ok(of_builtin(
+            context,
+            (builtin.declare)(context, Words::NONE),
+            &words[1..],
+        ));
     }
     if words.is_empty() {
-        let nouns = services::chosen(context, line.service()).and_then(|opened| opened.index.children(&[]));
+        let nouns =
+            services::chosen(context, line.service()).and_then(|opened| opened.index.children(&[]));
         let builtins = builtin::ALL.iter().map(|builtin| builtin.name.to_owned());
-        let names = builtins.chain(service_names(context)).chain(nouns.into_iter().flatten().map(|noun| noun.name));
-        return Ok(Position { names: names.collect(), ..Position::default() });
+        let names = builtins
+            .chain(service_names(context))
+            .chain(nouns.into_iter().flatten().map(|noun| noun.name));
+        return Ok(Position {
+            names: names.collect(),
+            ..Position::default()
+        });
     }
     let (opened, before) = command::service_of(context, words, line.service())?;
     let (index, words) = (&opened.index, &words[before..]);
-    let names_in = |group: &[String]| Ok(index.children(group)?.into_iter().map(|child| child.name).collect());
+    let names_in = |group: &[String]| {
+        Ok(index
+            .children(group)?
+            .into_iter()
+            .map(|child| child.name)
+            .collect())
+    };
     match index.resolve(words)? {
-        Resolution::Command { id, used, implied_list } => {
+        Resolution::Command {
+            id,
+            used,
+            implied_list,
+        } => {
             let operation = index.operation(id)?;
-            let next = operation.inputs.iter().filter(|input| input.positional).nth(words.len() - used);
+            let next = operation
+                .inputs
+                .iter()
+                .filter(|input| input.positional)
+                .nth(words.len() - used);
             let names = match operation.command.split_last() {
                 Some((_, group)) if implied_list && used == words.len() => names_in(group)?,
                 _ => next.map(choices).unwrap_or_default(),
             };
-            let flags = declare::command(&operation, None, Words::NONE).get_arguments().cloned().collect();
-            Ok(Position { names, flags, inputs: operation.inputs })
+            let flags = declare::command(&operation, None, Words::NONE)
+                .get_arguments()
+                .cloned()
+                .collect();
+            Ok(Position {
+                names,
+                flags,
+                inputs: operation.inputs,
+            })
         }
-        Resolution::Group { path } => Ok(Position { names: names_in(&path)?, ..Position::default() }),
+        Resolution::Group { path } => Ok(Position {
+            names: names_in(&path)?,
+            ..Position::default()
+        }),
         Resolution::Unknown { .. } => Ok(Position::default()),
     }
 }
@@ -104,11 +171,21 @@ fn of_builtin(context: &Context, command: Command, words: &[&str]) -> Position {
         }
     }
     let names = match leaf.get_positionals().nth(arguments) {
-        Some(_) if command.get_name() == "service" && leaf.get_name() != "add" => service_names(context),
+        Some(_) if command.get_name() == "service" && leaf.get_name() != "add" => {
+            service_names(context)
+        }
         Some(argument) => possible_values(argument),
-        None => leaf.get_subcommands().filter(|it| !it.is_hide_set()).map(|it| it.get_name().to_owned()).collect(),
+        None => leaf
+            .get_subcommands()
+            .filter(|it| !it.is_hide_set())
+            .map(|it| it.get_name().to_owned())
+            .collect(),
     };
-    Position { names, flags: leaf.get_arguments().cloned().collect(), inputs: Vec::new() }
+    Position {
+        names,
+        flags: leaf.get_arguments().cloned().collect(),
+        inputs: Vec::new(),
+    }
 }
 
 impl Position {
@@ -118,11 +195,19 @@ impl Position {
     }
 
     fn values(&self, context: &Context, flag: &Arg) -> Vec<String> {
-        match (self.inputs.iter().find(|input| flag.get_long() == Some(&input.flag)), flag.get_long()) {
+        match (
+            self.inputs
+                .iter()
+                .find(|input| flag.get_long() == Some(&input.flag)),
+            flag.get_long(),
+        ) {
             (Some(_), _) if flag.is_require_equals_set() => vec!["true".into(), "false".into()],
             (Some(input), _) => choices(input),
             (None, Some("service")) => service_names(context),
-            (None, Some("from")) => yuan_catalog::builtins().iter().map(|builtin| builtin.name.into()).collect(),
+            (None, Some("from")) => yuan_catalog::builtins()
+                .iter()
+                .map(|builtin| builtin.name.into())
+                .collect(),
             (None, _) if flag.get_action().takes_values() => possible_values(flag),
             (None, _) => Vec::new(),
         }

@@ -20,12 +20,28 @@ const SCRIPTS: [(&str, &str); 4] = [
 ];
 
 pub fn declare(_: &Context, words: Words) -> Command {
-    let examples = ["completion --shell bash", "completion --shell agent", "completion --shell agent demo assets"];
-    let shells: Vec<_> = SCRIPTS.iter().map(|(shell, _)| *shell).chain(["agent"]).collect();
+    let examples = [
+        "completion --shell bash",
+        "completion --shell agent",
+        "completion --shell agent demo assets",
+    ];
+    let shells: Vec<_> = SCRIPTS
+        .iter()
+        .map(|(shell, _)| *shell)
+        .chain(["agent"])
+        .collect();
     // The word under the cursor, which a script passes beside those before it.
     let current = Flag("current", "WORD").arg(Words::NONE).hide(true);
-    let page = Page::new("completion", words, &examples).argument("[WORDS…]").flags(&[Flag("shell", "SHELL")]);
-    page.command.mut_arg("shell", |arg| arg.required(true).value_parser(shells).hide_possible_values(true)).arg(current)
+    let page = Page::new("completion", words, &examples)
+        .argument("[WORDS…]")
+        .flags(&[Flag("shell", "SHELL")]);
+    page.command
+        .mut_arg("shell", |arg| {
+            arg.required(true)
+                .value_parser(shells)
+                .hide_possible_values(true)
+        })
+        .arg(current)
 }
 
 pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
@@ -33,8 +49,15 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
     if let Some(current) = given.text("current") {
         return Outcome::text(candidates::lines(context, &words, current));
     }
-    match SCRIPTS.iter().find(|(shell, _)| given.text("shell") == Some(shell)) {
+    match SCRIPTS
+        .iter()
+        .find(|(shell, _)| given.text("shell") == Some(shell))
+    {
         Some((_, script)) => Outcome::text((*script).into()),
-        None => Outcome::record(tree::under(context, &crate::line::command_words(&words), given.text("service"))?),
+        None => Outcome::record(tree::under(
+            context,
+            &crate::line::command_words(&words),
+            given.text("service"),
+        )?),
     }
 }

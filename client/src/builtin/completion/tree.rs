@@ -25,26 +25,46 @@ pub fn under(context: &Context, words: &[&str], service: Option<&str>) -> Result
         return Ok(of_builtin(crate::line::descend(&command, &words[1..])));
     }
     let (opened, before) = command::service_of(context, words, service)?;
-    let (tree, words) = (Tree { context, opened: &opened }, &words[before..]);
+    let (tree, words) = (
+        Tree {
+            context,
+            opened: &opened,
+        },
+        &words[before..],
+    );
     match opened.index.resolve(words)? {
-        Resolution::Command { id, implied_list: false, .. } => tree.command(id, usize::MAX),
+        Resolution::Command {
+            id,
+            implied_list: false,
+            ..
+        } => tree.command(id, usize::MAX),
         Resolution::Command { id, .. } => {
             let command = opened.index.operation(id)?.command;
             tree.group(&command[..command.len() - 1])
         }
         Resolution::Group { path } => tree.group(&path),
-        Resolution::Unknown { path, used, nearest } => Err(command::unknown(&opened, words, &path, used, &nearest)?),
+        Resolution::Unknown {
+            path,
+            used,
+            nearest,
+        } => Err(command::unknown(&opened, words, &path, used, &nearest)?),
     }
 }
 
 /// Of the services, only the default one is opened.
 fn root(context: &Context) -> Result<Value> {
-    let mut commands: Vec<_> =
-        builtin::ALL.iter().map(|builtin| of_builtin(&(builtin.declare)(context, context.words()))).collect();
+    let mut commands: Vec<_> = builtin::ALL
+        .iter()
+        .map(|builtin| of_builtin(&(builtin.declare)(context, context.words())))
+        .collect();
     let default = services::default(context)?.unwrap_or(services::DEMO.into());
     for name in services::all(context)? {
         commands.push(match name == default {
-            true => Tree { context, opened: &services::open(context, &name)? }.group(&[])?,
+            true => Tree {
+                context,
+                opened: &services::open(context, &name)?,
+            }
+            .group(&[])?,
             false => json!({"name": name, "next": next(&name, &[])}),
         });
     }
@@ -78,30 +98,56 @@ struct Tree<'a> {
 
 impl Tree<'_> {
     fn group(&self, path: &[String]) -> Result<Value> {
-        let size = self.opened.index.listings()?.iter().filter(|listing| listing.command.starts_with(path)).count();
+        let size = self
+            .opened
+            .index
+            .listings()?
+            .iter()
+            .filter(|listing| listing.command.starts_with(path))
+            .count();
         let name = path.last().unwrap_or(&self.opened.service.name);
         Ok(json!({"name": name, "commands": self.members(path, size <= MOST_COMMANDS)?}))
     }
 
     fn members(&self, group: &[String], whole: bool) -> Result<Vec<Value>> {
         let language = self.context.words().language().unwrap_or_default();
-        let member = |Child { name, summary, is_group, .. }| {
+        let member = |Child {
+                          name,
+                          summary,
+                          is_group,
+                          ..
+                      }| {
             let path = [group, std::slice::from_ref(&name)].concat();
             let mut node = json!({"name": name, "summary": summary.get(language)});
-            match self.opened.index.resolve(&path.iter().map(String::as_str).collect::<Vec<_>>())? {
+            match self
+                .opened
+                .index
+                .resolve(&path.iter().map(String::as_str).collect::<Vec<_>>())?
+            {
                 Resolution::Command { id, .. } if !is_group => return self.command(id, MOST_FLAGS),
                 _ if whole => node["commands"] = self.members(&path, whole)?.into(),
                 _ => node["next"] = next(&self.opened.service.name, &path).into(),
             }
             Ok(node)
         };
-        self.opened.index.children(group)?.into_iter().map(member).collect()
+        self.opened
+            .index
+            .children(group)?
+            .into_iter()
+            .map(member)
+            .collect()
     }
 
     fn command(&self, id: CommandId, most_flags: usize) -> Result<Value> {
-        let (operation, listing) = (self.opened.index.operation(id)?, self.opened.index.manual(id)?.listing);
-        let (arguments, flags): (Vec<_>, Vec<_>) =
-            operation.inputs.iter().filter(|input| !input.constant).partition(|input| input.positional);
+        let (operation, listing) = (
+            self.opened.index.operation(id)?,
+            self.opened.index.manual(id)?.listing,
+        );
+        let (arguments, flags): (Vec<_>, Vec<_>) = operation
+            .inputs
+            .iter()
+            .filter(|input| !input.constant)
+            .partition(|input| input.positional);
         let fits = flags.len() <= most_flags;
         let node = json!({
             "name": operation.command.last(),

@@ -9,8 +9,8 @@ use std::rc::Rc;
 
 use clap::{ArgMatches, Command};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -39,13 +39,20 @@ pub fn declare(_: &Context, words: Words) -> Command {
 
 pub fn run(context: &Context, _: &ArgMatches) -> Result<Outcome> {
     let mut builder = tokio::runtime::Builder::new_current_thread();
-    let runtime = builder.enable_all().thread_stack_size(STACK_BYTES).build().map_err(Error::bug)?;
+    let runtime = builder
+        .enable_all()
+        .thread_stack_size(STACK_BYTES)
+        .build()
+        .map_err(Error::bug)?;
     // Dropping the runtime waits for the calls in flight, so a write finishes even if the host has left.
     runtime.block_on(async {
         match Server(context.wiring).serve(rmcp::transport::stdio()).await {
             Ok(server) => server.waiting().await.map(drop).map_err(Error::bug),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-            Err(cause) => Err(Error::new(Subtype::InvalidValue, msg!("mcp.no_handshake", cause = cause))),
+            Err(cause) => Err(Error::new(
+                Subtype::InvalidValue,
+                msg!("mcp.no_handshake", cause = cause),
+            )),
         }
     })?;
     Outcome::printed()
@@ -65,7 +72,9 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(TOOLS.iter().map(Tool::declaration).collect()))
+        Ok(ListToolsResult::with_all_items(
+            TOOLS.iter().map(Tool::declaration).collect(),
+        ))
     }
 
     async fn call_tool(
@@ -74,17 +83,25 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let tool = TOOLS.iter().find(|tool| tool.name == request.name);
-        let tool = tool.ok_or_else(|| ErrorData::invalid_params(format!("no tool is named {}", request.name), None))?;
+        let tool = tool.ok_or_else(|| {
+            ErrorData::invalid_params(format!("no tool is named {}", request.name), None)
+        })?;
         let (wiring, input) = (self.0, Value::Object(request.arguments.unwrap_or_default()));
         let result = tokio::task::spawn_blocking(move || call(wiring, tool, input)).await;
-        result.map(Into::into).map_err(|cause| ErrorData::internal_error(cause.to_string(), None))
+        result
+            .map(Into::into)
+            .map_err(|cause| ErrorData::internal_error(cause.to_string(), None))
     }
 }
 
 /// Runs the tool's command line as a process of its own would, so nothing stays behind from one call to the next.
 fn call(wiring: Wiring, tool: &Tool, input: Value) -> CallToolResult {
     let (out, err) = (Captured::default(), Captured::default());
-    let mut context = Context::new(wiring, Vec::new(), Console::new(Box::new(out.clone()), Box::new(err.clone())));
+    let mut context = Context::new(
+        wiring,
+        Vec::new(),
+        Console::new(Box::new(out.clone()), Box::new(err.clone())),
+    );
     // A company's own service must be there before a command of it is looked up.
     upkeep::follow_build(&context);
     let code = match (tool.line)(&context, input) {
@@ -95,9 +112,21 @@ fn call(wiring: Wiring, tool: &Tool, input: Value) -> CallToolResult {
         Err(error) => output::fail(&context, error),
     };
     // Under a filter, it is standard error that says when a list is partial.
-    let texts = [out, err].map(|stream| String::from_utf8_lossy(&stream.0.take()).trim_end().to_owned());
-    let content = texts.into_iter().filter(|text| !text.is_empty()).map(ContentBlock::text).collect();
-    if code == 0 { CallToolResult::success(content) } else { CallToolResult::error(content) }
+    let texts = [out, err].map(|stream| {
+        String::from_utf8_lossy(&stream.0.take())
+            .trim_end()
+            .to_owned()
+    });
+    let content = texts
+        .into_iter()
+        .filter(|text| !text.is_empty())
+        .map(ContentBlock::text)
+        .collect();
+    if code == 0 {
+        CallToolResult::success(content)
+    } else {
+        CallToolResult::error(content)
+    }
 }
 
 #[derive(Clone, Default)]

@@ -87,7 +87,10 @@ impl Input for Read {
         let (line, operation) = resolve(context, &self.command)?;
         // The gate would stop it too, since this line never has `--yes`.
         if operation.risk != Risk::Read {
-            let error = Error::new(Subtype::ReadOnly, msg!("mcp.not_a_read", command = self.command));
+            let error = Error::new(
+                Subtype::ReadOnly,
+                msg!("mcp.not_a_read", command = self.command),
+            );
             return Err(error.hint(msg!("mcp.use_write")));
         }
         Ok(self
@@ -117,9 +120,16 @@ impl Input for Write {
 /// Words after the command's own are its arguments, as on a command line.
 fn resolve(context: &Context, typed: &str) -> Result<(Argv, Operation)> {
     let words = command_words(&[typed]);
-    let not_a_command =
-        || Error::new(Subtype::UnknownCommand, msg!("mcp.not_a_command", command = typed)).hint(msg!("mcp.use_search"));
-    let is_builtin = words.first().is_some_and(|word| crate::builtin::named(word).is_some());
+    let not_a_command = || {
+        Error::new(
+            Subtype::UnknownCommand,
+            msg!("mcp.not_a_command", command = typed),
+        )
+        .hint(msg!("mcp.use_search"))
+    };
+    let is_builtin = words
+        .first()
+        .is_some_and(|word| crate::builtin::named(word).is_some());
     if is_builtin || words.iter().any(|word| word.starts_with("--")) {
         return Err(not_a_command());
     }
@@ -132,25 +142,48 @@ fn resolve(context: &Context, typed: &str) -> Result<(Argv, Operation)> {
             Ok((line.operands(words[used..].iter().copied()), operation))
         }
         Resolution::Group { .. } => Err(not_a_command()),
-        Resolution::Unknown { path, used, nearest } => Err(command::unknown(&opened, words, &path, used, &nearest)?),
+        Resolution::Unknown {
+            path,
+            used,
+            nearest,
+        } => Err(command::unknown(&opened, words, &path, used, &nearest)?),
     }
 }
 
 /// Only the operation's own inputs can be named, so none of yuan's flags can.
 fn with_arguments(mut line: Argv, operation: &Operation, arguments: &JsonObject) -> Result<Argv> {
     let inputs = || operation.inputs.iter().filter(|input| !input.constant);
-    let names_a_file = |name: &str| Error::new(Subtype::InvalidValue, msg!("mcp.no_files", name = name));
+    let names_a_file =
+        |name: &str| Error::new(Subtype::InvalidValue, msg!("mcp.no_files", name = name));
     for (name, value) in arguments {
-        let flag = name.trim_start_matches('-').to_lowercase().replace('_', "-");
-        let input = inputs().find(|input| input.name == *name).or_else(|| inputs().find(|input| input.flag == flag));
+        let flag = name
+            .trim_start_matches('-')
+            .to_lowercase()
+            .replace('_', "-");
+        let input = inputs()
+            .find(|input| input.name == *name)
+            .or_else(|| inputs().find(|input| input.flag == flag));
         let input = input.ok_or_else(|| {
-            Error::new(Subtype::UnknownFlag, msg!("mcp.unknown_argument", name = name))
-                .detail("choices", inputs().map(|input| &input.flag).collect::<Vec<_>>())
+            Error::new(
+                Subtype::UnknownFlag,
+                msg!("mcp.unknown_argument", name = name),
+            )
+            .detail(
+                "choices",
+                inputs().map(|input| &input.flag).collect::<Vec<_>>(),
+            )
         })?;
         line = match value {
             _ if input.kind == Kind::File => return Err(names_a_file(name)),
-            Value::Array(items) if input.list => line.flag(&input.flag, items.iter().map(plain_text)),
-            Value::Null => return Err(Error::new(Subtype::InvalidValue, msg!("mcp.null_argument", name = name))),
+            Value::Array(items) if input.list => {
+                line.flag(&input.flag, items.iter().map(plain_text))
+            }
+            Value::Null => {
+                return Err(Error::new(
+                    Subtype::InvalidValue,
+                    msg!("mcp.null_argument", name = name),
+                ));
+            }
             value => line.flag(&input.flag, [plain_text(value)]),
         };
     }

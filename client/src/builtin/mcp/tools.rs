@@ -39,19 +39,31 @@ pub trait Input: DeserializeOwned + JsonSchema + 'static {
 }
 
 pub static TOOLS: [Tool; 6] = [
-    Tool::of::<Search>("search", Effect::None, "Find the command for a task, in English or Chinese. Start here."),
+    Tool::of::<Search>(
+        "search",
+        Effect::None,
+        "Find the command for a task, in English or Chinese. Start here.",
+    ),
     Tool::of::<Schema>(
         "schema",
         Effect::None,
         "Show a command's inputs, a group's commands, a recipe, or the services.",
     ),
-    Tool::of::<Read>("read", Effect::None, "Run a command whose risk is read. A list is partial while meta.has_more."),
+    Tool::of::<Read>(
+        "read",
+        Effect::None,
+        "Run a command whose risk is read. A list is partial while meta.has_more.",
+    ),
     Tool::of::<Write>(
         "write",
         Effect::MayDestroy,
         "Run a command that changes data. Without confirm it sends nothing and gives a preview to show the person.",
     ),
-    Tool::of::<Job>("job", Effect::MayDestroy, "Follow, cancel or resume work that runs in the background."),
+    Tool::of::<Job>(
+        "job",
+        Effect::MayDestroy,
+        "Follow, cancel or resume work that runs in the background.",
+    ),
     Tool::of::<Login>(
         "login",
         Effect::Adds,
@@ -62,18 +74,26 @@ pub static TOOLS: [Tool; 6] = [
 impl Tool {
     const fn of<T: Input>(name: &'static str, effect: Effect, about: &'static str) -> Self {
         fn line<T: Input>(context: &Context, input: Value) -> Result<Vec<String>> {
-            let input = serde_json::from_str::<T>(&input.to_string())
-                .map_err(|cause| Error::new(Subtype::InvalidValue, msg!("mcp.bad_input", cause = cause)))?;
+            let input = serde_json::from_str::<T>(&input.to_string()).map_err(|cause| {
+                Error::new(Subtype::InvalidValue, msg!("mcp.bad_input", cause = cause))
+            })?;
             Ok(input.line(context)?.finish())
         }
-        Self { name, about, effect, schema: schema_for_input::<T>, line: line::<T> }
+        Self {
+            name,
+            about,
+            effect,
+            schema: schema_for_input::<T>,
+            line: line::<T>,
+        }
     }
 
     pub fn declaration(&self) -> rmcp::model::Tool {
         let annotations = ToolAnnotations::new()
             .read_only(self.effect == Effect::None)
             .destructive(self.effect == Effect::MayDestroy);
-        rmcp::model::Tool::new(self.name, self.about, (self.schema)().unwrap_or_default()).annotate(annotations)
+        rmcp::model::Tool::new(self.name, self.about, (self.schema)().unwrap_or_default())
+            .annotate(annotations)
     }
 }
 
@@ -86,12 +106,19 @@ pub struct Argv {
 impl Argv {
     /// `command` is yuan's own spelling of it, never the caller's.
     pub fn new<S: Into<String>>(command: impl IntoIterator<Item = S>) -> Self {
-        Self { words: command.into_iter().map(Into::into).collect(), operands: Vec::new() }
+        Self {
+            words: command.into_iter().map(Into::into).collect(),
+            operands: Vec::new(),
+        }
     }
 
     /// The flag once for each of `values`.
     pub fn flag<T: ToString>(mut self, name: &str, values: impl IntoIterator<Item = T>) -> Self {
-        self.words.extend(values.into_iter().map(|value| format!("--{name}={}", value.to_string())));
+        self.words.extend(
+            values
+                .into_iter()
+                .map(|value| format!("--{name}={}", value.to_string())),
+        );
         self
     }
 
@@ -102,7 +129,12 @@ impl Argv {
 
     /// `--name=KEY=VALUE` for each of `pairs`.
     pub fn pairs(self, name: &str, pairs: &JsonObject) -> Self {
-        self.flag(name, pairs.iter().map(|(key, value)| format!("{key}={}", plain_text(value))))
+        self.flag(
+            name,
+            pairs
+                .iter()
+                .map(|(key, value)| format!("{key}={}", plain_text(value))),
+        )
     }
 
     pub fn operands<S: Into<String>>(mut self, operands: impl IntoIterator<Item = S>) -> Self {
@@ -111,8 +143,14 @@ impl Argv {
     }
 
     fn finish(self) -> Vec<String> {
-        let Self { words, operands } = self.flag("timeout", [TIMEOUT_SECONDS]).switch("quiet", true);
-        words.into_iter().chain((!operands.is_empty()).then(|| "--".into())).chain(operands).collect()
+        let Self { words, operands } = self
+            .flag("timeout", [TIMEOUT_SECONDS])
+            .switch("quiet", true);
+        words
+            .into_iter()
+            .chain((!operands.is_empty()).then(|| "--".into()))
+            .chain(operands)
+            .collect()
     }
 }
 
@@ -128,7 +166,10 @@ struct Search {
 
 impl Input for Search {
     fn line(self, _: &Context) -> Result<Argv> {
-        Ok(Argv::new(["search"]).flag("service", self.service).flag("limit", self.limit).operands([self.query]))
+        Ok(Argv::new(["search"])
+            .flag("service", self.service)
+            .flag("limit", self.limit)
+            .operands([self.query]))
     }
 }
 
@@ -144,7 +185,9 @@ impl Input for Schema {
     fn line(self, _: &Context) -> Result<Argv> {
         Ok(match command_words(&[&self.command]).as_slice() {
             [] => Argv::new(["service", "list"]),
-            ["skills", "read", recipe @ ..] => Argv::new(["skills", "read"]).operands(recipe.iter().copied()),
+            ["skills", "read", recipe @ ..] => {
+                Argv::new(["skills", "read"]).operands(recipe.iter().copied())
+            }
             words => Argv::new(["schema"]).operands(words.iter().copied()),
         })
     }
@@ -184,8 +227,12 @@ impl Input for Job {
             JobVerb::Cancel => "cancel",
             JobVerb::Resume => "resume",
         };
-        let line = Argv::new(["job", verb]).flag("wait", self.wait.map(|wait| wait.min(LONGEST_WAIT)));
-        Ok(line.flag("fields", self.fields).flag("jq", self.jq).operands(self.job_id))
+        let line =
+            Argv::new(["job", verb]).flag("wait", self.wait.map(|wait| wait.min(LONGEST_WAIT)));
+        Ok(line
+            .flag("fields", self.fields)
+            .flag("jq", self.jq)
+            .operands(self.job_id))
     }
 }
 

@@ -23,20 +23,32 @@ const MOST_LISTED: usize = 50;
 
 pub fn check(context: &Context, opened: &Opened, given: &ArgMatches) -> Result<Outcome> {
     let (about, words) = (opened.index.about()?, context.words());
-    let (mut paging, mut unpaged, mut probe) = (IndexMap::<String, Value>::new(), 0, None::<Operation>);
+    let (mut paging, mut unpaged, mut probe) =
+        (IndexMap::<String, Value>::new(), 0, None::<Operation>);
     for listing in opened.index.listings()? {
         let operation = opened.index.operation(listing.id)?;
         match &operation.paging {
             Some(found) => {
                 let kind = json!({"style": found.style, "param": found.param, "size_param": found.size_param, "commands": 0, "example": operation.command.join(" ")});
-                let kind =
-                    paging.entry(format!("{:?}", (found.style, &found.param, &found.size_param))).or_insert(kind);
+                let kind = paging
+                    .entry(format!(
+                        "{:?}",
+                        (found.style, &found.param, &found.size_param)
+                    ))
+                    .or_insert(kind);
                 kind["commands"] = (kind["commands"].as_u64().unwrap_or(0) + 1).into();
             }
-            None => unpaged += u64::from(operation.reply.shape == Shape::List && operation.risk == Risk::Read),
+            None => {
+                unpaged +=
+                    u64::from(operation.reply.shape == Shape::List && operation.risk == Risk::Read)
+            }
         }
         let rank = |operation: &Operation| {
-            (operation.access.needs_login, operation.paging.is_some(), !operation.path.contains("admin"))
+            (
+                operation.access.needs_login,
+                operation.paging.is_some(),
+                !operation.path.contains("admin"),
+            )
         };
         let is_plain = operation.risk == Risk::Read
             && operation.method == "GET"
@@ -44,18 +56,22 @@ pub fn check(context: &Context, opened: &Opened, given: &ArgMatches) -> Result<O
             && operation.reply.shape != Shape::File;
         if is_plain
             && operation.inputs.iter().all(|input| !input.required)
-            && probe.as_ref().is_none_or(|best| rank(&operation) > rank(best))
+            && probe
+                .as_ref()
+                .is_none_or(|best| rank(&operation) > rank(best))
         {
             probe = Some(operation);
         }
     }
     let account = services::account(context, opened.service.clone(), given.text("as"))?;
-    let login = output::gather_value(context, Action::Auth(account.clone().into(), AuthAction::Status));
-    let skipped = about
-        .skipped
-        .iter()
-        .take(MOST_LISTED)
-        .map(|it| json!({"method": it.method, "path": it.path, "reason": words.say(&it.reason)}));
+    let login = output::gather_value(
+        context,
+        Action::Auth(account.clone().into(), AuthAction::Status),
+    );
+    let skipped =
+        about.skipped.iter().take(MOST_LISTED).map(
+            |it| json!({"method": it.method, "path": it.path, "reason": words.say(&it.reason)}),
+        );
     let mut report = json!({
         "name": opened.service.name,
         "base_url": opened.service.base_url,
@@ -84,7 +100,11 @@ fn failure(context: &Context, error: &Error) -> Value {
 }
 
 /// Makes one read. Returns whether the service answered, and what it said.
-pub fn reach(context: &Context, account: Account, read: Option<Operation>) -> Result<(Value, Value)> {
+pub fn reach(
+    context: &Context,
+    account: Account,
+    read: Option<Operation>,
+) -> Result<(Value, Value)> {
     let mut operation = read.unwrap_or_else(|| Operation {
         method: "GET".into(),
         path: "/".into(),
@@ -94,7 +114,9 @@ pub fn reach(context: &Context, account: Account, read: Option<Operation>) -> Re
     // Only the service can say whether it is there, so nothing is refused beforehand.
     operation.access.scopes.clear();
     let mut probe = json!({"request": format!("GET {}", operation.path)});
-    let mut request = context.request(Action::Call(Call::new(account, operation, Arguments::default()).into()))?;
+    let mut request = context.request(Action::Call(
+        Call::new(account, operation, Arguments::default()).into(),
+    ))?;
     request.caller.timeout = request.caller.timeout.or(Some(PATIENCE));
     let answered = match output::gather(context, request, limits::REPLY_BYTES) {
         Ok((_, meta)) => {
@@ -106,7 +128,10 @@ pub fn reach(context: &Context, account: Account, read: Option<Operation>) -> Re
         }
         Err(error) => {
             probe["error"] = failure(context, &error);
-            !matches!(error.subtype.error_type(), ErrorType::Network | ErrorType::Config)
+            !matches!(
+                error.subtype.error_type(),
+                ErrorType::Network | ErrorType::Config
+            )
         }
     };
     Ok((answered.into(), probe))

@@ -35,7 +35,11 @@ pub fn declare(_: &Context, words: Words) -> Command {
     Page::new("service", words, &[examples[0], "service list"]).group([
         Page::new("service add", words, &examples)
             .argument("NAME")
-            .flags(&[Flag("base-url", "URL"), Flag("from", "BUILTIN"), Flag("insecure-http", "")])
+            .flags(&[
+                Flag("base-url", "URL"),
+                Flag("from", "BUILTIN"),
+                Flag("insecure-http", ""),
+            ])
             .common(&describing),
         Page::new("service list", words, &["service list"]),
         Page::new("service get", words, &["service get demo"]).argument("[NAME]"),
@@ -43,7 +47,10 @@ pub fn declare(_: &Context, words: Words) -> Command {
         Page::new(
             "service update",
             words,
-            &["service update shop --dry-run", "service update shop --overlay shop.yaml"],
+            &[
+                "service update shop --dry-run",
+                "service update shop --overlay shop.yaml",
+            ],
         )
         .argument("[NAME]")
         .flags(&[Flag("dry-run", "")])
@@ -52,10 +59,17 @@ pub fn declare(_: &Context, words: Words) -> Command {
         Page::new("service delete", words, &["service delete shop"])
             .argument("NAME")
             .with(|command| command.arg(YES.arg(Words::NONE).hide(true))),
-        Page::new("service check", words, &["service check demo", "service check demo --draft-overlay demo.yaml"])
-            .argument("[NAME]")
-            .flags(&[Flag("draft-overlay", "FILE")])
-            .common(&[YES]),
+        Page::new(
+            "service check",
+            words,
+            &[
+                "service check demo",
+                "service check demo --draft-overlay demo.yaml",
+            ],
+        )
+        .argument("[NAME]")
+        .flags(&[Flag("draft-overlay", "FILE")])
+        .common(&[YES]),
     ])
 }
 
@@ -76,8 +90,11 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
         _ => {
             let names = services::all(context)?.into_iter();
             let row = |name: String| {
-                let found = services::open(context, &name).and_then(|opened| brief(context, &opened));
-                found.unwrap_or_else(|error| json!({"name": name, "error": context.words().say(&error.message)}))
+                let found =
+                    services::open(context, &name).and_then(|opened| brief(context, &opened));
+                found.unwrap_or_else(
+                    |error| json!({"name": name, "error": context.words().say(&error.message)}),
+                )
             };
             Outcome::rows(names.map(row))
         }
@@ -95,7 +112,10 @@ fn choose(context: &Context, change: impl FnOnce(Option<String>) -> Option<Strin
 /// Refuses the one service that is not the user's to change.
 fn own(opened: Opened) -> Result<Opened> {
     if opened.service.name == DEMO {
-        Err(Error::new(Subtype::InvalidValue, msg!("service.demo_is_fixed")))
+        Err(Error::new(
+            Subtype::InvalidValue,
+            msg!("service.demo_is_fixed"),
+        ))
     } else {
         Ok(opened)
     }
@@ -103,7 +123,8 @@ fn own(opened: Opened) -> Result<Opened> {
 
 fn brief(context: &Context, Opened { service, index, .. }: &Opened) -> Result<Value> {
     let about = index.about()?;
-    let default = crate::surroundings::variable("YUAN_SERVICE").or(Config::load(&context.home)?.service);
+    let default =
+        crate::surroundings::variable("YUAN_SERVICE").or(Config::load(&context.home)?.service);
     let is_default = default.as_ref() == Some(&service.name);
     Ok(
         json!({"name": service.name, "default": is_default, "title": context.words().pick(&about.title), "base_url": service.base_url, "commands": about.commands}),
@@ -111,7 +132,11 @@ fn brief(context: &Context, Opened { service, index, .. }: &Opened) -> Result<Va
 }
 
 fn shown(context: &Context, opened: &Opened) -> Result<Value> {
-    let (about, settings, name) = (opened.index.about()?, &opened.settings, &opened.service.name);
+    let (about, settings, name) = (
+        opened.index.about()?,
+        &opened.settings,
+        &opened.service.name,
+    );
     let login = &opened.service.conventions.login;
     let mut shown = brief(context, opened)?;
     let more = json!({
@@ -142,9 +167,16 @@ fn delete(context: &Context, name: &str) -> Result<Outcome> {
     // A service whose files are damaged can still be removed, though its logins cannot be revoked.
     let mut notices = Vec::new();
     if let Ok(opened) = services::open(context, name) {
-        let account = services::account(context, own(opened)?.service, Some(yuan_shared::call::DEFAULT_PROFILE))?;
+        let account = services::account(
+            context,
+            own(opened)?.service,
+            Some(yuan_shared::call::DEFAULT_PROFILE),
+        )?;
         if !files::names_in(&context.home.credentials()?.join(name))?.is_empty() {
-            notices = output::gather_value(context, Action::Auth(account.into(), AuthAction::Forget))?.1.notices;
+            notices =
+                output::gather_value(context, Action::Auth(account.into(), AuthAction::Forget))?
+                    .1
+                    .notices;
         }
     }
     files::remove(&context.home.credentials()?.join(name))?;

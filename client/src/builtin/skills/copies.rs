@@ -15,8 +15,11 @@ use crate::surroundings;
 
 const RECEIPT: &str = ".installed.json";
 /// Each agent host's folder, and the variable that moves it.
-const HOSTS: [(&str, Option<&str>); 3] =
-    [(".claude", Some("CLAUDE_CONFIG_DIR")), (".codex", Some("CODEX_HOME")), (".cursor", None)];
+const HOSTS: [(&str, Option<&str>); 3] = [
+    (".claude", Some("CLAUDE_CONFIG_DIR")),
+    (".codex", Some("CODEX_HOME")),
+    (".cursor", None),
+];
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -30,11 +33,22 @@ pub enum Standing {
 /// The folder that hosts share, and that of each host which is present.
 pub fn usual_parents() -> Result<Vec<PathBuf>> {
     let home = std::env::home_dir().filter(|home| home.is_absolute());
-    let home = home.ok_or_else(|| Error::new(Subtype::MissingArgument, msg!("value.missing", names = "--dir")))?;
+    let home = home.ok_or_else(|| {
+        Error::new(
+            Subtype::MissingArgument,
+            msg!("value.missing", names = "--dir"),
+        )
+    })?;
     let hosts = HOSTS.iter().map(|(folder, variable)| {
-        home.join(variable.and_then(surroundings::variable).unwrap_or_else(|| (*folder).to_owned()))
+        home.join(
+            variable
+                .and_then(surroundings::variable)
+                .unwrap_or_else(|| (*folder).to_owned()),
+        )
     });
-    let present = [home.join(".agents")].into_iter().chain(hosts.filter(|folder| folder.is_dir()));
+    let present = [home.join(".agents")]
+        .into_iter()
+        .chain(hosts.filter(|folder| folder.is_dir()));
     Ok(present.map(|folder| folder.join("skills")).collect())
 }
 
@@ -46,7 +60,11 @@ fn digest(bytes: impl AsRef<[u8]>) -> String {
 fn receipt(folder: &Path) -> Result<BTreeMap<String, String>> {
     let bytes = files::read(&folder.join(RECEIPT))?.unwrap_or_default();
     let mut digests: BTreeMap<String, String> = serde_json::from_slice(&bytes).unwrap_or_default();
-    digests.retain(|path, _| Path::new(path).components().all(|part| matches!(part, Component::Normal(_))));
+    digests.retain(|path, _| {
+        Path::new(path)
+            .components()
+            .all(|part| matches!(part, Component::Normal(_)))
+    });
     Ok(digests)
 }
 
@@ -55,7 +73,11 @@ pub fn standing(skill: &Skill, folder: &Path) -> Result<Standing> {
         return Ok(Standing::Absent);
     }
     let (written, mut standing) = (receipt(folder)?, Standing::Current);
-    for path in written.keys().map(String::as_str).chain(skill.files.keys().copied()) {
+    for path in written
+        .keys()
+        .map(String::as_str)
+        .chain(skill.files.keys().copied())
+    {
         let found = files::read(&folder.join(path))?.map(digest);
         if found == skill.files.get(path).map(digest) {
             continue;
@@ -72,24 +94,43 @@ pub fn standing(skill: &Skill, folder: &Path) -> Result<Standing> {
 pub fn write(skill: &Skill, folder: &Path) -> Result<()> {
     let put = |name: &str, text: &str| {
         let path = folder.join(name);
-        std::fs::create_dir_all(path.parent().unwrap_or(folder)).map_err(|cause| files::unwritable(&path, cause))?;
+        std::fs::create_dir_all(path.parent().unwrap_or(folder))
+            .map_err(|cause| files::unwritable(&path, cause))?;
         let mut target = Target::new(&path, true)?;
-        target.file.write_all(text.as_bytes()).map_err(|cause| files::unwritable(&path, cause))?;
+        target
+            .file
+            .write_all(text.as_bytes())
+            .map_err(|cause| files::unwritable(&path, cause))?;
         target.keep().map(drop)
     };
-    skill.files.iter().try_for_each(|(path, text)| put(path, text))?;
-    for (path, written) in receipt(folder)?.iter().filter(|(path, _)| !skill.files.contains_key(path.as_str())) {
+    skill
+        .files
+        .iter()
+        .try_for_each(|(path, text)| put(path, text))?;
+    for (path, written) in receipt(folder)?
+        .iter()
+        .filter(|(path, _)| !skill.files.contains_key(path.as_str()))
+    {
         if files::read(&folder.join(path))?.map(digest).as_ref() == Some(written) {
             files::remove(&folder.join(path))?;
         }
     }
-    let digests: BTreeMap<_, _> = skill.files.iter().map(|(path, text)| (path, digest(text))).collect();
+    let digests: BTreeMap<_, _> = skill
+        .files
+        .iter()
+        .map(|(path, text)| (path, digest(text)))
+        .collect();
     put(RECEIPT, &serde_json::json!(digests).to_string())
 }
 
 /// Brings the copies that nobody has edited or removed to this build. Returns whether none failed.
 pub fn follow(build: &Build, folders: &BTreeSet<PathBuf>) -> bool {
     let skill = Skill::of(build);
-    let outdated = folders.iter().filter(|folder| matches!(standing(&skill, folder), Ok(Standing::Outdated)));
-    outdated.filter(|folder| write(&skill, folder).is_err()).count() == 0
+    let outdated = folders
+        .iter()
+        .filter(|folder| matches!(standing(&skill, folder), Ok(Standing::Outdated)));
+    outdated
+        .filter(|folder| write(&skill, folder).is_err())
+        .count()
+        == 0
 }

@@ -21,23 +21,39 @@ use crate::words::Words;
 
 pub fn declare(_: &Context, words: Words) -> Command {
     let hidden = [Flag("automatic", ""), YES].map(|flag| flag.arg(Words::NONE).hide(true));
-    Page::new("upgrade", words, &["upgrade --check", "upgrade", "upgrade --to 0.1.0"])
-        .flags(&[Flag("check", ""), Flag("to", "VERSION")])
-        .with(|command| command.args(hidden).mut_arg("to", |arg| arg.conflicts_with("check")))
-        .command
+    Page::new(
+        "upgrade",
+        words,
+        &["upgrade --check", "upgrade", "upgrade --to 0.1.0"],
+    )
+    .flags(&[Flag("check", ""), Flag("to", "VERSION")])
+    .with(|command| {
+        command
+            .args(hidden)
+            .mut_arg("to", |arg| arg.conflicts_with("check"))
+    })
+    .command
 }
 
 pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
     let current = release::version(context.wiring.build.version).map_err(Error::bug)?;
     let invalid = |text: &str, cause: semver::Error| {
-        Error::new(Subtype::InvalidValue, msg!("usage.invalid", name = "--to", value = text, cause = cause))
+        Error::new(
+            Subtype::InvalidValue,
+            msg!("usage.invalid", name = "--to", value = text, cause = cause),
+        )
     };
-    let asked =
-        given.text("to").map(|text| release::version(text).map_err(|cause| invalid(text, cause))).transpose()?;
+    let asked = given
+        .text("to")
+        .map(|text| release::version(text).map_err(|cause| invalid(text, cause)))
+        .transpose()?;
     let program = replace::program()?;
     let managed = owner::command(&program);
     if let Some(command) = managed.as_ref().filter(|_| !given.has("check")) {
-        let error = Error::new(Subtype::UpgradeUnavailable, msg!("upgrade.managed", command = command));
+        let error = Error::new(
+            Subtype::UpgradeUnavailable,
+            msg!("upgrade.managed", command = command),
+        );
         return Err(error.detail("command", command));
     }
     let source = Source::of(&context.wiring.build)?;
@@ -53,14 +69,23 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
             data["command"] = managed.unwrap_or_else(|| "yuan upgrade".into()).into();
         }
         if given.has("automatic") {
-            Record::change(&context.home, |record| record.news = is_newer.then(|| manifest.latest.to_string()))?;
+            Record::change(&context.home, |record| {
+                record.news = is_newer.then(|| manifest.latest.to_string())
+            })?;
         }
         return Outcome::record(data);
     }
-    let wanted = asked.or(is_newer.then(|| manifest.latest.clone())).filter(|wanted| *wanted != current);
+    let wanted = asked
+        .or(is_newer.then(|| manifest.latest.clone()))
+        .filter(|wanted| *wanted != current);
     data["upgraded"] = wanted.is_some().into();
     if let Some(wanted) = wanted {
-        replace::replace(context, &program, &source.asset(&manifest, &wanted)?, &wanted)?;
+        replace::replace(
+            context,
+            &program,
+            &source.asset(&manifest, &wanted)?,
+            &wanted,
+        )?;
         hand_over(context, &program);
         data["previous"] = current.to_string().into();
         data["current"] = wanted.to_string().into();
@@ -73,24 +98,37 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
 /// Any command of the new binary updates the installed skills, and one that needs a daemon starts one, which takes
 /// up the old one's jobs and logins. Should this fail, the next command does the same.
 fn hand_over(context: &Context, program: &Path) {
-    let stopped = context.with_link(async |link| match link.daemon_status().await["same_sandbox"] == true {
-        true => link.stop_daemon().await.map(|_| true),
-        false => Ok(false),
-    });
-    let words: &[&str] = if matches!(stopped, Ok(false)) { &["version"] } else { &["job", "list"] };
+    let stopped =
+        context.with_link(
+            async |link| match link.daemon_status().await["same_sandbox"] == true {
+                true => link.stop_daemon().await.map(|_| true),
+                false => Ok(false),
+            },
+        );
+    let words: &[&str] = if matches!(stopped, Ok(false)) {
+        &["version"]
+    } else {
+        &["job", "list"]
+    };
     let _ = background::command(context, program, words).status();
 }
 
 /// The notice that `latest` is out.
 pub fn news(context: &Context, latest: &str) -> Option<yuan_shared::Message> {
     let current = context.wiring.build.version;
-    release::version(latest).ok()?.cmp_precedence(&release::version(current).ok()?).is_gt().then(|| {
-        let command = replace::program().ok().and_then(|program| owner::command(&program));
-        msg!(
-            "upgrade.available",
-            latest = latest,
-            current = current,
-            command = command.as_deref().unwrap_or("yuan upgrade")
-        )
-    })
+    release::version(latest)
+        .ok()?
+        .cmp_precedence(&release::version(current).ok()?)
+        .is_gt()
+        .then(|| {
+            let command = replace::program()
+                .ok()
+                .and_then(|program| owner::command(&program));
+            msg!(
+                "upgrade.available",
+                latest = latest,
+                current = current,
+                command = command.as_deref().unwrap_or("yuan upgrade")
+            )
+        })
 }

@@ -59,20 +59,41 @@ fn tag<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Version, D::Error> 
 }
 
 pub fn fetch(context: &Context, url: Url) -> Result<Request> {
-    context.request(Action::Fetch(Fetch { url, account: None, etag: None }.into()))
+    context.request(Action::Fetch(
+        Fetch {
+            url,
+            account: None,
+            etag: None,
+        }
+        .into(),
+    ))
 }
 
 impl Source {
     pub fn of(build: &Build) -> Result<Self> {
-        let address = surroundings::variable("YUAN_UPDATE_URL").or(build.update_url.map(Into::into));
-        let address = address.ok_or_else(|| Error::new(Subtype::UpgradeUnavailable, msg!("upgrade.no_address")))?;
-        let key = build.update_key.and_then(|key| PublicKey::from_base64(key).ok());
-        let key = key.ok_or_else(|| Error::new(Subtype::UpgradeUnavailable, msg!("upgrade.no_key")))?;
+        let address =
+            surroundings::variable("YUAN_UPDATE_URL").or(build.update_url.map(Into::into));
+        let address = address
+            .ok_or_else(|| Error::new(Subtype::UpgradeUnavailable, msg!("upgrade.no_address")))?;
+        let key = build
+            .update_key
+            .and_then(|key| PublicKey::from_base64(key).ok());
+        let key =
+            key.ok_or_else(|| Error::new(Subtype::UpgradeUnavailable, msg!("upgrade.no_key")))?;
         let parsed = Url::parse(&format!("{}/", address.trim_end_matches('/'))).ok();
         let address = parsed
             .filter(|url| matches!(url.scheme(), "http" | "https"))
-            .ok_or_else(|| Error::new(Subtype::InvalidSetting, msg!("upgrade.bad_address", address = address)))?;
-        Ok(Self { address, built_in: build.update_url, key })
+            .ok_or_else(|| {
+                Error::new(
+                    Subtype::InvalidSetting,
+                    msg!("upgrade.bad_address", address = address),
+                )
+            })?;
+        Ok(Self {
+            address,
+            built_in: build.update_url,
+            key,
+        })
     }
 
     pub fn manifest(&self, context: &Context) -> Result<Manifest> {
@@ -83,27 +104,67 @@ impl Source {
         let (manifest, signature) = (read("manifest.json")?, read("manifest.json.minisig")?);
         Signature::decode(&String::from_utf8_lossy(&signature))
             .and_then(|signature| self.key.verify(&manifest, &signature, false))
-            .map_err(|cause| Error::new(Subtype::UpgradeRejected, msg!("upgrade.bad_signature", cause = cause)))?;
+            .map_err(|cause| {
+                Error::new(
+                    Subtype::UpgradeRejected,
+                    msg!("upgrade.bad_signature", cause = cause),
+                )
+            })?;
         serde_json::from_slice(&manifest).map_err(unreadable)
     }
 
     pub fn asset(&self, manifest: &Manifest, wanted: &Version) -> Result<Asset> {
-        let release = manifest.versions.iter().find(|release| release.version == *wanted).ok_or_else(|| {
-            let published: Vec<_> = manifest.versions.iter().map(|release| release.version.to_string()).collect();
-            Error::new(Subtype::InvalidValue, msg!("upgrade.no_version", version = wanted)).detail("choices", published)
-        })?;
-        let (os, arch) = (OS.replace("macos", "darwin"), ARCH.replace("x86_64", "amd64").replace("aarch64", "arm64"));
-        let listed = release.assets.iter().find(|asset| asset.os == os && asset.arch == arch).ok_or_else(|| {
-            Error::new(Subtype::UpgradeUnavailable, msg!("upgrade.no_asset", version = wanted, os = os, arch = arch))
-        })?;
+        let release = manifest
+            .versions
+            .iter()
+            .find(|release| release.version == *wanted)
+            .ok_or_else(|| {
+                let published: Vec<_> = manifest
+                    .versions
+                    .iter()
+                    .map(|release| release.version.to_string())
+                    .collect();
+                Error::new(
+                    Subtype::InvalidValue,
+                    msg!("upgrade.no_version", version = wanted),
+                )
+                .detail("choices", published)
+            })?;
+        let (os, arch) = (
+            OS.replace("macos", "darwin"),
+            ARCH.replace("x86_64", "amd64").replace("aarch64", "arm64"),
+        );
+        let listed = release
+            .assets
+            .iter()
+            .find(|asset| asset.os == os && asset.arch == arch)
+            .ok_or_else(|| {
+                Error::new(
+                    Subtype::UpgradeUnavailable,
+                    msg!("upgrade.no_asset", version = wanted, os = os, arch = arch),
+                )
+            })?;
         // A mirror serves the same signed manifest, and the same files under its own address.
-        let within =
-            self.built_in.and_then(|own| listed.url.strip_prefix(own.trim_end_matches('/'))?.strip_prefix('/'));
-        let url = self.address.join(within.unwrap_or(&listed.url)).map_err(unreadable)?;
-        Ok(Asset { url, sha256: listed.sha256.to_lowercase() })
+        let within = self.built_in.and_then(|own| {
+            listed
+                .url
+                .strip_prefix(own.trim_end_matches('/'))?
+                .strip_prefix('/')
+        });
+        let url = self
+            .address
+            .join(within.unwrap_or(&listed.url))
+            .map_err(unreadable)?;
+        Ok(Asset {
+            url,
+            sha256: listed.sha256.to_lowercase(),
+        })
     }
 }
 
 fn unreadable(cause: impl std::fmt::Display) -> Error {
-    Error::new(Subtype::UpgradeRejected, msg!("upgrade.bad_manifest", cause = cause))
+    Error::new(
+        Subtype::UpgradeRejected,
+        msg!("upgrade.bad_manifest", cause = cause),
+    )
 }

@@ -47,9 +47,17 @@ impl Filter {
             return Err(Error::new(Subtype::JqLimit, msg!("jq.too_long")));
         }
         let is_plain = code.len() <= LONGEST_PLAIN_FILTER && reach::only_picks(&code);
-        let filter = Self { code, variables, is_plain };
+        let filter = Self {
+            code,
+            variables,
+            is_plain,
+        };
         let check = || filter.compile().map(drop);
-        if filter.code.len() > LONGEST_PLAIN_FILTER { on_deep_stack(check) } else { check() }?;
+        if filter.code.len() > LONGEST_PLAIN_FILTER {
+            on_deep_stack(check)
+        } else {
+            check()
+        }?;
         Ok(filter)
     }
 
@@ -57,8 +65,8 @@ impl Filter {
         let invalid = |message| Error::new(Subtype::JqSyntax, message);
         let mut defs = Vec::new();
         if !self.is_plain {
-            let own =
-                load::parse(PRELUDE, |parser| parser.defs()).ok_or_else(|| Error::bug("the jq prelude is invalid"))?;
+            let own = load::parse(PRELUDE, |parser| parser.defs())
+                .ok_or_else(|| Error::bug("the jq prelude is invalid"))?;
             defs.extend(
                 jaq_core::defs()
                     .chain(jaq_std::defs())
@@ -67,26 +75,52 @@ impl Filter {
                     .chain(own),
             );
         }
-        let funs =
-            jaq_core::funs().chain(jaq_std::funs()).chain(jaq_json::funs()).filter(|fun| !WITHHELD.contains(&fun.0));
+        let funs = jaq_core::funs()
+            .chain(jaq_std::funs())
+            .chain(jaq_json::funs())
+            .filter(|fun| !WITHHELD.contains(&fun.0));
         let arena = Arena::default();
-        let modules =
-            Loader::new(defs).load(&arena, File { code: self.code.as_str(), path: () }).map_err(|errors| {
+        let modules = Loader::new(defs)
+            .load(
+                &arena,
+                File {
+                    code: self.code.as_str(),
+                    path: (),
+                },
+            )
+            .map_err(|errors| {
                 let (expected, rest) = match errors.first().map(|(_, error)| error) {
-                    Some(load::Error::Lex(errors)) if !errors.is_empty() => (errors[0].0.as_str(), errors[0].1),
-                    Some(load::Error::Parse(errors)) if !errors.is_empty() => (errors[0].0.as_str(), errors[0].1),
+                    Some(load::Error::Lex(errors)) if !errors.is_empty() => {
+                        (errors[0].0.as_str(), errors[0].1)
+                    }
+                    Some(load::Error::Parse(errors)) if !errors.is_empty() => {
+                        (errors[0].0.as_str(), errors[0].1)
+                    }
                     _ => ("a filter without imports", self.code.as_str()),
                 };
                 let offset = (rest.as_ptr() as usize).saturating_sub(self.code.as_ptr() as usize);
                 invalid(msg!(
                     "jq.syntax",
                     expected = expected,
-                    at = self.code.get(..offset).unwrap_or(&self.code).chars().count() + 1
+                    at = self
+                        .code
+                        .get(..offset)
+                        .unwrap_or(&self.code)
+                        .chars()
+                        .count()
+                        + 1
                 ))
             })?;
-        let names: Vec<_> = self.variables.iter().map(|(name, _)| format!("${name}")).collect();
-        Compiler::default().with_funs(funs).with_global_vars(names.iter().map(String::as_str)).compile(modules).map_err(
-            |errors| {
+        let names: Vec<_> = self
+            .variables
+            .iter()
+            .map(|(name, _)| format!("${name}"))
+            .collect();
+        Compiler::default()
+            .with_funs(funs)
+            .with_global_vars(names.iter().map(String::as_str))
+            .compile(modules)
+            .map_err(|errors| {
                 invalid(msg!(
                     "jq.undefined",
                     name = errors
@@ -96,12 +130,17 @@ impl Filter {
                         .next()
                         .unwrap_or_default()
                 ))
-            },
-        )
+            })
     }
 
     /// Prints nothing unless the whole filter succeeds.
-    pub fn run(&self, context: &Context, meta: &Value, payload: &Payload, out: &mut dyn Write) -> Result<()> {
+    pub fn run(
+        &self,
+        context: &Context,
+        meta: &Value,
+        payload: &Payload,
+        out: &mut dyn Write,
+    ) -> Result<()> {
         let options = context.options();
         with_rows(payload, |rows| {
             let task = Task {
@@ -113,7 +152,9 @@ impl Filter {
                 ascii: options.ascii,
                 exact: options.out.is_some(),
             };
-            let left = options.timeout.map(|timeout| timeout.saturating_sub(context.started.elapsed()));
+            let left = options
+                .timeout
+                .map(|timeout| timeout.saturating_sub(context.started.elapsed()));
             let printed = match self.is_plain {
                 true => task.run(&mut rows.reader())?,
                 false => task.run_in_child(&mut rows.reader(), left)?,

@@ -31,7 +31,9 @@ pub fn only_picks(code: &str) -> bool {
             Term::Call("length", arguments) => arguments.is_empty(),
             Term::Arr(Some(inner)) => picks(inner),
             Term::BinOp(first, BinaryOp::Pipe(None), then) => picks(first) && picks(then),
-            Term::Path(start, path) => picks(start) && path.0.iter().all(|(part, _)| is_fixed(part)),
+            Term::Path(start, path) => {
+                picks(start) && path.0.iter().all(|(part, _)| is_fixed(part))
+            }
             _ => false,
         }
     }
@@ -40,23 +42,31 @@ pub fn only_picks(code: &str) -> bool {
 
 impl<'a> Reach<'a> {
     pub fn of(code: &'a str) -> Self {
-        jaq_core::load::parse(code, |parser| parser.term()).and_then(|term| Self::of_term(&term)).unwrap_or_default()
+        jaq_core::load::parse(code, |parser| parser.term())
+            .and_then(|term| Self::of_term(&term))
+            .unwrap_or_default()
     }
 
     fn of_term(term: &Term<&'a str>) -> Option<Self> {
         match term {
             // What follows a plain pipe sees only what came through it.
             Term::BinOp(first, BinaryOp::Pipe(None), _) => Self::of_term(first),
-            Term::Arr(Some(inner)) => Some(Self { row_by_row: false, ..Self::of_term(inner)? }),
+            Term::Arr(Some(inner)) => Some(Self {
+                row_by_row: false,
+                ..Self::of_term(inner)?
+            }),
             Term::Path(start, path) if matches!(**start, Term::Id) => match path.0.as_slice() {
                 // A computed index further on would be given the whole envelope.
                 [(first, _), (Part::Range(None, None), _), rest @ ..]
                     if name(first) == Some("data")
-                        && rest
-                            .iter()
-                            .all(|(part, _)| name(part).is_some() || matches!(part, Part::Range(None, None))) =>
+                        && rest.iter().all(|(part, _)| {
+                            name(part).is_some() || matches!(part, Part::Range(None, None))
+                        }) =>
                 {
-                    Some(Self { row_by_row: true, field: rest.first().and_then(|(part, _)| name(part)) })
+                    Some(Self {
+                        row_by_row: true,
+                        field: rest.first().and_then(|(part, _)| name(part)),
+                    })
                 }
                 _ => None,
             },
@@ -67,15 +77,32 @@ impl<'a> Reach<'a> {
     /// The row, or as much of it as the filter can see.
     pub fn parse(&self, row: &[u8]) -> Result<Val> {
         let fields = |field| Some((field, json_text::fields(str::from_utf8(row).ok()?).ok()?));
-        let Some((field, fields)) = self.field.and_then(fields) else { return parse(row) };
-        let value = fields.iter().rfind(|(key, _)| key == field).map(|(_, json)| parse(json.as_bytes())).transpose()?;
-        Ok(Val::obj(value.map(|value| (field.to_owned().into(), value)).into_iter().collect()))
+        let Some((field, fields)) = self.field.and_then(fields) else {
+            return parse(row);
+        };
+        let value = fields
+            .iter()
+            .rfind(|(key, _)| key == field)
+            .map(|(_, json)| parse(json.as_bytes()))
+            .transpose()?;
+        Ok(Val::obj(
+            value
+                .map(|value| (field.to_owned().into(), value))
+                .into_iter()
+                .collect(),
+        ))
     }
 }
 
 fn name<'a>(part: &Part<Term<&'a str>>) -> Option<&'a str> {
-    let Part::Index(Term::Str(None, parts)) = part else { return None };
-    if let [StrPart::Str(name)] = parts.as_slice() { Some(name) } else { None }
+    let Part::Index(Term::Str(None, parts)) = part else {
+        return None;
+    };
+    if let [StrPart::Str(name)] = parts.as_slice() {
+        Some(name)
+    } else {
+        None
+    }
 }
 
 #[cfg(test)]
@@ -84,10 +111,23 @@ mod tests {
 
     #[test]
     fn whatever_can_multiply_is_not_plain() {
-        for code in [".", ".data[].id", ".data | length", "[.data[1:3][]?.\"a b\"] | .[0]"] {
+        for code in [
+            ".",
+            ".data[].id",
+            ".data | length",
+            "[.data[1:3][]?.\"a b\"] | .[0]",
+        ] {
             assert!(only_picks(code), "{code}");
         }
-        for code in ["[.,.]", ". + .", "..", ".[.[]]", "select(.[])", "\"\\(.)\\(.)\"", ".a as $a | ."] {
+        for code in [
+            "[.,.]",
+            ". + .",
+            "..",
+            ".[.[]]",
+            "select(.[])",
+            "\"\\(.)\\(.)\"",
+            ".a as $a | .",
+        ] {
             assert!(!only_picks(code), "{code}");
         }
     }

@@ -27,9 +27,18 @@ pub struct Task {
 }
 
 fn envelope(meta: &Val, data: Val) -> Val {
-    let fields =
-        [("ok", Val::Bool(true)), ("status", "success".to_owned().into()), ("meta", meta.clone()), ("data", data)];
-    Val::obj(fields.into_iter().map(|(name, value)| (name.to_owned().into(), value)).collect())
+    let fields = [
+        ("ok", Val::Bool(true)),
+        ("status", "success".to_owned().into()),
+        ("meta", meta.clone()),
+        ("data", data),
+    ];
+    Val::obj(
+        fields
+            .into_iter()
+            .map(|(name, value)| (name.to_owned().into(), value))
+            .collect(),
+    )
 }
 
 /// jaq would print the result of arithmetic as `2.0`, `NaN` or `Infinity`, and the last two are not JSON.
@@ -44,9 +53,18 @@ fn as_jq_prints(value: &Val) -> Val {
     match value {
         _ if !has_float(value) => value.clone(),
         Val::Arr(items) => items.iter().map(as_jq_prints).collect(),
-        Val::Obj(fields) => Val::obj(fields.iter().map(|(key, value)| (key.clone(), as_jq_prints(value))).collect()),
-        Val::Num(Num::Float(float)) if float.fract() == 0.0 && float.abs() < 1e17 => Val::from(*float as isize),
-        Val::Num(Num::Float(float)) if !float.is_nan() => Val::from(float.clamp(f64::MIN, f64::MAX)),
+        Val::Obj(fields) => Val::obj(
+            fields
+                .iter()
+                .map(|(key, value)| (key.clone(), as_jq_prints(value)))
+                .collect(),
+        ),
+        Val::Num(Num::Float(float)) if float.fract() == 0.0 && float.abs() < 1e17 => {
+            Val::from(*float as isize)
+        }
+        Val::Num(Num::Float(float)) if !float.is_nan() => {
+            Val::from(float.clamp(f64::MIN, f64::MAX))
+        }
         _ => Val::Null,
     }
 }
@@ -54,17 +72,33 @@ fn as_jq_prints(value: &Val) -> Val {
 impl Task {
     pub fn run(&self, rows: &mut dyn BufRead) -> Result<Vec<u8>> {
         let filter = self.filter.compile()?;
-        let reach = if self.is_list { Reach::of(&self.filter.code) } else { Reach::default() };
+        let reach = if self.is_list {
+            Reach::of(&self.filter.code)
+        } else {
+            Reach::default()
+        };
         let meta = parse(self.meta.to_string().as_bytes())?;
         let (mut values, mut line, mut printed) = (Vec::new(), Vec::new(), Vec::new());
-        while rows.read_until(b'\n', &mut line).map_err(files::scratch_failed)? > 0 {
+        while rows
+            .read_until(b'\n', &mut line)
+            .map_err(files::scratch_failed)?
+            > 0
+        {
             values.push(reach.parse(&line)?);
             line.clear();
             if reach.row_by_row && values.len() == ROWS_AT_A_TIME {
-                self.print(&filter, envelope(&meta, values.drain(..).collect()), &mut printed)?;
+                self.print(
+                    &filter,
+                    envelope(&meta, values.drain(..).collect()),
+                    &mut printed,
+                )?;
             }
         }
-        let data = if self.is_list { values.into_iter().collect() } else { values.pop().unwrap_or_default() };
+        let data = if self.is_list {
+            values.into_iter().collect()
+        } else {
+            values.pop().unwrap_or_default()
+        };
         let whole = envelope(&meta, data);
         self.print(&filter, whole.clone(), &mut printed)?;
         if !self.filter.is_plain {
@@ -74,23 +108,47 @@ impl Task {
         Ok(printed)
     }
 
-    fn print(&self, filter: &jaq_core::Filter<JustLut<Val>>, envelope: Val, printed: &mut Vec<u8>) -> Result<()> {
-        let variables = Vars::new(self.filter.variables.iter().map(|(_, value)| Val::from(value.clone())));
+    fn print(
+        &self,
+        filter: &jaq_core::Filter<JustLut<Val>>,
+        envelope: Val,
+        printed: &mut Vec<u8>,
+    ) -> Result<()> {
+        let variables = Vars::new(
+            self.filter
+                .variables
+                .iter()
+                .map(|(_, value)| Val::from(value.clone())),
+        );
         let most_bytes = limits::REPLY_BYTES.max(self.input_bytes.saturating_mul(8));
         let mut json = Vec::new();
-        for result in filter.id.run((Ctx::<JustLut<Val>>::new(&filter.lut, variables), envelope)) {
+        for result in filter
+            .id
+            .run((Ctx::<JustLut<Val>>::new(&filter.lut, variables), envelope))
+        {
             let value = result.map_err(|thrown| {
-                let cause = thrown.get_err().map(|error| error.to_string()).unwrap_or_default();
-                Error::new(Subtype::JqFailed, msg!("jq.failed", cause = cause.chars().take(300).collect::<String>()))
+                let cause = thrown
+                    .get_err()
+                    .map(|error| error.to_string())
+                    .unwrap_or_default();
+                Error::new(
+                    Subtype::JqFailed,
+                    msg!(
+                        "jq.failed",
+                        cause = cause.chars().take(300).collect::<String>()
+                    ),
+                )
             })?;
             json.clear();
             match &value {
-                Val::TStr(text) | Val::BStr(text) => {
-                    put(printed, self.clean(&String::from_utf8_lossy(text)).as_bytes())?
-                }
+                Val::TStr(text) | Val::BStr(text) => put(
+                    printed,
+                    self.clean(&String::from_utf8_lossy(text)).as_bytes(),
+                )?,
                 value => {
                     let value = as_jq_prints(value);
-                    jaq_json::write::write(&mut json, &Default::default(), 0, &value).map_err(Error::bug)?;
+                    jaq_json::write::write(&mut json, &Default::default(), 0, &value)
+                        .map_err(Error::bug)?;
                     self.write_json(&json, printed)?;
                 }
             }
@@ -106,7 +164,11 @@ impl Task {
     }
 
     fn clean<'a>(&self, text: &'a str) -> std::borrow::Cow<'a, str> {
-        if self.exact { text.into() } else { unsafe_text::strip(text, &mut 0) }
+        if self.exact {
+            text.into()
+        } else {
+            unsafe_text::strip(text, &mut 0)
+        }
     }
 
     fn write_json(&self, json: &[u8], out: &mut Vec<u8>) -> Result<()> {
@@ -118,7 +180,12 @@ impl Task {
             if !self.exact {
                 unsafe_text::strip_value(&mut value, &mut 0);
             }
-            if self.indent { format!("{value:#}") } else { value.to_string() }.into()
+            if self.indent {
+                format!("{value:#}")
+            } else {
+                value.to_string()
+            }
+            .into()
         });
         write_json_text(out, text.as_bytes(), self.ascii)
     }

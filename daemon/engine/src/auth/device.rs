@@ -26,28 +26,70 @@ const ONE_POLL: Duration = Duration::from_secs(2);
 /// A code with less time left is not worth showing again.
 const USEFUL_LIFE: SignedDuration = SignedDuration::from_secs(30);
 
-pub async fn start(run: &Run, account: &Account, asked: Vec<String>, device_name: &str) -> Result<Record> {
+pub async fn start(
+    run: &Run,
+    account: &Account,
+    asked: Vec<String>,
+    device_name: &str,
+) -> Result<Record> {
     let (vault, key, service) = (&run.core.vault, Key::of(account), &account.service);
     let lock = vault.lock(&key).await?;
     let mut record = super::load(run, account).await?;
-    let held = record.grant.as_ref().filter(|grant| grant.method == Method::Device);
+    let held = record
+        .grant
+        .as_ref()
+        .filter(|grant| grant.method == Method::Device);
     let mut wanted = service.conventions.login.scopes.clone();
-    wanted.extend(held.and_then(|grant| grant.scopes.clone()).into_iter().flatten().chain(asked));
-    let live =
-        record.pending.as_ref().filter(|pending| pending.expires_at.duration_since(Timestamp::now()) > USEFUL_LIFE);
-    if !live.is_some_and(|pending| wanted.iter().all(|scope| pending.client.scopes.contains(scope))) {
+    wanted.extend(
+        held.and_then(|grant| grant.scopes.clone())
+            .into_iter()
+            .flatten()
+            .chain(asked),
+    );
+    let live = record
+        .pending
+        .as_ref()
+        .filter(|pending| pending.expires_at.duration_since(Timestamp::now()) > USEFUL_LIFE);
+    if !live.is_some_and(|pending| {
+        wanted
+            .iter()
+            .all(|scope| pending.client.scopes.contains(scope))
+    }) {
         let (mut client, supported) = oauth::discover(run, service).await?;
-        if client.id.is_none() && client.device.as_ref().is_some_and(|step| step.fields.is_none()) {
+        if client.id.is_none()
+            && client
+                .device
+                .as_ref()
+                .is_some_and(|step| step.fields.is_none())
+        {
             return Err(super::unsupported(&service.name).hint(msg!("auth.no_client_id")));
         }
-        wanted.extend(live.into_iter().flat_map(|pending| pending.client.scopes.clone()));
-        wanted.extend(supported.into_iter().filter(|scope| scope == "offline_access"));
-        client.scopes = wanted.into_iter().collect::<indexmap::IndexSet<_>>().into_iter().collect();
-        let reply = client.ask(run, service, Ask::Device { name: device_name }).await?;
-        let link = ["verification_uri_complete", "verification_uri", "verification_url"]
-            .iter()
-            .find_map(|name| reply.text(name));
-        let (Some(code), Some(link)) = (reply.text("device_code"), link.filter(is_web_address)) else {
+        wanted.extend(
+            live.into_iter()
+                .flat_map(|pending| pending.client.scopes.clone()),
+        );
+        wanted.extend(
+            supported
+                .into_iter()
+                .filter(|scope| scope == "offline_access"),
+        );
+        client.scopes = wanted
+            .into_iter()
+            .collect::<indexmap::IndexSet<_>>()
+            .into_iter()
+            .collect();
+        let reply = client
+            .ask(run, service, Ask::Device { name: device_name })
+            .await?;
+        let link = [
+            "verification_uri_complete",
+            "verification_uri",
+            "verification_url",
+        ]
+        .iter()
+        .find_map(|name| reply.text(name));
+        let (Some(code), Some(link)) = (reply.text("device_code"), link.filter(is_web_address))
+        else {
             return Err(Error::new(
                 Subtype::LoginFailed,
                 msg!("auth.login_failed", reason = reply.reason(&Secret::new(""))),
@@ -58,14 +100,21 @@ pub async fn start(run: &Run, account: &Account, asked: Vec<String>, device_name
             ("user_code".into(), reply.text("user_code").into()),
         ]);
         shown.extend(
-            service.conventions.login.show.iter().filter_map(|name| Some((name.clone(), reply.field(name)?.clone()))),
+            service
+                .conventions
+                .login
+                .show
+                .iter()
+                .filter_map(|name| Some((name.clone(), reply.field(name)?.clone()))),
         );
         let now = Timestamp::now();
         record.pending = Some(Box::new(Pending {
             handle: format!("login_{}", &uuid::Uuid::new_v4().simple().to_string()[..10]),
             device_code: Secret::new(code),
             expires_at: now
-                .checked_add(Duration::from_secs(reply.seconds("expires_in").unwrap_or(USUAL_LIFE_SECONDS)))
+                .checked_add(Duration::from_secs(
+                    reply.seconds("expires_in").unwrap_or(USUAL_LIFE_SECONDS),
+                ))
                 .map_err(Error::bug)?,
             polled_at: now,
             interval_seconds: reply.seconds("interval").unwrap_or(USUAL_INTERVAL_SECONDS),
@@ -89,24 +138,40 @@ fn is_web_address(link: &impl AsRef<str>) -> bool {
 pub async fn await_next_poll(run: &Run, key: &Key) -> Result<()> {
     let (began, patience) = (Instant::now(), run.patience());
     watch(&run.core, key.clone());
-    wait(run, key, |pending| pending.was_polled_within(began.elapsed()) || pending.poll_in() > patience).await
+    wait(run, key, |pending| {
+        pending.was_polled_within(began.elapsed()) || pending.poll_in() > patience
+    })
+    .await
 }
 
 /// Waits until the login known as `handle` is settled, or the time is up.
-pub async fn wait_at_most(run: &Run, key: &Key, handle: Option<&str>, patience: Duration) -> Result<()> {
+pub async fn wait_at_most(
+    run: &Run,
+    key: &Key,
+    handle: Option<&str>,
+    patience: Duration,
+) -> Result<()> {
     let began = Instant::now();
     watch(&run.core, key.clone());
     let waiting = wait(run, key, |pending| {
         let has_looked = pending.was_polled_within(began.elapsed()) || !pending.poll_in().is_zero();
         Some(pending.handle.as_str()) != handle || (has_looked && began.elapsed() >= patience)
     });
-    tokio::time::timeout(patience.max(ONE_POLL), waiting).await.unwrap_or(Ok(()))
+    tokio::time::timeout(patience.max(ONE_POLL), waiting)
+        .await
+        .unwrap_or(Ok(()))
 }
 
 /// Polls as often as the server allows, until the login is settled or `enough` says so.
 async fn wait(run: &Run, key: &Key, enough: impl Fn(&Pending) -> bool) -> Result<()> {
     loop {
-        let Some(pending) = run.core.vault.load(&run.caller, key).await?.pending.filter(|pending| !enough(pending))
+        let Some(pending) = run
+            .core
+            .vault
+            .load(&run.caller, key)
+            .await?
+            .pending
+            .filter(|pending| !enough(pending))
         else {
             return Ok(());
         };
@@ -124,28 +189,53 @@ async fn poll(run: Run, key: Key) -> Result<()> {
     let vault = &run.core.vault;
     let lock = vault.lock(&key).await?;
     let mut record = vault.load(&run.caller, &key).await?;
-    let Some(mut pending) = record.pending.clone().filter(|pending| pending.poll_in().is_zero()) else { return Ok(()) };
+    let Some(mut pending) = record
+        .pending
+        .clone()
+        .filter(|pending| pending.poll_in().is_zero())
+    else {
+        return Ok(());
+    };
     // An approved code is spent by this poll, so first make sure that its tokens can be stored.
     vault.save(&run.caller, &lock, &record).await?;
     record.pending = None;
     let asked_at = Timestamp::now();
     pending.polled_at = asked_at;
-    let reply = pending.client.ask(&run, &pending.service, Ask::Token { code: &pending.device_code }).await;
+    let reply = pending
+        .client
+        .ask(
+            &run,
+            &pending.service,
+            Ask::Token {
+                code: &pending.device_code,
+            },
+        )
+        .await;
     let said = reply.as_ref().ok().and_then(|reply| reply.text("error"));
-    let mut reason = reply.as_ref().map(|reply| reply.reason(&pending.device_code)).unwrap_or_default();
-    let grant = reply.as_ref().ok().and_then(|reply| reply.grant(Method::Device, &pending.client, asked_at, None));
+    let mut reason = reply
+        .as_ref()
+        .map(|reply| reply.reason(&pending.device_code))
+        .unwrap_or_default();
+    let grant = reply
+        .as_ref()
+        .ok()
+        .and_then(|reply| reply.grant(Method::Device, &pending.client, asked_at, None));
     let failure = match (said.as_deref(), &reply) {
         _ if grant.is_some() => None,
         (Some("access_denied"), _) => Some(Subtype::LoginDenied),
-        (Some("expired_token" | "token_expired" | "invalid_grant"), _) => Some(Subtype::LoginExpired),
+        (Some("expired_token" | "token_expired" | "invalid_grant"), _) => {
+            Some(Subtype::LoginExpired)
+        }
         _ if pending.expires_at <= asked_at => {
             reason = "expired_token".into();
             Some(Subtype::LoginExpired)
         }
         (Some("authorization_pending"), _) | (_, Err(_)) => None,
         (Some("slow_down"), Ok(reply)) => {
-            pending.interval_seconds =
-                reply.seconds("interval").unwrap_or(0).max(pending.interval_seconds + SLOW_DOWN_SECONDS);
+            pending.interval_seconds = reply
+                .seconds("interval")
+                .unwrap_or(0)
+                .max(pending.interval_seconds + SLOW_DOWN_SECONDS);
             None
         }
         _ => Some(Subtype::LoginFailed),
@@ -154,8 +244,10 @@ async fn poll(run: Run, key: Key) -> Result<()> {
         record.pending = Some(pending);
         return vault.save(&run.caller, &lock, &record).await;
     }
-    record.settled =
-        Some(Settled { handle: pending.handle.clone(), failure: failure.map(|subtype| (subtype, reason)) });
+    record.settled = Some(Settled {
+        handle: pending.handle.clone(),
+        failure: failure.map(|subtype| (subtype, reason)),
+    });
     let approved = grant.is_some();
     record.grant = grant.or(record.grant);
     vault.save(&run.caller, &lock, &record).await?;
@@ -170,7 +262,10 @@ async fn poll(run: Run, key: Key) -> Result<()> {
 
 /// Has a daemon poll the login, if one is pending, until it is settled.
 pub fn watch(core: &Arc<Core>, key: Key) {
-    if core.host != Host::Daemon || !core.vault.is_pending(&key) || !locked(&core.vault.watched).insert(key.clone()) {
+    if core.host != Host::Daemon
+        || !core.vault.is_pending(&key)
+        || !locked(&core.vault.watched).insert(key.clone())
+    {
         return;
     }
     let core = core.clone();
@@ -187,8 +282,16 @@ pub fn watch(core: &Arc<Core>, key: Key) {
 
 async fn poll_unattended(core: &Arc<Core>, key: &Key) -> Result<()> {
     let caller = core.vault.own_caller();
-    let Some(pending) = core.vault.load(&caller, key).await?.pending else { return Ok(()) };
-    let mut run = Run::unattended(core.clone(), Caller { network: pending.network.clone(), ..caller });
+    let Some(pending) = core.vault.load(&caller, key).await?.pending else {
+        return Ok(());
+    };
+    let mut run = Run::unattended(
+        core.clone(),
+        Caller {
+            network: pending.network.clone(),
+            ..caller
+        },
+    );
     run.stop = core.closing.clone();
     // A later login of the same profile may come through another proxy.
     wait(&run, key, |now| now.handle != pending.handle).await

@@ -13,7 +13,15 @@ use crate::reply::Answer;
 use crate::request::Prepared;
 use crate::run::Run;
 
-const NAME_FIELDS: [&str; 7] = ["username", "user_name", "login", "preferred_username", "email", "sub", "name"];
+const NAME_FIELDS: [&str; 7] = [
+    "username",
+    "user_name",
+    "login",
+    "preferred_username",
+    "email",
+    "sub",
+    "name",
+];
 
 /// The request that asks the service, where the description names one.
 pub fn request(service: &Service) -> Option<Result<Prepared>> {
@@ -22,26 +30,41 @@ pub fn request(service: &Service) -> Option<Result<Prepared>> {
 }
 
 pub fn name_in(answer: &Value) -> Option<String> {
-    NAME_FIELDS.iter().find_map(|field| answer[field].as_str()).map(str::to_owned)
+    NAME_FIELDS
+        .iter()
+        .find_map(|field| answer[field].as_str())
+        .map(str::to_owned)
 }
 
 /// The token came straight from its issuer, so OpenID Connect does not ask for its signature to be checked.
 pub fn name_in_id_token(token: &str) -> Option<String> {
-    let claims = BASE64_URL_SAFE_NO_PAD.decode(token.split('.').nth(1)?).ok()?;
+    let claims = BASE64_URL_SAFE_NO_PAD
+        .decode(token.split('.').nth(1)?)
+        .ok()?;
     name_in(&serde_json::from_slice(&claims).ok()?)
 }
 
 /// Asks the service whose grant this is, and fails only if it rejects the token. Any other failure costs only a name
 /// in the audit log.
 pub async fn learn(run: &Run, service: &Service, grant: &mut Grant) -> Result<()> {
-    let (None, Some(Ok(request))) = (&grant.user, request(service)) else { return Ok(()) };
-    let Ok(response) = exchange(run, service, Some(&grant.access), &request, false).await else { return Ok(()) };
+    let (None, Some(Ok(request))) = (&grant.user, request(service)) else {
+        return Ok(());
+    };
+    let Ok(response) = exchange(run, service, Some(&grant.access), &request, false).await else {
+        return Ok(());
+    };
     if response.status == http::StatusCode::UNAUTHORIZED {
-        let message = msg!("auth.token_rejected", service = service.name, said = response.status);
+        let message = msg!(
+            "auth.token_rejected",
+            service = service.name,
+            said = response.status
+        );
         let error = Error::new(Subtype::TokenRejected, message).hint(msg!("auth.not_stored"));
         return Err(error.suggest(["auth", "login", "--help"]));
     }
-    let answer = Answer::read(&request, &response).ok().filter(|_| response.status.is_success());
+    let answer = Answer::read(&request, &response)
+        .ok()
+        .filter(|_| response.status.is_success());
     grant.user = answer.and_then(|answer| name_in(&answer.value()));
     Ok(())
 }

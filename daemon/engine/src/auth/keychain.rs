@@ -21,17 +21,25 @@ fn connect() -> keyring_core::Result<Arc<CredentialStore>> {
 }
 
 /// Runs on a thread of its own, which a process need not wait for when it exits.
-async fn bounded<T: Send + 'static>(work: impl FnOnce() -> keyring_core::Result<T> + Send + 'static) -> Result<T> {
+async fn bounded<T: Send + 'static>(
+    work: impl FnOnce() -> keyring_core::Result<T> + Send + 'static,
+) -> Result<T> {
     let (sender, receiver) = tokio::sync::oneshot::channel();
     std::thread::spawn(move || sender.send(work()));
     match tokio::time::timeout(PATIENCE, receiver).await {
         Ok(Ok(result)) => result.map_err(|cause| unreadable(&cause)),
-        _ => Err(Error::new(Subtype::CredentialStore, msg!("auth.keychain_silent", seconds = PATIENCE.as_secs()))),
+        _ => Err(Error::new(
+            Subtype::CredentialStore,
+            msg!("auth.keychain_silent", seconds = PATIENCE.as_secs()),
+        )),
     }
 }
 
 pub fn unreadable(cause: &dyn std::fmt::Display) -> Error {
-    Error::new(Subtype::CredentialStore, msg!("auth.keychain_failed", cause = cause))
+    Error::new(
+        Subtype::CredentialStore,
+        msg!("auth.keychain_failed", cause = cause),
+    )
 }
 
 fn entry(store: &Arc<CredentialStore>, name: &str, part: usize) -> keyring_core::Result<Entry> {
@@ -48,7 +56,11 @@ pub async fn write(name: String, secret: Vec<u8>) -> Result<usize> {
     bounded(move || {
         let store = connect()?;
         let mut parts = secret.chunks(PART_BYTES).enumerate();
-        parts.try_fold(0, |_, (part, bytes)| entry(&store, &name, part)?.set_secret(bytes).map(|()| part + 1))
+        parts.try_fold(0, |_, (part, bytes)| {
+            entry(&store, &name, part)?
+                .set_secret(bytes)
+                .map(|()| part + 1)
+        })
     })
     .await
 }
@@ -56,7 +68,10 @@ pub async fn write(name: String, secret: Vec<u8>) -> Result<usize> {
 pub async fn read(name: String, parts: usize) -> Result<Option<Vec<u8>>> {
     bounded(move || {
         let store = connect()?;
-        match (0..parts).map(|part| entry(&store, &name, part)?.get_secret()).collect::<Result<Vec<_>, _>>() {
+        match (0..parts)
+            .map(|part| entry(&store, &name, part)?.get_secret())
+            .collect::<Result<Vec<_>, _>>()
+        {
             Err(KeyringError::NoEntry) => Ok(None),
             parts => Ok(Some(parts?.concat())),
         }
@@ -67,10 +82,12 @@ pub async fn read(name: String, parts: usize) -> Result<Option<Vec<u8>>> {
 pub async fn delete(name: String, parts: usize) -> Result<()> {
     bounded(move || {
         let store = connect()?;
-        (0..parts).try_for_each(|part| match entry(&store, &name, part)?.delete_credential() {
-            Err(KeyringError::NoEntry) => Ok(()),
-            deleted => deleted,
-        })
+        (0..parts).try_for_each(
+            |part| match entry(&store, &name, part)?.delete_credential() {
+                Err(KeyringError::NoEntry) => Ok(()),
+                deleted => deleted,
+            },
+        )
     })
     .await
 }

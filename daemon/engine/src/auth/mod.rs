@@ -29,22 +29,34 @@ use crate::run::Run;
 use crate::{Core, Host, http};
 
 pub(crate) fn watch_pending(core: &Arc<Core>) {
-    core.vault.pending().into_iter().for_each(|key| device::watch(core, key));
+    core.vault
+        .pending()
+        .into_iter()
+        .for_each(|key| device::watch(core, key));
 }
 
 pub(crate) async fn perform(run: &Run, account: Account, action: AuthAction) -> Result<Meta> {
     let key = Key::of(&account);
     let logs_in = !matches!(action, AuthAction::Status);
-    if matches!(action, AuthAction::Start { .. } | AuthAction::WithToken(_) | AuthAction::WithApp { .. }) {
+    if matches!(
+        action,
+        AuthAction::Start { .. } | AuthAction::WithToken(_) | AuthAction::WithApp { .. }
+    ) {
         http::require_private(&account.service, &account.service.base_url)?;
     }
     let record = match action {
-        AuthAction::Start { scopes, device_name } => {
+        AuthAction::Start {
+            scopes,
+            device_name,
+        } => {
             session::require_grantable(run, &account, &scopes).await?;
             device::start(run, &account, scopes, &device_name).await?
         }
         AuthAction::Wait { handle, patience } => {
-            let handle = handle.or(load(run, &account).await?.pending.map(|pending| pending.handle));
+            let handle = handle.or(load(run, &account)
+                .await?
+                .pending
+                .map(|pending| pending.handle));
             device::wait_at_most(run, &key, handle.as_deref(), patience).await?;
             outcome(run, &account, handle).await?
         }
@@ -64,7 +76,12 @@ pub(crate) async fn perform(run: &Run, account: Account, action: AuthAction) -> 
             keep(run, &account, grant).await?
         }
         AuthAction::WithApp { id, secret, scopes } => {
-            keep(run, &account, app_grant(run, &account, id, secret, scopes).await?).await?
+            keep(
+                run,
+                &account,
+                app_grant(run, &account, id, secret, scopes).await?,
+            )
+            .await?
         }
         AuthAction::Status if account.token.is_some() => Record::default(),
         AuthAction::Status => {
@@ -73,12 +90,21 @@ pub(crate) async fn perform(run: &Run, account: Account, action: AuthAction) -> 
         }
         AuthAction::Whoami => return whoami(run, account).await,
         AuthAction::Logout => return logout(run, &account, &[key]).await,
-        AuthAction::Forget => return logout(run, &account, &run.core.vault.profiles(&key.service)?).await,
+        AuthAction::Forget => {
+            return logout(run, &account, &run.core.vault.profiles(&key.service)?).await;
+        }
     };
-    let shown = Account { token: account.token.clone().filter(|_| !logs_in), ..account.clone() };
+    let shown = Account {
+        token: account.token.clone().filter(|_| !logs_in),
+        ..account.clone()
+    };
     let mut meta = run.answer(&status(run, &shown, &record, logs_in)?).await?;
-    meta.notices.extend((logs_in && account.token.is_some()).then(|| msg!("auth.environment_wins")));
-    meta.notices.extend((record.pending.is_some() && run.core.host == Host::Client).then(|| msg!("auth.nobody_polls")));
+    meta.notices
+        .extend((logs_in && account.token.is_some()).then(|| msg!("auth.environment_wins")));
+    meta.notices.extend(
+        (record.pending.is_some() && run.core.host == Host::Client)
+            .then(|| msg!("auth.nobody_polls")),
+    );
     Ok(meta)
 }
 
@@ -86,12 +112,22 @@ pub(crate) async fn perform(run: &Run, account: Account, action: AuthAction) -> 
 async fn load(run: &Run, account: &Account) -> Result<Record> {
     let origin = account.service.base_url.origin().ascii_serialization();
     let record = run.core.vault.load(&run.caller, &Key::of(account)).await?;
-    Ok(if record.origin == origin { record } else { Record { origin, ..Record::default() } })
+    Ok(if record.origin == origin {
+        record
+    } else {
+        Record {
+            origin,
+            ..Record::default()
+        }
+    })
 }
 
 fn unsupported(service: &str) -> Error {
-    Error::new(Subtype::LoginUnsupported, msg!("auth.unsupported", service = service))
-        .suggest(["auth", "login", "--help"])
+    Error::new(
+        Subtype::LoginUnsupported,
+        msg!("auth.unsupported", service = service),
+    )
+    .suggest(["auth", "login", "--help"])
 }
 
 fn wait_command(account: &Account, pending: &Pending) -> Vec<String> {
@@ -114,45 +150,97 @@ fn failure_of(settled: &Settled) -> Option<Error> {
 async fn outcome(run: &Run, account: &Account, handle: Option<String>) -> Result<Record> {
     let mut record = load(run, account).await?;
     let is_it = |other: &String| handle.as_ref().is_none_or(|handle| handle == other);
-    if record.pending.as_ref().is_some_and(|pending| is_it(&pending.handle)) {
+    if record
+        .pending
+        .as_ref()
+        .is_some_and(|pending| is_it(&pending.handle))
+    {
         return Ok(record);
     }
-    let failure = match record.settled.as_ref().filter(|settled| is_it(&settled.handle)) {
+    let failure = match record
+        .settled
+        .as_ref()
+        .filter(|settled| is_it(&settled.handle))
+    {
         Some(settled) => failure_of(settled),
         None => Some(Error::new(Subtype::LoginExpired, msg!("auth.unknown_code"))),
     };
     record.pending = None;
-    failure.map_or(Ok(record), |error| Err(error.suggest(account.auth_command("login", &["--no-wait"]))))
+    failure.map_or(Ok(record), |error| {
+        Err(error.suggest(account.auth_command("login", &["--no-wait"])))
+    })
 }
 
-async fn app_grant(run: &Run, account: &Account, id: String, secret: Secret, scopes: Vec<String>) -> Result<Grant> {
+async fn app_grant(
+    run: &Run,
+    account: &Account,
+    id: String,
+    secret: Secret,
+    scopes: Vec<String>,
+) -> Result<Grant> {
     let (mut client, _) = oauth::discover(run, &account.service).await?;
     client.id = Some(id.clone());
-    client.scopes.extend(scopes.into_iter().filter(|scope| !account.service.conventions.login.scopes.contains(scope)));
+    client.scopes.extend(
+        scopes
+            .into_iter()
+            .filter(|scope| !account.service.conventions.login.scopes.contains(scope)),
+    );
     let asked_at = Timestamp::now();
-    let reply = client.ask(run, &account.service, Ask::App { secret: &secret }).await?;
-    let refused = || Error::new(Subtype::LoginFailed, msg!("auth.login_failed", reason = reply.reason(&secret)));
-    let grant = reply.grant(Method::App, &client, asked_at, None).ok_or_else(refused)?;
-    Ok(Grant { user: Some(id), renewal: Some(secret), ..grant })
+    let reply = client
+        .ask(run, &account.service, Ask::App { secret: &secret })
+        .await?;
+    let refused = || {
+        Error::new(
+            Subtype::LoginFailed,
+            msg!("auth.login_failed", reason = reply.reason(&secret)),
+        )
+    };
+    let grant = reply
+        .grant(Method::App, &client, asked_at, None)
+        .ok_or_else(refused)?;
+    Ok(Grant {
+        user: Some(id),
+        renewal: Some(secret),
+        ..grant
+    })
 }
 
 async fn keep(run: &Run, account: &Account, mut grant: Grant) -> Result<Record> {
     identity::learn(run, &account.service, &mut grant).await?;
     let lock = run.core.vault.lock(&Key::of(account)).await?;
-    let record = Record { grant: Some(grant), pending: None, settled: None, ..load(run, account).await? };
-    run.core.vault.save(&run.caller, &lock, &record).await.map(|()| record)
+    let record = Record {
+        grant: Some(grant),
+        pending: None,
+        settled: None,
+        ..load(run, account).await?
+    };
+    run.core
+        .vault
+        .save(&run.caller, &lock, &record)
+        .await
+        .map(|()| record)
 }
 
 /// With `pending_first`, a login under way counts for more than the grant that it will replace.
 fn status(run: &Run, account: &Account, record: &Record, pending_first: bool) -> Result<Value> {
-    let mut status = json!({"state": "logged_out", "service": account.service.name, "profile": account.profile});
-    let grant = record.grant.as_ref().filter(|grant| grant.renewal.is_some() || !grant.has_expired());
+    let mut status =
+        json!({"state": "logged_out", "service": account.service.name, "profile": account.profile});
+    let grant = record
+        .grant
+        .as_ref()
+        .filter(|grant| grant.renewal.is_some() || !grant.has_expired());
     let pending = record.pending.as_ref().map(|pending| {
         let mut fields = pending.shown.clone();
         fields.insert("device_code".into(), pending.handle.as_str().into());
-        fields.insert("expires_at".into(), format!("{:.0}", pending.expires_at).into());
+        fields.insert(
+            "expires_at".into(),
+            format!("{:.0}", pending.expires_at).into(),
+        );
         fields.insert("scopes".into(), pending.client.scopes.clone().into());
-        fields.insert("next".into(), format!("yuan {}", shell::join(wait_command(account, pending))).into());
+        fields.insert(
+            "next".into(),
+            format!("yuan {}", shell::join(wait_command(account, pending))).into(),
+        );
         fields
     });
     let details = match (&account.token, grant, pending) {
@@ -174,8 +262,11 @@ fn status(run: &Run, account: &Account, record: &Record, pending_first: bool) ->
             json!({"next": format!("yuan {}", shell::join(Session::without_login(account.clone()).login_command(&[])))})
         }
     };
-    for (name, value) in
-        details.as_object().into_iter().flatten().filter(|(name, value)| !value.is_null() || *name == "user_code")
+    for (name, value) in details
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(name, value)| !value.is_null() || *name == "user_code")
     {
         status[name] = value.clone();
     }
@@ -208,8 +299,12 @@ async fn logout(run: &Run, account: &Account, keys: &[Key]) -> Result<Meta> {
     for key in keys {
         let lock = vault.lock(key).await?;
         if let Some(grant) = vault.load(&run.caller, key).await?.grant {
-            let reply = grant.client.ask(run, &account.service, Ask::Revoke { grant: &grant }).await;
-            revoked = Some(reply.is_ok_and(|reply| reply.succeeded && reply.field("error").is_none()));
+            let reply = grant
+                .client
+                .ask(run, &account.service, Ask::Revoke { grant: &grant })
+                .await;
+            revoked =
+                Some(reply.is_ok_and(|reply| reply.succeeded && reply.field("error").is_none()));
             notices.extend((revoked == Some(false)).then(|| match grant.client.revoke {
                 Some(_) => msg!("auth.revoke_failed", profile = key.profile),
                 None => msg!("auth.revoke_unsupported", profile = key.profile),
@@ -217,8 +312,15 @@ async fn logout(run: &Run, account: &Account, keys: &[Key]) -> Result<Meta> {
         }
         vault.delete(&lock).await?;
     }
-    notices.extend(account.token.is_some().then(|| msg!("auth.environment_wins")));
-    let data =
-        json!({"state": "logged_out", "service": account.service.name, "profile": account.profile, "revoked": revoked});
-    Ok(Meta { notices, ..run.answer(&data).await? })
+    notices.extend(
+        account
+            .token
+            .is_some()
+            .then(|| msg!("auth.environment_wins")),
+    );
+    let data = json!({"state": "logged_out", "service": account.service.name, "profile": account.profile, "revoked": revoked});
+    Ok(Meta {
+        notices,
+        ..run.answer(&data).await?
+    })
 }

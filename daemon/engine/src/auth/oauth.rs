@@ -40,22 +40,35 @@ pub struct Reply {
 /// The description's steps, and for the rest those of its issuer.
 pub async fn discover(run: &Run, service: &Service) -> Result<(Client, Vec<String>)> {
     let login = &service.conventions.login;
-    let absolute = |address: &str| under(&service.base_url, address).map_or_else(|_| address.into(), String::from);
+    let absolute = |address: &str| {
+        under(&service.base_url, address).map_or_else(|_| address.into(), String::from)
+    };
     let metadata = match &login.issuer {
         Some(issuer) => metadata(run, service, absolute(issuer).trim_end_matches('/')).await?,
         None => Value::Null,
     };
     let step = |own: &Option<Step>, endpoint: &str| match own {
-        Some(step) => Some(Step { url: absolute(&step.url), ..step.clone() }),
-        None => Some(Step { url: metadata[endpoint].as_str()?.into(), ..Step::default() }),
+        Some(step) => Some(Step {
+            url: absolute(&step.url),
+            ..step.clone()
+        }),
+        None => Some(Step {
+            url: metadata[endpoint].as_str()?.into(),
+            ..Step::default()
+        }),
     };
     let token = step(&login.token, "token_endpoint");
     let plain_token = || token.clone().filter(|step| step.fields.is_none());
     let mut app = step(&login.app, "token_endpoint").or_else(plain_token);
     let methods = words(&metadata["token_endpoint_auth_methods_supported"]).unwrap_or_default();
-    if methods.iter().any(|it| it == "client_secret_post") && !methods.iter().any(|it| it == "client_secret_basic") {
+    if methods.iter().any(|it| it == "client_secret_post")
+        && !methods.iter().any(|it| it == "client_secret_basic")
+    {
         let fields = "grant_type=client_credentials client_id={client_id} client_secret={client_secret} scope={scope}";
-        app = app.map(|step| Step { fields: step.fields.or_else(|| Some(template(fields))), ..step });
+        app = app.map(|step| Step {
+            fields: step.fields.or_else(|| Some(template(fields))),
+            ..step
+        });
     }
     let client = Client {
         id: login.client_id.clone(),
@@ -66,11 +79,19 @@ pub async fn discover(run: &Run, service: &Service) -> Result<(Client, Vec<Strin
         token,
         app,
     };
-    Ok((client, words(&metadata["scopes_supported"]).unwrap_or_default()))
+    Ok((
+        client,
+        words(&metadata["scopes_supported"]).unwrap_or_default(),
+    ))
 }
 
 async fn metadata(run: &Run, service: &Service, issuer: &str) -> Result<Value> {
-    let missing = || Error::new(Subtype::LoginUnsupported, msg!("auth.no_metadata", issuer = issuer));
+    let missing = || {
+        Error::new(
+            Subtype::LoginUnsupported,
+            msg!("auth.no_metadata", issuer = issuer),
+        )
+    };
     let root = Url::parse(issuer).map_err(|_| missing())?;
     require_private(service, &root)?;
     let mut addresses = vec![
@@ -87,8 +108,9 @@ async fn metadata(run: &Run, service: &Service, issuer: &str) -> Result<Value> {
     for address in addresses {
         let request = Prepared::read(service, address.parse().map_err(|_| missing())?)?;
         let response = exchange(run, service, None, &request, false).await?;
-        if let Some(found) =
-            serde_json::from_slice::<Value>(&response.body).ok().filter(|it| it["token_endpoint"].is_string())
+        if let Some(found) = serde_json::from_slice::<Value>(&response.body)
+            .ok()
+            .filter(|it| it["token_endpoint"].is_string())
         {
             return Ok(found);
         }
@@ -105,7 +127,11 @@ fn is_passing(status: http::StatusCode) -> bool {
 }
 
 fn unavailable(service: &Service, said: impl std::fmt::Display) -> Error {
-    Error::new(Subtype::Unavailable, msg!("reply.refused", service = service.name, said = said)).retryable()
+    Error::new(
+        Subtype::Unavailable,
+        msg!("reply.refused", service = service.name, said = said),
+    )
+    .retryable()
 }
 
 fn template(fields: &str) -> IndexMap<String, String> {
@@ -120,7 +146,11 @@ impl Client {
     /// Sends one step, once: a code or a refresh token may be spent by the first try.
     pub async fn ask(&self, run: &Run, service: &Service, ask: Ask<'_>) -> Result<Reply> {
         let revoked = |grant: &'_ Grant| {
-            grant.renewal.clone().filter(|_| grant.method == Method::Device).unwrap_or(grant.access.clone())
+            grant
+                .renewal
+                .clone()
+                .filter(|_| grant.method == Method::Device)
+                .unwrap_or(grant.access.clone())
         };
         let (step, standard, name, value) = match ask {
             Ask::Device { name } => (
@@ -131,24 +161,35 @@ impl Client {
             ),
             Ask::Token { code } => (
                 &self.token,
-                format!("grant_type={DEVICE_GRANT} client_id={{client_id}} device_code={{device_code}}"),
+                format!(
+                    "grant_type={DEVICE_GRANT} client_id={{client_id}} device_code={{device_code}}"
+                ),
                 "{device_code}",
                 code.clone(),
             ),
             Ask::Refresh { token } => (
                 &self.refresh,
-                "grant_type=refresh_token client_id={client_id} refresh_token={refresh_token}".into(),
+                "grant_type=refresh_token client_id={client_id} refresh_token={refresh_token}"
+                    .into(),
                 "{refresh_token}",
                 token.clone(),
             ),
-            Ask::App { secret } => {
-                (&self.app, "grant_type=client_credentials scope={scope}".into(), "{client_secret}", secret.clone())
-            }
-            Ask::Revoke { grant } => {
-                (&self.revoke, "client_id={client_id} token={token}".to_owned(), "{token}", revoked(grant))
-            }
+            Ask::App { secret } => (
+                &self.app,
+                "grant_type=client_credentials scope={scope}".into(),
+                "{client_secret}",
+                secret.clone(),
+            ),
+            Ask::Revoke { grant } => (
+                &self.revoke,
+                "client_id={client_id} token={token}".to_owned(),
+                "{token}",
+                revoked(grant),
+            ),
         };
-        let step = step.as_ref().ok_or_else(|| super::unsupported(&service.name))?;
+        let step = step
+            .as_ref()
+            .ok_or_else(|| super::unsupported(&service.name))?;
         let url = Url::parse(&step.url).map_err(|_| super::unsupported(&service.name))?;
         require_private(service, &url)?;
         if service.conventions.login.device_header.is_some() {
@@ -160,7 +201,10 @@ impl Client {
         for (field, text) in step.fields.clone().unwrap_or_else(|| template(&standard)) {
             let text = match text.as_str() {
                 // Only a service that tells devices apart is told this one's name.
-                "{device_name}" if step.fields.is_none() && service.conventions.login.device_header.is_none() => {
+                "{device_name}"
+                    if step.fields.is_none()
+                        && service.conventions.login.device_header.is_none() =>
+                {
                     continue;
                 }
                 own if own == name => value.expose().to_owned(),
@@ -172,8 +216,18 @@ impl Client {
             };
             fields.extend((!text.is_empty()).then(|| (field, text.into())));
         }
-        let mut request = Prepared { method: http::Method::POST, ..Prepared::read(service, url)? };
-        request.payload = Some(Payload::of(if step.json { Encoding::Json } else { Encoding::Form }, fields.into()));
+        let mut request = Prepared {
+            method: http::Method::POST,
+            ..Prepared::read(service, url)?
+        };
+        request.payload = Some(Payload::of(
+            if step.json {
+                Encoding::Json
+            } else {
+                Encoding::Form
+            },
+            fields.into(),
+        ));
         request.set_header("accept", "application/json")?;
         let app_secret = match ask {
             Ask::App { secret } => Some(secret),
@@ -181,19 +235,43 @@ impl Client {
             _ => None,
         };
         if let Some(secret) = app_secret.filter(|_| step.fields.is_none()) {
-            let encode = |text: &str| url::form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>();
+            let encode = |text: &str| {
+                url::form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>()
+            };
             let pair = format!("{}:{}", encode(&client_id), encode(secret.expose()));
-            request.set_header("authorization", &format!("Basic {}", BASE64_STANDARD.encode(pair)))?;
+            request.set_header(
+                "authorization",
+                &format!("Basic {}", BASE64_STANDARD.encode(pair)),
+            )?;
         }
-        let signed = if let (Ask::Revoke { grant }, true) = (ask, step.signed) { Some(&grant.access) } else { None };
+        let signed = if let (Ask::Revoke { grant }, true) = (ask, step.signed) {
+            Some(&grant.access)
+        } else {
+            None
+        };
         let response = exchange(run, service, signed, &request, false).await?;
         let body: Value = serde_json::from_slice(&response.body).unwrap_or_default();
-        let data = step.data.as_ref().and_then(|path| path.get(&body)).filter(|data| data.is_object());
-        let mut fields = data.unwrap_or(&body).as_object().cloned().unwrap_or_default();
+        let data = step
+            .data
+            .as_ref()
+            .and_then(|path| path.get(&body))
+            .filter(|data| data.is_object());
+        let mut fields = data
+            .unwrap_or(&body)
+            .as_object()
+            .cloned()
+            .unwrap_or_default();
         for (name, path) in &step.reply {
-            fields.extend(path.get(data.unwrap_or(&body)).map(|found| (name.clone(), found.clone())));
+            fields.extend(
+                path.get(data.unwrap_or(&body))
+                    .map(|found| (name.clone(), found.clone())),
+            );
         }
-        let reply = Reply { succeeded: response.status.is_success(), status: response.status.as_u16(), fields };
+        let reply = Reply {
+            succeeded: response.status.is_success(),
+            status: response.status.as_u16(),
+            fields,
+        };
         if is_passing(response.status) && reply.text("error").as_deref() != Some("slow_down") {
             return Err(unavailable(service, reply.reason(&value)));
         }
@@ -203,7 +281,9 @@ impl Client {
 
 impl Reply {
     pub fn field(&self, name: &str) -> Option<&Value> {
-        self.fields.get(name).filter(|value| !value.is_null() && *value != "")
+        self.fields
+            .get(name)
+            .filter(|value| !value.is_null() && *value != "")
     }
 
     pub fn text(&self, name: &str) -> Option<String> {
@@ -220,12 +300,16 @@ impl Reply {
 
     /// Why the step failed, without the secret that it `sent`.
     pub fn reason(&self, sent: &Secret) -> String {
-        let said: Vec<_> =
-            ["error", "error_description", "message", "msg"].iter().filter_map(|name| self.text(name)).collect();
+        let said: Vec<_> = ["error", "error_description", "message", "msg"]
+            .iter()
+            .filter_map(|name| self.text(name))
+            .collect();
         let reason = match said.is_empty() {
             true => format!("HTTP {}", self.status),
             false if sent.expose().is_empty() => said.join(": "),
-            false => said.join(": ").replace(sent.expose(), yuan_shared::secret::MASK),
+            false => said
+                .join(": ")
+                .replace(sent.expose(), yuan_shared::secret::MASK),
         };
         // It goes inside a sentence.
         reason.trim_end_matches(['.', '。']).to_owned()
@@ -240,7 +324,9 @@ impl Reply {
         earlier: Option<&Grant>,
     ) -> Option<Grant> {
         let asked = || Some(client.scopes.clone()).filter(|scopes| !scopes.is_empty());
-        let life = self.seconds("expires_in").map(|seconds| SignedDuration::from_secs(seconds as i64));
+        let life = self
+            .seconds("expires_in")
+            .map(|seconds| SignedDuration::from_secs(seconds as i64));
         Some(Grant {
             method,
             access: Secret::new(self.text("access_token").filter(|_| self.succeeded)?),
@@ -250,7 +336,10 @@ impl Reply {
                 .field("scope")
                 .and_then(words)
                 .or_else(|| earlier.map_or_else(asked, |grant| grant.scopes.clone())),
-            grantable: self.field("grantable_scope").and_then(words).or_else(|| earlier?.grantable.clone()),
+            grantable: self
+                .field("grantable_scope")
+                .and_then(words)
+                .or_else(|| earlier?.grantable.clone()),
             user: (self.text("user_name").or_else(|| earlier?.user.clone()))
                 .or_else(|| super::identity::name_in_id_token(&self.text("id_token")?)),
             renewal: self
@@ -267,9 +356,12 @@ impl Reply {
 pub fn words(value: &Value) -> Option<Vec<String>> {
     match value {
         Value::Array(items) => Some(items.iter().map(plain_text).collect()),
-        Value::String(text) => {
-            Some(text.split([' ', ',']).filter(|word| !word.is_empty()).map(str::to_owned).collect())
-        }
+        Value::String(text) => Some(
+            text.split([' ', ','])
+                .filter(|word| !word.is_empty())
+                .map(str::to_owned)
+                .collect(),
+        ),
         _ => None,
     }
 }

@@ -90,21 +90,30 @@ impl Grant {
     }
 
     pub fn is_due(&self) -> bool {
-        let margin = |end: Timestamp| (end.duration_since(self.issued_at) / 2).min(EARLIEST_REFRESH);
-        self.renewal.is_some() && self.expires_at.is_some_and(|end| end.duration_since(Timestamp::now()) <= margin(end))
+        let margin =
+            |end: Timestamp| (end.duration_since(self.issued_at) / 2).min(EARLIEST_REFRESH);
+        self.renewal.is_some()
+            && self
+                .expires_at
+                .is_some_and(|end| end.duration_since(Timestamp::now()) <= margin(end))
     }
 }
 
 impl Pending {
     /// A poll that seems to lie ahead was made before the clock was set back.
     pub fn was_polled_within(&self, span: std::time::Duration) -> bool {
-        Timestamp::now().duration_since(self.polled_at).try_into().is_ok_and(|since| span >= since)
+        Timestamp::now()
+            .duration_since(self.polled_at)
+            .try_into()
+            .is_ok_and(|since| span >= since)
     }
 
     /// How long until the next poll. A clock that was set back cannot make it longer than the interval.
     pub fn poll_in(&self) -> std::time::Duration {
         let since = Timestamp::now().duration_since(self.polled_at);
         let interval = std::time::Duration::from_secs(self.interval_seconds);
-        since.try_into().map_or(std::time::Duration::ZERO, |since| interval.saturating_sub(since))
+        since.try_into().map_or(std::time::Duration::ZERO, |since| {
+            interval.saturating_sub(since)
+        })
     }
 }

@@ -8,7 +8,9 @@ use super::record::Grant;
 
 fn covers(login: &Login, held: &str, wanted: &str, depth: usize) -> bool {
     let mut narrower = login.implies.get(held).into_iter().flatten();
-    held == wanted || (depth < login.implies.len() && narrower.any(|scope| covers(login, scope, wanted, depth + 1)))
+    held == wanted
+        || (depth < login.implies.len()
+            && narrower.any(|scope| covers(login, scope, wanted, depth + 1)))
 }
 
 /// What `held` lacks of the set that it comes closest to. Empty where it satisfies one, or there are none.
@@ -23,12 +25,19 @@ pub(crate) fn missing(login: &Login, held: &[String], sets: &[Vec<String>]) -> V
 /// The error for scopes that no login of this account could bring.
 pub fn forbidden_by_role(account: &Account, grant: &Grant, wanted: &[String]) -> Option<Error> {
     let grantable = grant.grantable.as_ref()?;
-    let beyond = missing(&account.service.conventions.login, grantable, &[wanted.to_vec()]);
+    let beyond = missing(
+        &account.service.conventions.login,
+        grantable,
+        &[wanted.to_vec()],
+    );
     let ask = shell::join(account.auth_command("request-permission", &[&beyond.join(",")]));
-    let error = Error::new(Subtype::RoleForbids, msg!("auth.role_forbids", scopes = beyond.join(" ")))
-        .hint(msg!("auth.role_hint", command = ask))
-        .detail("required_scopes", wanted)
-        .detail("current_scopes", &grant.scopes)
-        .detail("grantable_scopes", grantable);
+    let error = Error::new(
+        Subtype::RoleForbids,
+        msg!("auth.role_forbids", scopes = beyond.join(" ")),
+    )
+    .hint(msg!("auth.role_hint", command = ask))
+    .detail("required_scopes", wanted)
+    .detail("current_scopes", &grant.scopes)
+    .detail("grantable_scopes", grantable);
     (!beyond.is_empty()).then(|| error.suggest(account.auth_command("whoami", &[])))
 }

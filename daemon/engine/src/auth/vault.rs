@@ -58,23 +58,36 @@ impl Card {
 
 impl Key {
     pub fn of(account: &Account) -> Self {
-        Self { service: account.service.name.clone(), profile: account.profile.clone() }
+        Self {
+            service: account.service.name.clone(),
+            profile: account.profile.clone(),
+        }
     }
 }
 
 impl Vault {
     pub fn new(home: Home, keychain: Keychain) -> Self {
-        Self { home, keychain, remembered: Mutex::default(), watched: Mutex::default() }
+        Self {
+            home,
+            keychain,
+            remembered: Mutex::default(),
+            watched: Mutex::default(),
+        }
     }
 
     /// A caller with this process's own keychain, for work that has no other.
     pub(super) fn own_caller(&self) -> Caller {
-        Caller { keychain: self.keychain.clone(), ..Caller::default() }
+        Caller {
+            keychain: self.keychain.clone(),
+            ..Caller::default()
+        }
     }
 
     pub fn device_id(&self) -> Result<String> {
         let path = self.home.root()?.join("device-id");
-        let read = || files::read(&path).map(|id| id.map(|id| String::from_utf8_lossy(&id).trim().to_owned()));
+        let read = || {
+            files::read(&path).map(|id| id.map(|id| String::from_utf8_lossy(&id).trim().to_owned()))
+        };
         if let Some(id) = read()? {
             return Ok(id);
         }
@@ -84,22 +97,41 @@ impl Vault {
     }
 
     fn path(&self, key: &Key) -> Result<PathBuf> {
-        Ok(self.home.credentials()?.join(&key.service).join(format!("{}.json", key.profile)))
+        Ok(self
+            .home
+            .credentials()?
+            .join(&key.service)
+            .join(format!("{}.json", key.profile)))
     }
 
     fn card(&self, key: &Key) -> Result<Option<Card>> {
-        self.path(key).ok().map_or(Ok(None), |path| files::read_json(&path))
+        self.path(key)
+            .ok()
+            .map_or(Ok(None), |path| files::read_json(&path))
     }
 
     pub(super) fn profiles(&self, service: &str) -> Result<Vec<Key>> {
-        let names = self.home.credentials().map_or(Ok(Vec::new()), |folder| files::names_in(&folder.join(service)))?;
-        let key = |name: &String| Some(Key { service: service.into(), profile: name.strip_suffix(".json")?.into() });
+        let names = self.home.credentials().map_or(Ok(Vec::new()), |folder| {
+            files::names_in(&folder.join(service))
+        })?;
+        let key = |name: &String| {
+            Some(Key {
+                service: service.into(),
+                profile: name.strip_suffix(".json")?.into(),
+            })
+        };
         Ok(names.iter().filter_map(key).collect())
     }
 
     pub(super) fn pending(&self) -> Vec<Key> {
-        let services = self.home.credentials().and_then(|folder| files::names_in(&folder)).unwrap_or_default();
-        let keys = services.iter().flat_map(|service| self.profiles(service).unwrap_or_default());
+        let services = self
+            .home
+            .credentials()
+            .and_then(|folder| files::names_in(&folder))
+            .unwrap_or_default();
+        let keys = services
+            .iter()
+            .flat_map(|service| self.profiles(service).unwrap_or_default());
         keys.filter(|key| self.is_pending(key)).collect()
     }
 
@@ -108,14 +140,26 @@ impl Vault {
     }
 
     pub(super) fn store_name(&self, key: &Key) -> Result<Option<&'static str>> {
-        Ok(self.card(key)?.map(|card| if matches!(card.held, Held::File(_)) { "file" } else { "keychain" }))
+        Ok(self.card(key)?.map(|card| {
+            if matches!(card.held, Held::File(_)) {
+                "file"
+            } else {
+                "keychain"
+            }
+        }))
     }
 
     fn require_keychain(&self, caller: &Caller) -> Result<()> {
         match &caller.keychain {
-            Keychain::None => Err(Error::new(Subtype::CredentialStore, msg!("auth.keychain_absent"))),
+            Keychain::None => Err(Error::new(
+                Subtype::CredentialStore,
+                msg!("auth.keychain_absent"),
+            )),
             own if *own == self.keychain => Ok(()),
-            _ => Err(Error::new(Subtype::OtherKeychain, msg!("auth.other_keychain"))),
+            _ => Err(Error::new(
+                Subtype::OtherKeychain,
+                msg!("auth.other_keychain"),
+            )),
         }
     }
 
@@ -127,13 +171,16 @@ impl Vault {
                 Some(Held::Keychain { entry, parts }) => (entry, parts),
             };
             self.require_keychain(caller)?;
-            if let Some((_, record)) = locked(&self.remembered).get(key).filter(|(known, _)| *known == entry) {
+            if let Some((_, record)) = locked(&self.remembered)
+                .get(key)
+                .filter(|(known, _)| *known == entry)
+            {
                 return Ok(record.clone());
             }
             match keychain::read(entry.clone(), parts).await {
                 Ok(Some(bytes)) => {
-                    let record: Record =
-                        serde_json::from_slice(&bytes).map_err(|cause| keychain::unreadable(&cause))?;
+                    let record: Record = serde_json::from_slice(&bytes)
+                        .map_err(|cause| keychain::unreadable(&cause))?;
                     locked(&self.remembered).insert(key.clone(), (entry, record.clone()));
                     return Ok(record);
                 }
@@ -149,7 +196,10 @@ impl Vault {
     }
 
     pub(super) async fn lock(&self, key: &Key) -> Result<Lock> {
-        let path = self.home.run()?.join(format!("login.{}.{}.lock", key.service, key.profile));
+        let path = self
+            .home
+            .run()?
+            .join(format!("login.{}.{}.lock", key.service, key.profile));
         let started = Instant::now();
         while started.elapsed() < LOCK_PATIENCE {
             if let Some(file) = files::try_lock(&path)? {
@@ -157,27 +207,55 @@ impl Vault {
             }
             tokio::time::sleep(LOCK_RETRY).await;
         }
-        Err(Error::new(Subtype::CredentialStore, msg!("auth.locked", path = path.display())).retryable())
+        Err(Error::new(
+            Subtype::CredentialStore,
+            msg!("auth.locked", path = path.display()),
+        )
+        .retryable())
     }
 
     /// A login stays in the store where it began.
-    pub(super) async fn save(&self, caller: &Caller, Lock(key, _): &Lock, record: &Record) -> Result<()> {
+    pub(super) async fn save(
+        &self,
+        caller: &Caller,
+        Lock(key, _): &Lock,
+        record: &Record,
+    ) -> Result<()> {
         let before = self.card(key)?.map(|card| card.held);
         let in_keychain = match &before {
             Some(Held::File(_)) => false,
             None if caller.keychain == Keychain::None => false,
-            None => self.require_keychain(caller).map(|()| keychain::exists())?.await?,
+            None => {
+                self.require_keychain(caller)
+                    .map(|()| keychain::exists())?
+                    .await?
+            }
             Some(Held::Keychain { .. }) => self.require_keychain(caller).map(|()| true)?,
         };
         let held = if in_keychain {
-            let entry = format!("{}/{}/{}", key.service, key.profile, uuid::Uuid::new_v4().simple());
-            let parts = keychain::write(entry.clone(), serde_json::to_vec(record).map_err(Error::bug)?).await?;
+            let entry = format!(
+                "{}/{}/{}",
+                key.service,
+                key.profile,
+                uuid::Uuid::new_v4().simple()
+            );
+            let parts = keychain::write(
+                entry.clone(),
+                serde_json::to_vec(record).map_err(Error::bug)?,
+            )
+            .await?;
             locked(&self.remembered).insert(key.clone(), (entry.clone(), record.clone()));
             Held::Keychain { entry, parts }
         } else {
             Held::File(record.clone().into())
         };
-        let (path, card) = (self.path(key)?, Card { pending: record.pending.is_some(), held });
+        let (path, card) = (
+            self.path(key)?,
+            Card {
+                pending: record.pending.is_some(),
+                held,
+            },
+        );
         blocking(move || files::write_json(&path, &card)).await?;
         if let Some(Held::Keychain { entry, parts }) = before {
             // The new entry is in use, and a leftover one is harmless.
@@ -187,7 +265,11 @@ impl Vault {
     }
 
     pub(super) async fn delete(&self, Lock(key, _): &Lock) -> Result<()> {
-        if let Some(Card { held: Held::Keychain { entry, parts }, .. }) = self.card(key)? {
+        if let Some(Card {
+            held: Held::Keychain { entry, parts },
+            ..
+        }) = self.card(key)?
+        {
             keychain::delete(entry, parts).await?;
         }
         locked(&self.remembered).remove(key);

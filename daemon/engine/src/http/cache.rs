@@ -37,7 +37,9 @@ impl quick_cache::Weighter<Key, Entry> for ByBytes {
 impl Key {
     /// `None` for a request that the cache must stay out of.
     pub fn of(request: &http::Request<Content>) -> Option<Self> {
-        if request.method() != http::Method::GET || request.headers().contains_key(header::IF_NONE_MATCH) {
+        if request.method() != http::Method::GET
+            || request.headers().contains_key(header::IF_NONE_MATCH)
+        {
             return None;
         }
         let mut hash = Sha256::new_with_prefix(request.uri().to_string());
@@ -52,7 +54,11 @@ impl Key {
 
 impl Cache {
     pub fn new() -> Self {
-        Self(quick_cache::sync::Cache::with_weighter(EXPECTED_ENTRIES, CAPACITY_BYTES, ByBytes))
+        Self(quick_cache::sync::Cache::with_weighter(
+            EXPECTED_ENTRIES,
+            CAPACITY_BYTES,
+            ByBytes,
+        ))
     }
 
     pub fn get(&self, key: &Key) -> Option<Entry> {
@@ -66,20 +72,33 @@ impl Cache {
             response.headers.remove(header::CONTENT_TYPE);
             response.headers.remove(header::CONTENT_LENGTH);
             held.headers.extend(std::mem::take(&mut response.headers));
-            (response.status, response.headers, response.body) = (StatusCode::OK, held.headers, held.body);
+            (response.status, response.headers, response.body) =
+                (StatusCode::OK, held.headers, held.body);
             return;
         }
         // An ETag often covers only the body, and a list's total or next page can change while its body does not.
-        let pages_by_header =
-            response.headers.keys().any(|name| name == header::LINK || name.as_str().contains("total"));
+        let pages_by_header = response
+            .headers
+            .keys()
+            .any(|name| name == header::LINK || name.as_str().contains("total"));
         let storable = response.status == StatusCode::OK
             && response.flowing.is_none()
             && !pages_by_header
-            && !response.header("cache-control").is_some_and(|rule| rule.contains("no-store"));
-        if let Some(etag) = response.headers.get(header::ETAG).filter(|_| storable && !may_be_a_full_page(response)) {
+            && !response
+                .header("cache-control")
+                .is_some_and(|rule| rule.contains("no-store"));
+        if let Some(etag) = response
+            .headers
+            .get(header::ETAG)
+            .filter(|_| storable && !may_be_a_full_page(response))
+        {
             self.0.insert(
                 key,
-                Entry { etag: etag.clone(), headers: response.headers.clone(), body: response.body.clone() },
+                Entry {
+                    etag: etag.clone(),
+                    headers: response.headers.clone(),
+                    body: response.body.clone(),
+                },
             );
         }
     }
@@ -89,6 +108,11 @@ impl Cache {
 fn may_be_a_full_page(response: &Response) -> bool {
     serde_json::from_slice::<Vec<serde::de::IgnoredAny>>(&response.body).is_ok_and(|rows| {
         let is_round = rows.len().is_multiple_of(5) || rows.len().is_multiple_of(16);
-        !rows.is_empty() && (is_round || response.url.query_pairs().any(|(_, value)| value.parse() == Ok(rows.len())))
+        !rows.is_empty()
+            && (is_round
+                || response
+                    .url
+                    .query_pairs()
+                    .any(|(_, value)| value.parse() == Ok(rows.len())))
     })
 }

@@ -38,20 +38,33 @@ impl Response {
     }
 
     pub fn is_json(&self) -> bool {
-        self.media_type().is_some_and(|kind| kind.subtype() == mime::JSON || kind.suffix() == Some(mime::JSON))
+        self.media_type()
+            .is_some_and(|kind| kind.subtype() == mime::JSON || kind.suffix() == Some(mime::JSON))
     }
 
     pub fn is_html(&self) -> bool {
-        self.media_type().is_some_and(|kind| kind.subtype() == mime::HTML)
+        self.media_type()
+            .is_some_and(|kind| kind.subtype() == mime::HTML)
     }
 
     pub fn is_event_stream(&self) -> bool {
-        self.media_type().is_some_and(|kind| kind.subtype() == mime::EVENT_STREAM)
+        self.media_type()
+            .is_some_and(|kind| kind.subtype() == mime::EVENT_STREAM)
     }
 
     pub fn request_id(&self, service: &Service) -> Option<String> {
-        const USUAL: [&str; 4] = ["x-request-id", "request-id", "x-correlation-id", "x-amzn-requestid"];
-        let mut names = service.conventions.request_id_header.as_deref().into_iter().chain(USUAL);
+        const USUAL: [&str; 4] = [
+            "x-request-id",
+            "request-id",
+            "x-correlation-id",
+            "x-amzn-requestid",
+        ];
+        let mut names = service
+            .conventions
+            .request_id_header
+            .as_deref()
+            .into_iter()
+            .chain(USUAL);
         names.find_map(|name| self.header(name)).map(str::to_owned)
     }
 }
@@ -72,6 +85,9 @@ pub(crate) fn require_private(service: &Service, url: &Url) -> Result<()> {
     if url.scheme() == "https" || is_loopback(url) || service.insecure_http {
         return Ok(());
     }
-    let message = msg!("auth.insecure_http", origin = url.origin().ascii_serialization());
+    let message = msg!(
+        "auth.insecure_http",
+        origin = url.origin().ascii_serialization()
+    );
     Err(Error::new(Subtype::InsecureHttp, message).suggest(["service", "get", &service.name]))
 }

@@ -39,7 +39,10 @@ struct Pool {
 impl Pool {
     /// The monotonic clock stops while a machine sleeps, and connections rarely survive that.
     fn has_slept(&self) -> bool {
-        self.made.1.elapsed().is_ok_and(|wall| wall > self.made.0.elapsed() + PROBE_EVERY)
+        self.made
+            .1
+            .elapsed()
+            .is_ok_and(|wall| wall > self.made.0.elapsed() + PROBE_EVERY)
     }
 }
 
@@ -47,11 +50,19 @@ impl Internet {
     fn client(&self, network: &Network, tls: bool) -> Result<Client> {
         let mut pools = locked(&self.pools);
         pools.retain(|pool| !pool.has_slept());
-        let pool = match pools.iter().position(|pool| pool.tls == tls && pool.network == *network) {
+        let pool = match pools
+            .iter()
+            .position(|pool| pool.tls == tls && pool.network == *network)
+        {
             Some(place) => pools.remove(place),
             None => {
                 let made = (Instant::now(), SystemTime::now());
-                Pool { network: network.clone(), tls, client: build_client(network, tls)?, made }
+                Pool {
+                    network: network.clone(),
+                    tls,
+                    client: build_client(network, tls)?,
+                    made,
+                }
             }
         };
         if pools.len() == MOST_POOLS {
@@ -65,10 +76,16 @@ impl Internet {
 
 fn build_client(network: &Network, tls: bool) -> Result<Client> {
     let invalid = |name: &str, cause: reqwest::Error| {
-        Error::new(Subtype::InvalidSetting, msg!("setting.invalid", name = name, cause = root_cause(&cause)))
+        Error::new(
+            Subtype::InvalidSetting,
+            msg!("setting.invalid", name = name, cause = root_cause(&cause)),
+        )
     };
     // It is an error only to install a provider twice.
-    #[expect(deprecated, reason = "ring starts faster, and cross-compiles with a C compiler alone")]
+    #[expect(
+        deprecated,
+        reason = "ring starts faster, and cross-compiles with a C compiler alone"
+    )]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let mut builder = Client::builder()
         .no_proxy()
@@ -84,20 +101,34 @@ fn build_client(network: &Network, tls: bool) -> Result<Client> {
     {
         builder = builder.tcp_user_timeout(PROBE_TIMEOUT);
     }
-    let (variable, proxy) =
-        if tls { ("HTTPS_PROXY", &network.https_proxy) } else { ("HTTP_PROXY", &network.http_proxy) };
+    let (variable, proxy) = if tls {
+        ("HTTPS_PROXY", &network.https_proxy)
+    } else {
+        ("HTTP_PROXY", &network.http_proxy)
+    };
     if let Some(proxy) = proxy {
         let direct = NoProxy::from_string(&format!("{LOOPBACK},{}", network.no_proxy));
-        builder = builder.proxy(Proxy::all(proxy.expose()).map_err(|cause| invalid(variable, cause))?.no_proxy(direct));
+        builder = builder.proxy(
+            Proxy::all(proxy.expose())
+                .map_err(|cause| invalid(variable, cause))?
+                .no_proxy(direct),
+        );
     }
     if let Some(pem) = &network.roots {
-        let roots = Certificate::from_pem_bundle(pem.as_bytes()).map_err(|cause| invalid("SSL_CERT_FILE", cause))?;
+        let roots = Certificate::from_pem_bundle(pem.as_bytes())
+            .map_err(|cause| invalid("SSL_CERT_FILE", cause))?;
         builder = builder.tls_certs_only(roots);
-    } else if !tls && !proxy.as_ref().is_some_and(|proxy| proxy.expose().starts_with("https:")) {
+    } else if !tls
+        && !proxy
+            .as_ref()
+            .is_some_and(|proxy| proxy.expose().starts_with("https:"))
+    {
         // Loading the system's roots takes longer than a whole call on loopback.
         builder = builder.tls_certs_only([]);
     }
-    builder.build().map_err(|cause| invalid("SSL_CERT_FILE", cause))
+    builder
+        .build()
+        .map_err(|cause| invalid("SSL_CERT_FILE", cause))
 }
 
 impl Transport for Internet {
@@ -107,18 +138,35 @@ impl Transport for Internet {
         request: http::Request<Content>,
     ) -> BoxFuture<'a, Result<http::Response<Pieces>, Fault>> {
         Box::pin(async move {
-            let host = request.uri().authority().map(ToString::to_string).unwrap_or_default();
-            let client = self.client(network, request.uri().scheme_str() == Some("https")).map_err(Fault::NotSent)?;
+            let host = request
+                .uri()
+                .authority()
+                .map(ToString::to_string)
+                .unwrap_or_default();
+            let client = self
+                .client(network, request.uri().scheme_str() == Some("https"))
+                .map_err(Fault::NotSent)?;
             let request = request.map(|content| match content {
                 Content::Whole(bytes) => reqwest::Body::from(bytes),
                 Content::Streamed(pieces) => reqwest::Body::wrap_stream(pieces),
             });
-            let request = request.try_into().map_err(|cause| Fault::NotSent(Error::bug(root_cause(&cause))))?;
-            let mut reply = client.execute(request).await.map_err(|cause| fault(&host, &cause))?;
+            let request = request
+                .try_into()
+                .map_err(|cause| Fault::NotSent(Error::bug(root_cause(&cause))))?;
+            let mut reply = client
+                .execute(request)
+                .await
+                .map_err(|cause| fault(&host, &cause))?;
             let mut response = http::Response::new(());
             *response.status_mut() = reply.status();
             *response.headers_mut() = std::mem::take(reply.headers_mut());
-            Ok(response.map(|()| pieces(reply.bytes_stream().map_err(|cause| io::Error::other(root_cause(&cause))))))
+            Ok(response.map(|()| {
+                pieces(
+                    reply
+                        .bytes_stream()
+                        .map_err(|cause| io::Error::other(root_cause(&cause))),
+                )
+            }))
         })
     }
 }
@@ -130,9 +178,16 @@ fn fault(host: &str, error: &reqwest::Error) -> Fault {
         return Fault::Unanswered(Error::new(Subtype::Interrupted, message).retryable());
     }
     Fault::NotSent(if is_tls(error.source()) {
-        Error::new(Subtype::Tls, msg!("network.tls", host = host, cause = cause))
+        Error::new(
+            Subtype::Tls,
+            msg!("network.tls", host = host, cause = cause),
+        )
     } else {
-        Error::new(Subtype::Unreachable, msg!("network.unreachable", host = host, cause = cause)).retryable()
+        Error::new(
+            Subtype::Unreachable,
+            msg!("network.unreachable", host = host, cause = cause),
+        )
+        .retryable()
     })
 }
 
@@ -146,5 +201,8 @@ fn is_tls(error: Option<&(dyn std::error::Error + 'static)>) -> bool {
 
 /// The innermost cause. Unlike the outer ones it never quotes the URL, which may hold a token.
 fn root_cause(error: &reqwest::Error) -> String {
-    std::iter::successors(error.source(), |cause| (*cause).source()).last().map(ToString::to_string).unwrap_or_default()
+    std::iter::successors(error.source(), |cause| (*cause).source())
+        .last()
+        .map(ToString::to_string)
+        .unwrap_or_default()
 }

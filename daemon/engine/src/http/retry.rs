@@ -31,11 +31,20 @@ pub(crate) struct Sending<'a> {
 }
 
 /// The service's successful reply, or the error that its last one amounts to.
-pub(crate) async fn send(run: &Run, session: &Session, request: &Prepared, how: Sending<'_>) -> Result<Response> {
+pub(crate) async fn send(
+    run: &Run,
+    session: &Session,
+    request: &Prepared,
+    how: Sending<'_>,
+) -> Result<Response> {
     let service = &session.account.service;
     let throttle = run.core.throttles.of(service);
     let reads = request.operation.risk == Risk::Read;
-    let keyed = service.conventions.idempotency_header.as_ref().is_some_and(|name| request.headers.contains_key(name));
+    let keyed = service
+        .conventions
+        .idempotency_header
+        .as_ref()
+        .is_some_and(|name| request.headers.contains_key(name));
     let (mut retries, mut renewals, mut waited) = (0, 0, Duration::ZERO);
     // Once an attempt may have been applied, no later refusal proves that it was not.
     let mut doubt = None;
@@ -78,10 +87,18 @@ pub(crate) async fn send(run: &Run, session: &Session, request: &Prepared, how: 
                     return Ok(response);
                 }
                 Some(error) => {
-                    let by_rule =
-                        error.details.get("retry_after").and_then(|wait| wait.as_u64()).map(Duration::from_secs);
-                    let wait = throttle::requested_wait(&service.conventions.rate_limit, &response).or(by_rule);
-                    (error, matches!(response.status.as_u16(), 302 | 303 | 502 | 504), wait)
+                    let by_rule = error
+                        .details
+                        .get("retry_after")
+                        .and_then(|wait| wait.as_u64())
+                        .map(Duration::from_secs);
+                    let wait = throttle::requested_wait(&service.conventions.rate_limit, &response)
+                        .or(by_rule);
+                    (
+                        error,
+                        matches!(response.status.as_u16(), 302 | 303 | 502 | 504),
+                        wait,
+                    )
                 }
             },
         };
@@ -98,15 +115,21 @@ pub(crate) async fn send(run: &Run, session: &Session, request: &Prepared, how: 
 
         let limited = error.subtype.error_type() == ErrorType::RateLimit;
         let pushed_back = limited || (error.subtype == Subtype::Unavailable && !may_be_applied);
-        let seconds = asked_wait.filter(|_| pushed_back).map(|wait| wait.as_secs_f64().ceil() as u64);
+        let seconds = asked_wait
+            .filter(|_| pushed_back)
+            .map(|wait| wait.as_secs_f64().ceil() as u64);
         if let Some(seconds) = seconds.or(limited.then_some(DEFAULT_RETRY_AFTER)) {
             error = error.detail("retry_after", seconds);
         }
         if may_be_applied && !reads {
             doubt = Some(error.clone());
         }
-        let refused_outright = run.job.is_some() && pushed_back && (limited || asked_wait.is_some());
-        let safe = reads || (keyed && !limited) || refused_outright || error.subtype == Subtype::Unreachable;
+        let refused_outright =
+            run.job.is_some() && pushed_back && (limited || asked_wait.is_some());
+        let safe = reads
+            || (keyed && !limited)
+            || refused_outright
+            || error.subtype == Subtype::Unreachable;
         let allowed = match (&run.job, how.window) {
             // It has already taken half a minute.
             _ if error.subtype == Subtype::Timeout => u32::from(run.job.is_some()),
@@ -114,34 +137,60 @@ pub(crate) async fn send(run: &Run, session: &Session, request: &Prepared, how: 
             (_, Some(_)) if pushed_back => RETRIES_IN_A_WINDOW,
             _ => RETRIES,
         };
-        let wait = asked_wait.filter(|_| pushed_back).unwrap_or_else(|| backoff(retries));
+        let wait = asked_wait
+            .filter(|_| pushed_back)
+            .unwrap_or_else(|| backoff(retries));
         if pushed_back && asked_wait.is_some() {
             throttle.pause(wait);
         }
-        let spent = if run.caller.timeout.is_some() { Duration::ZERO } else { waited };
+        let spent = if run.caller.timeout.is_some() {
+            Duration::ZERO
+        } else {
+            waited
+        };
         if !error.retryable || !safe || retries >= allowed || spent + wait > run.patience() {
             break error;
         }
         if let Some(window) = how.window.filter(|_| pushed_back) {
             window.halve(width).await;
         }
-        run.step(|| msg!("step.retry", url = request.shown_url(), ms = wait.as_millis())).await;
+        run.step(|| {
+            msg!(
+                "step.retry",
+                url = request.shown_url(),
+                ms = wait.as_millis()
+            )
+        })
+        .await;
         if let Err(stopped) = run.pause(wait).await {
             break stopped;
         }
         (retries, waited) = (retries + 1, waited + wait);
     };
-    Err(doubt.map_or(failure, |cause| outcome_unknown(session, request, Some(&cause))))
+    Err(doubt.map_or(failure, |cause| {
+        outcome_unknown(session, request, Some(&cause))
+    }))
 }
 
 fn backoff(retries: u32) -> Duration {
-    (FIRST_BACKOFF * 2u32.pow(retries)).min(LONGEST_BACKOFF).mul_f64(0.75 + fastrand::f64() / 2.0)
+    (FIRST_BACKOFF * 2u32.pow(retries))
+        .min(LONGEST_BACKOFF)
+        .mul_f64(0.75 + fastrand::f64() / 2.0)
 }
 
 /// A write that the service may or may not have applied, with the read that settles it.
-pub(crate) fn outcome_unknown(session: &Session, request: &Prepared, cause: Option<&Error>) -> Error {
-    let message = msg!("write.outcome_unknown", method = request.method, url = request.shown_url());
-    let mut error = Error::new(Subtype::OutcomeUnknown, message).suggest(request.read_back_command(&session.account));
+pub(crate) fn outcome_unknown(
+    session: &Session,
+    request: &Prepared,
+    cause: Option<&Error>,
+) -> Error {
+    let message = msg!(
+        "write.outcome_unknown",
+        method = request.method,
+        url = request.shown_url()
+    );
+    let mut error = Error::new(Subtype::OutcomeUnknown, message)
+        .suggest(request.read_back_command(&session.account));
     if let Some(cause) = cause {
         (error.code, error.request_id) = (cause.code.clone(), cause.request_id.clone());
         error = error.detail("cause", cause.subtype);

@@ -30,13 +30,25 @@ pub(crate) async fn perform(run: &Run, call: &Call, folder: Option<&Folder>) -> 
             || !(error.details.contains_key("summary") || run.stop.is_cancelled()))
     {
         let attempt = write::attempt(run, &session, call, call.operation.path.clone());
-        run.core.store.note(attempt, Outcome::Blocked, Some(error), None).await;
+        run.core
+            .store
+            .note(attempt, Outcome::Blocked, Some(error), None)
+            .await;
     }
     result
 }
 
-async fn plan_and_send(run: &Run, session: &Arc<Session>, call: &Call, folder: Option<&Folder>) -> Result<Meta> {
-    let batch = call.options.batch.as_ref().ok_or_else(|| Error::bug("not a batch"))?;
+async fn plan_and_send(
+    run: &Run,
+    session: &Arc<Session>,
+    call: &Call,
+    folder: Option<&Folder>,
+) -> Result<Meta> {
+    let batch = call
+        .options
+        .batch
+        .as_ref()
+        .ok_or_else(|| Error::bug("not a batch"))?;
     let operation = Arc::new(call.operation.clone());
     if !gate::is_rehearsal(call) {
         gate::narrow(run, call)?;
@@ -45,22 +57,43 @@ async fn plan_and_send(run: &Run, session: &Arc<Session>, call: &Call, folder: O
         }
     }
     run.emit(Event::Batch(batch.source.clone())).await;
-    let planner = Planner { run, session, call, operation: &operation };
-    let rows = run.attachments.get(batch.attachment).ok_or_else(|| Error::bug("the rows are missing"))?;
+    let planner = Planner {
+        run,
+        session,
+        call,
+        operation: &operation,
+    };
+    let rows = run
+        .attachments
+        .get(batch.attachment)
+        .ok_or_else(|| Error::bug("the rows are missing"))?;
     let (plan, samples) = match folder.map(Folder::plan) {
         None => {
             let file = files::scratch(&run.core.home)?;
             let samples = planner.plan(rows, &file).await?;
-            (Attachment::new(file).map_err(files::scratch_failed)?, samples)
+            (
+                Attachment::new(file).map_err(files::scratch_failed)?,
+                samples,
+            )
         }
         Some(path) => {
             let unavailable = |cause| files::unavailable(&path, cause);
             if !path.exists() {
-                let draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path)).map_err(unavailable)?;
+                let draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))
+                    .map_err(unavailable)?;
                 planner.plan(rows, draft.as_file()).await?;
-                draft.as_file().sync_all().and_then(|()| Ok(draft.persist(&path)?)).map_err(unavailable)?;
+                draft
+                    .as_file()
+                    .sync_all()
+                    .and_then(|()| Ok(draft.persist(&path)?))
+                    .map_err(unavailable)?;
             }
-            (File::open(&path).and_then(Attachment::new).map_err(unavailable)?, Vec::new())
+            (
+                File::open(&path)
+                    .and_then(Attachment::new)
+                    .map_err(unavailable)?,
+                Vec::new(),
+            )
         }
     };
 
@@ -81,8 +114,23 @@ async fn plan_and_send(run: &Run, session: &Arc<Session>, call: &Call, folder: O
         return Sender::new(planner).send_all(&plan, counts.total).await;
     }
     for planned in lines::<Planned>(&plan).take(invalid.last().map_or(0, |last| *last as usize)) {
-        if let Planned { row, cells, occurrence, step: Step::Invalid(error) } = planned? {
-            run.emit(Event::BadRow(BadRow { row, cells, occurrence, error }.into())).await;
+        if let Planned {
+            row,
+            cells,
+            occurrence,
+            step: Step::Invalid(error),
+        } = planned?
+        {
+            run.emit(Event::BadRow(
+                BadRow {
+                    row,
+                    cells,
+                    occurrence,
+                    error,
+                }
+                .into(),
+            ))
+            .await;
         }
     }
     let mut preview = json!({"total": counts.total, "to_send": counts.total - counts.skipped - counts.invalid, "skipped": counts.skipped, "invalid": counts.invalid});
@@ -92,14 +140,25 @@ async fn plan_and_send(run: &Run, session: &Arc<Session>, call: &Call, folder: O
     if blocked && !gate::is_rehearsal(call) {
         let error = Error::new(
             Subtype::InvalidRows,
-            msg!("batch.invalid_rows", invalid = counts.invalid, total = counts.total),
+            msg!(
+                "batch.invalid_rows",
+                invalid = counts.invalid,
+                total = counts.total
+            ),
         );
-        return Err(error.detail("summary", preview).suggest_again(["--dry-run"]));
+        return Err(error
+            .detail("summary", preview)
+            .suggest_again(["--dry-run"]));
     }
     preview["samples"] = samples.into();
     if gate::needs_confirmation(call) {
         return Err(gate::unconfirmed(session, call, preview));
     }
-    gate::standing(session, call).into_iter().for_each(|(name, value)| preview[name] = value);
-    Ok(Meta { dry_run: true, ..run.answer(&preview).await? })
+    gate::standing(session, call)
+        .into_iter()
+        .for_each(|(name, value)| preview[name] = value);
+    Ok(Meta {
+        dry_run: true,
+        ..run.answer(&preview).await?
+    })
 }

@@ -54,7 +54,12 @@ impl Folder {
         files::is_locked(&self.0.join("lock"))
     }
 
-    pub fn create(&self, caller: &Caller, mut call: Call, attachments: &[Attachment]) -> Result<()> {
+    pub fn create(
+        &self,
+        caller: &Caller,
+        mut call: Call,
+        attachments: &[Attachment],
+    ) -> Result<()> {
         call.account.token = None;
         for (number, attachment) in attachments.iter().enumerate() {
             let path = self.input(&number.to_string());
@@ -65,16 +70,23 @@ impl Folder {
         }
         files::write_json(
             &self.input("order.json"),
-            &Order { caller: caller.clone(), call, attachments: attachments.len() },
+            &Order {
+                caller: caller.clone(),
+                call,
+                attachments: attachments.len(),
+            },
         )
     }
 
     pub fn order(&self) -> Result<(Order, Vec<Attachment>)> {
         let path = self.input("order.json");
-        let order: Order = files::read_json(&path)?.ok_or_else(|| files::damaged(&path, "it is missing"))?;
+        let order: Order =
+            files::read_json(&path)?.ok_or_else(|| files::damaged(&path, "it is missing"))?;
         let open = |number: usize| {
             let path = self.input(&number.to_string());
-            File::open(&path).and_then(Attachment::new).map_err(|cause| files::damaged(&path, cause))
+            File::open(&path)
+                .and_then(Attachment::new)
+                .map_err(|cause| files::damaged(&path, cause))
         };
         let attachments = (0..order.attachments).map(open).collect::<Result<_>>()?;
         Ok((order, attachments))
@@ -92,42 +104,65 @@ impl Folder {
     /// The output, cut to its first `bytes`.
     pub fn output(&self, bytes: u64) -> Result<Output> {
         let path = self.0.join("output");
-        let mut output = Output { file: BufWriter::new(files::open_private(&path)?), path, bytes };
+        let mut output = Output {
+            file: BufWriter::new(files::open_private(&path)?),
+            path,
+            bytes,
+        };
         output.cut(bytes).map(|()| output)
     }
 
     pub fn events(&self) -> Result<impl Iterator<Item = Result<Event>> + use<>> {
         let path = self.0.join("output");
-        let mut file = BufReader::new(File::open(&path).map_err(|cause| files::damaged(&path, cause))?);
+        let mut file =
+            BufReader::new(File::open(&path).map_err(|cause| files::damaged(&path, cause))?);
         let mut read = move || {
             let (mut kind, mut length, mut content) = ([0], [0; 4], Vec::new());
-            file.read_exact(&mut kind).and_then(|()| file.read_exact(&mut length))?;
-            file.by_ref().take(u32::from_le_bytes(length).into()).read_to_end(&mut content)?;
+            file.read_exact(&mut kind)
+                .and_then(|()| file.read_exact(&mut length))?;
+            file.by_ref()
+                .take(u32::from_le_bytes(length).into())
+                .read_to_end(&mut content)?;
             io::Result::Ok(match KINDS.get(usize::from(kind[0])) {
                 Some(data) => Event::Data(*data, content.into()),
                 None => serde_json::from_slice(&content)?,
             })
         };
         // The events end with `Done` or `Failed`, so the end of the file is never reached.
-        Ok(std::iter::repeat_with(move || read().map_err(|cause| files::damaged(&path, cause))))
+        Ok(std::iter::repeat_with(move || {
+            read().map_err(|cause| files::damaged(&path, cause))
+        }))
     }
 }
 
 impl Output {
     pub fn cut(&mut self, bytes: u64) -> Result<()> {
         self.bytes = bytes;
-        let cut = self.file.seek(io::SeekFrom::Start(bytes)).and_then(|_| self.file.get_ref().set_len(bytes));
+        let cut = self
+            .file
+            .seek(io::SeekFrom::Start(bytes))
+            .and_then(|_| self.file.get_ref().set_len(bytes));
         cut.map_err(|cause| files::unavailable(&self.path, cause))
     }
 
     pub fn append(&mut self, event: &Event) -> Result<()> {
         let (kind, content) = match event {
-            Event::Data(data, bytes) => (KINDS.iter().take_while(|kind| *kind != data).count() as u8, bytes.clone()),
-            other => (OTHER_EVENT, serde_json::to_vec(other).map_err(Error::bug)?.into()),
+            Event::Data(data, bytes) => (
+                KINDS.iter().take_while(|kind| *kind != data).count() as u8,
+                bytes.clone(),
+            ),
+            other => (
+                OTHER_EVENT,
+                serde_json::to_vec(other).map_err(Error::bug)?.into(),
+            ),
         };
-        let length = u32::try_from(content.len()).map_err(Error::bug)?.to_le_bytes();
+        let length = u32::try_from(content.len())
+            .map_err(Error::bug)?
+            .to_le_bytes();
         for part in [&[kind][..], &length, &content] {
-            self.file.write_all(part).map_err(|cause| files::unavailable(&self.path, cause))?;
+            self.file
+                .write_all(part)
+                .map_err(|cause| files::unavailable(&self.path, cause))?;
             self.bytes += part.len() as u64;
         }
         Ok(())

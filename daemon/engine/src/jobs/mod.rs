@@ -40,35 +40,67 @@ pub(crate) fn is_job(call: &Call) -> bool {
 
 pub(crate) async fn start(run: &Run, call: Call) -> Result<Meta> {
     if call.options.batch.is_none() {
-        crate::request::check(&call.operation, call.arguments.clone(), call.options.strip_unsafe)?;
+        crate::request::check(
+            &call.operation,
+            call.arguments.clone(),
+            call.options.strip_unsafe,
+        )?;
     }
     let session = Session::open(run, call.account.clone(), &call.operation.access).await?;
-    if gate::narrow(run, &call).and_then(|()| session.require(&call.operation.access)).is_err() {
+    if gate::narrow(run, &call)
+        .and_then(|()| session.require(&call.operation.access))
+        .is_err()
+    {
         // The usual way gives the refusal, and records it.
         return crate::call::perform(run, call).await;
     }
     let (core, detach, token) = (&run.core, call.options.detach, call.account.token.clone());
-    let (service, command) = (call.account.service.name.clone(), format!("yuan {}", shell::join(call.command())));
+    let (service, command) = (
+        call.account.service.name.clone(),
+        format!("yuan {}", shell::join(call.command())),
+    );
     let new_id = format!("job_{}", &uuid::Uuid::new_v4().simple().to_string()[..12]);
     let folder = Folder::of(&core.home, &new_id)?;
     let mut caller = yuan_shared::backend::Caller::clone(&run.caller);
     // A caller who waits for a batch bounds only the waiting.
     caller.timeout = caller.timeout.filter(|_| detach);
-    let (attachments, identity, created, unique) =
-        (run.attachments.clone(), session.identity(), folder.clone(), new_id.clone());
+    let (attachments, identity, created, unique) = (
+        run.attachments.clone(),
+        session.identity(),
+        folder.clone(),
+        new_id.clone(),
+    );
     let signature = blocking(move || {
         let mut hash = Sha256::new_with_prefix(
-            json!([call.account.service.base_url, identity, call.command(), call.arguments, call.options.repeat])
-                .to_string(),
+            json!([
+                call.account.service.base_url,
+                identity,
+                call.command(),
+                call.arguments,
+                call.options.repeat
+            ])
+            .to_string(),
         );
-        for chunk in attachments.iter().flat_map(|attachment| attachment.chunks()) {
+        for chunk in attachments
+            .iter()
+            .flat_map(|attachment| attachment.chunks())
+        {
             hash.update(chunk.map_err(files::scratch_failed)?);
         }
-        let signature = if call.options.batch.is_some() { hex::encode(hash.finalize()) } else { unique };
-        created.create(&caller, call, &attachments).map(|()| signature)
+        let signature = if call.options.batch.is_some() {
+            hex::encode(hash.finalize())
+        } else {
+            unique
+        };
+        created
+            .create(&caller, call, &attachments)
+            .map(|()| signature)
     })
     .await?;
-    let id = core.store.add_job(new_id.clone(), command, signature, token.is_some()).await?;
+    let id = core
+        .store
+        .add_job(new_id.clone(), command, signature, token.is_some())
+        .await?;
     if id != new_id {
         folder.remove()?;
     }
@@ -88,11 +120,20 @@ pub(crate) async fn perform(run: &Run, action: JobAction) -> Result<Meta> {
     match action {
         JobAction::List => {
             expire(core).await?;
-            let rows: Vec<_> =
-                core.store.jobs(None).await?.into_iter().map(|row| shown(&standing(core, row))).collect();
+            let rows: Vec<_> = core
+                .store
+                .jobs(None)
+                .await?
+                .into_iter()
+                .map(|row| shown(&standing(core, row)))
+                .collect();
             run.emit_rows(&rows).await.map(|()| Meta::default())
         }
-        JobAction::Status { id, patience, tokens } => {
+        JobAction::Status {
+            id,
+            patience,
+            tokens,
+        } => {
             let row = find(core, &id).await?;
             if !patience.is_zero() && (core.host == Host::Client || !row.needs_token) {
                 // Where the token is missing, the status says so.
@@ -104,7 +145,16 @@ pub(crate) async fn perform(run: &Run, action: JobAction) -> Result<Meta> {
             let row = find(core, &id).await?;
             permit(run, &row).and_then(|()| take_up(core, &row, &tokens))?;
             // With no daemon, the work lasts only as long as this command.
-            report(run, &id, if core.host == Host::Client { KEPT_FOR } else { Duration::ZERO }).await
+            report(
+                run,
+                &id,
+                if core.host == Host::Client {
+                    KEPT_FOR
+                } else {
+                    Duration::ZERO
+                },
+            )
+            .await
         }
         JobAction::Cancel { id } => {
             let row = find(core, &id).await?;
@@ -128,7 +178,10 @@ pub(crate) async fn resume_all(core: &Arc<Core>) {
             expire(core).await?;
         }
         let rows = core.store.jobs(None).await?;
-        rows.iter().rev().filter(|row| !row.needs_token).try_for_each(|row| take_up(core, row, &[]))
+        rows.iter()
+            .rev()
+            .filter(|row| !row.needs_token)
+            .try_for_each(|row| take_up(core, row, &[]))
     };
     if let Err(error) = resumed.await {
         tracing::warn!(cause = ?error.message, "jobs were not resumed");
@@ -137,7 +190,13 @@ pub(crate) async fn resume_all(core: &Arc<Core>) {
 
 async fn expire(core: &Core) -> Result<()> {
     let oldest = now() - KEPT_FOR.as_millis() as i64;
-    for row in core.store.jobs(None).await?.into_iter().filter(|row| row.finished_at.is_some_and(|end| end < oldest)) {
+    for row in core
+        .store
+        .jobs(None)
+        .await?
+        .into_iter()
+        .filter(|row| row.finished_at.is_some_and(|end| end < oldest))
+    {
         Folder::of(&core.home, &row.id)?.remove()?;
         core.store.delete_job(row.id).await?;
     }
@@ -161,29 +220,51 @@ fn take_up(core: &Arc<Core>, row: &Row, tokens: &[(String, Secret)]) -> Result<(
     let mut token = None;
     if row.needs_token {
         let service = folder.order()?.0.call.account.service.name;
-        let message = msg!("job.needs_token", variable = yuan_shared::service::token_variable(&service));
-        let missing = || Error::new(Subtype::NotLoggedIn, message).suggest(["job", "resume", &row.id]);
-        token = Some(tokens.iter().find(|(name, _)| *name == service).ok_or_else(missing)?.1.clone());
+        let message = msg!(
+            "job.needs_token",
+            variable = yuan_shared::service::token_variable(&service)
+        );
+        let missing =
+            || Error::new(Subtype::NotLoggedIn, message).suggest(["job", "resume", &row.id]);
+        token = Some(
+            tokens
+                .iter()
+                .find(|(name, _)| *name == service)
+                .ok_or_else(missing)?
+                .1
+                .clone(),
+        );
     }
     runner::launch(core, &row.id, token)
 }
 
 async fn find(core: &Core, id: &str) -> Result<Row> {
-    let unknown = || Error::new(Subtype::UnknownJob, msg!("job.unknown", id = id)).suggest(["job", "list"]);
+    let unknown =
+        || Error::new(Subtype::UnknownJob, msg!("job.unknown", id = id)).suggest(["job", "list"]);
     let row = core.store.jobs(Some(id)).await?.pop().ok_or_else(unknown)?;
     match standing(core, row) {
         // It may have finished between the two looks.
-        row if row.status == Status::Interrupted => {
-            Ok(standing(core, core.store.jobs(Some(id)).await?.pop().ok_or_else(unknown)?))
-        }
+        row if row.status == Status::Interrupted => Ok(standing(
+            core,
+            core.store.jobs(Some(id)).await?.pop().ok_or_else(unknown)?,
+        )),
         row => Ok(row),
     }
 }
 
 fn standing(core: &Core, row: Row) -> Row {
     let waits = row.status == Status::Running || (row.status == Status::Queued && row.needs_token);
-    let abandoned = waits && !Folder::of(&core.home, &row.id).is_ok_and(|folder| folder.is_locked());
-    if abandoned { Row { status: Status::Interrupted, estimate: None, ..row } } else { row }
+    let abandoned =
+        waits && !Folder::of(&core.home, &row.id).is_ok_and(|folder| folder.is_locked());
+    if abandoned {
+        Row {
+            status: Status::Interrupted,
+            estimate: None,
+            ..row
+        }
+    } else {
+        row
+    }
 }
 
 fn shown(row: &Row) -> Value {
@@ -224,10 +305,17 @@ async fn wait(run: &Run, id: &str, patience: Duration) -> Result<Row> {
 
 async fn report(run: &Run, id: &str, patience: Duration) -> Result<Meta> {
     let row = wait(run, id, patience.min(KEPT_FOR)).await?;
-    let unattended =
-        run.core.host == Host::Client && !row.status.is_final() && !files::is_locked(&run.core.home.life_lock()?);
-    let notices = unattended.then(|| msg!("job.no_daemon", id = id)).into_iter().collect();
-    Ok(Meta { notices, ..run.answer(&shown(&row)).await? })
+    let unattended = run.core.host == Host::Client
+        && !row.status.is_final()
+        && !files::is_locked(&run.core.home.life_lock()?);
+    let notices = unattended
+        .then(|| msg!("job.no_daemon", id = id))
+        .into_iter()
+        .collect();
+    Ok(Meta {
+        notices,
+        ..run.answer(&shown(&row)).await?
+    })
 }
 
 async fn follow(run: &Run, id: &str, tokens: &[(String, Secret)]) -> Result<Meta> {
@@ -242,7 +330,9 @@ async fn follow(run: &Run, id: &str, tokens: &[(String, Secret)]) -> Result<Meta
         take_up(&run.core, &find(&run.core, id).await?, tokens)?;
         match wait(run, id, KEPT_FOR).await? {
             row if row.status.is_final() => return replay(run, &row).await,
-            _ if run.core.closing.is_cancelled() => return Err(goes_on(Subtype::JobUnfinished).retryable()),
+            _ if run.core.closing.is_cancelled() => {
+                return Err(goes_on(Subtype::JobUnfinished).retryable());
+            }
             _ => tokio::time::sleep(LOOK_EVERY).await,
         }
     }
@@ -250,8 +340,11 @@ async fn follow(run: &Run, id: &str, tokens: &[(String, Secret)]) -> Result<Meta
 
 async fn replay(run: &Run, row: &Row) -> Result<Meta> {
     if !row.status.is_final() {
-        let error = Error::new(Subtype::JobUnfinished, msg!("job.unfinished", id = row.id)).detail("job", shown(row));
-        return Err(error.retryable().suggest(["job", "status", &row.id, "--wait", "8"]));
+        let error = Error::new(Subtype::JobUnfinished, msg!("job.unfinished", id = row.id))
+            .detail("job", shown(row));
+        return Err(error
+            .retryable()
+            .suggest(["job", "status", &row.id, "--wait", "8"]));
     }
     for event in Folder::of(&run.core.home, &row.id)?.events()? {
         match event? {

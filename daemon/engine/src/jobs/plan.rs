@@ -42,9 +42,13 @@ pub enum Step {
     Invalid(Error),
 }
 
-pub fn lines<T: DeserializeOwned>(attachment: &Attachment) -> impl Iterator<Item = Result<T>> + use<T> {
+pub fn lines<T: DeserializeOwned>(
+    attachment: &Attachment,
+) -> impl Iterator<Item = Result<T>> + use<T> {
     let lines = BufReader::new(attachment.reader()).split(b'\n');
-    lines.map(|line| serde_json::from_slice(&line.map_err(files::scratch_failed)?).map_err(Error::bug))
+    lines.map(|line| {
+        serde_json::from_slice(&line.map_err(files::scratch_failed)?).map_err(Error::bug)
+    })
 }
 
 pub struct Planner<'a> {
@@ -70,16 +74,34 @@ impl Planner<'_> {
             let row = row?;
             Ok::<_, Error>((self.check(resolver, &row).await?, row))
         };
-        let mut checked = stream::iter(lines(rows)).map(check).buffered(Window::new(None).widest()).boxed();
-        let (mut seen, mut samples, mut file) = (HashMap::<u128, u64>::new(), Vec::new(), BufWriter::new(file));
-        while let Some((Checked { mut step, write, names }, row)) = checked.next().await.transpose()? {
+        let mut checked = stream::iter(lines(rows))
+            .map(check)
+            .buffered(Window::new(None).widest())
+            .boxed();
+        let (mut seen, mut samples, mut file) = (
+            HashMap::<u128, u64>::new(),
+            Vec::new(),
+            BufWriter::new(file),
+        );
+        while let Some((
+            Checked {
+                mut step,
+                write,
+                names,
+            },
+            row,
+        )) = checked.next().await.transpose()?
+        {
             if self.run.stop.is_cancelled() {
                 return Err(stopped());
             }
             let mut occurrence = row.occurrence.unwrap_or(1);
             if let Some(mut write) = write {
-                let count =
-                    seen.entry(u128::from_str_radix(&write.fingerprint()[..32], 16).map_err(Error::bug)?).or_default();
+                let count = seen
+                    .entry(
+                        u128::from_str_radix(&write.fingerprint()[..32], 16).map_err(Error::bug)?,
+                    )
+                    .or_default();
                 occurrence = row.occurrence.unwrap_or(1).max(*count + 1);
                 *count = occurrence;
                 write.set_occurrence(occurrence);
@@ -94,9 +116,19 @@ impl Planner<'_> {
                     None => {}
                 }
             }
-            json_text::write_line(&mut file, &Planned { row: row.row, cells: row.cells, occurrence, step })?;
+            json_text::write_line(
+                &mut file,
+                &Planned {
+                    row: row.row,
+                    cells: row.cells,
+                    occurrence,
+                    step,
+                },
+            )?;
         }
-        file.flush().map_err(files::scratch_failed).map(|()| samples)
+        file.flush()
+            .map_err(files::scratch_failed)
+            .map(|()| samples)
     }
 
     /// Fails only for what is no fault of the row.
@@ -109,18 +141,35 @@ impl Planner<'_> {
             given.fields.extend(row.fields.clone());
             let typed = check(self.operation, given, self.call.options.strip_unsafe)?;
             if self.operation.risk != Risk::Read {
-                write = Some(Write::new(self.run, self.session, self.call, self.operation, &typed, Some(1))?);
+                write = Some(Write::new(
+                    self.run,
+                    self.session,
+                    self.call,
+                    self.operation,
+                    &typed,
+                    Some(1),
+                )?);
             }
             let mut resolved = typed.clone();
             names = resolver.resolve(self.operation, &mut resolved).await?;
             match &mut write {
                 Some(write) => write.resolve(&resolved)?,
-                None => drop(Prepared::new(self.run, &self.session.account.service, self.operation, &resolved)?),
+                None => drop(Prepared::new(
+                    self.run,
+                    &self.session.account.service,
+                    self.operation,
+                    &resolved,
+                )?),
             }
-            Ok::<_, Error>(Step::Send { typed: typed.into(), resolved: (!names.is_empty()).then(|| resolved.into()) })
+            Ok::<_, Error>(Step::Send {
+                typed: typed.into(),
+                resolved: (!names.is_empty()).then(|| resolved.into()),
+            })
         };
         let step = match step.await {
-            Err(error) if error.subtype.error_type() == ErrorType::Validation => Step::Invalid(error),
+            Err(error) if error.subtype.error_type() == ErrorType::Validation => {
+                Step::Invalid(error)
+            }
             step => step?,
         };
         Ok(Checked { step, write, names })

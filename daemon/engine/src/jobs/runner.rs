@@ -19,7 +19,9 @@ const REPORT_EVERY: Duration = Duration::from_millis(200);
 /// Takes the job up in the background, unless some process has it.
 pub fn launch(core: &Arc<Core>, id: &str, token: Option<Secret>) -> Result<()> {
     let folder = Folder::of(&core.home, id)?;
-    let Some(lock) = folder.try_lock()?.filter(|_| !core.closing.is_cancelled()) else { return Ok(()) };
+    let Some(lock) = folder.try_lock()?.filter(|_| !core.closing.is_cancelled()) else {
+        return Ok(());
+    };
     let (core, id) = (core.clone(), id.to_owned());
     core.background.clone().spawn(async move {
         if let Err(error) = work(&core, &id, &folder, token).await {
@@ -32,10 +34,26 @@ pub fn launch(core: &Arc<Core>, id: &str, token: Option<Secret>) -> Result<()> {
 }
 
 async fn work(core: &Arc<Core>, id: &str, folder: &Folder, token: Option<Secret>) -> Result<()> {
-    let Some(row) = core.store.jobs(Some(id)).await?.pop().filter(|row| !row.status.is_final()) else { return Ok(()) };
+    let Some(row) = core
+        .store
+        .jobs(Some(id))
+        .await?
+        .pop()
+        .filter(|row| !row.status.is_final())
+    else {
+        return Ok(());
+    };
     let (order, attachments) = folder.order()?;
     let (sender, events) = mpsc::channel(crate::EVENT_BACKLOG);
-    let mut run = Run::new(core.clone(), Caller { verbosity: Verbosity::Normal, ..order.caller }, attachments, sender);
+    let mut run = Run::new(
+        core.clone(),
+        Caller {
+            verbosity: Verbosity::Normal,
+            ..order.caller
+        },
+        attachments,
+        sender,
+    );
     (run.job, run.stop) = (Some(id.to_owned()), core.closing.child_token());
     let _slot = loop {
         if core.store.is_cancelled(id).await? {
@@ -58,7 +76,9 @@ async fn work(core: &Arc<Core>, id: &str, folder: &Folder, token: Option<Secret>
         latest: None,
     };
     let result = log.follow(&run, events, folder, call).await?;
-    let was_stopped = result.as_ref().is_err_and(|error| error.subtype == Subtype::Cancelled);
+    let was_stopped = result
+        .as_ref()
+        .is_err_and(|error| error.subtype == Subtype::Cancelled);
     if was_stopped && !core.store.is_cancelled(id).await? {
         // This process is leaving, and the next takes the job up.
         return Ok(());
@@ -68,21 +88,29 @@ async fn work(core: &Arc<Core>, id: &str, folder: &Folder, token: Option<Secret>
     end(core, id, folder, log.output, result).await
 }
 
-async fn end(core: &Core, id: &str, folder: &Folder, mut output: Output, result: Result<Meta>) -> Result<()> {
+async fn end(
+    core: &Core,
+    id: &str,
+    folder: &Folder,
+    mut output: Output,
+    result: Result<Meta>,
+) -> Result<()> {
     let status = match &result {
         Ok(_) => Status::Succeeded,
         Err(error) if error.subtype == Subtype::Cancelled => Status::Cancelled,
         Err(_) => Status::Failed,
     };
-    output.append(
-        &result.map_or_else(|error| Event::Failed(error.detail("job_id", id)), |meta| Event::Done(meta.into())),
-    )?;
+    output.append(&result.map_or_else(
+        |error| Event::Failed(error.detail("job_id", id)),
+        |meta| Event::Done(meta.into()),
+    ))?;
     output.sync()?;
     core.store.finish_job(id, status).await?;
     tracing::info!(job = id, ?status, "a job ended");
     // The result stands, and the input goes with it when it expires.
-    let _ =
-        folder.remove_input().inspect_err(|error| tracing::warn!(job = id, cause = ?error.message, "input is left"));
+    let _ = folder
+        .remove_input()
+        .inspect_err(|error| tracing::warn!(job = id, cause = ?error.message, "input is left"));
     Ok(())
 }
 
@@ -109,7 +137,10 @@ impl Log<'_> {
         loop {
             self.latest = self.base.clone();
             let mut resumed = call.clone();
-            resumed.options.pages = self.base.as_ref().map_or(resumed.options.pages, |base| base.rest.clone());
+            resumed.options.pages = self
+                .base
+                .as_ref()
+                .map_or(resumed.options.pages, |base| base.rest.clone());
             let mut work = Box::pin(run.bounded(async {
                 match resumed.options.batch {
                     Some(_) => super::batch::perform(run, &resumed, Some(folder)).await,
@@ -138,7 +169,12 @@ impl Log<'_> {
             };
             drop(work);
             match result.filter(|_| still_valid) {
-                Some(result) => return self.report(None).await.map(|_| result.map(|meta| self.whole(meta, &call))),
+                Some(result) => {
+                    return self
+                        .report(None)
+                        .await
+                        .map(|_| result.map(|meta| self.whole(meta, &call)));
+                }
                 None => while events.try_recv().is_ok() {},
             }
             self.base = None;
@@ -151,7 +187,10 @@ impl Log<'_> {
             self.output.sync()?;
         }
         let estimate = left.map(|left| now().saturating_add(left.as_millis() as i64));
-        self.core.store.report_job(self.id, &self.progress, estimate, self.latest.as_ref()).await
+        self.core
+            .store
+            .report_job(self.id, &self.progress, estimate, self.latest.as_ref())
+            .await
     }
 
     /// False where the list is no longer the one that the checkpoint was made of.
@@ -162,16 +201,22 @@ impl Log<'_> {
                     progress.done += base.progress.done;
                     // A list that is resumed by number counts the rows left, and one resumed by cursor counts all.
                     let same = |total: u64| {
-                        [total, total + base.progress.done].into_iter().any(|it| Some(it) == base.progress.total)
+                        [total, total + base.progress.done]
+                            .into_iter()
+                            .any(|it| Some(it) == base.progress.total)
                     };
-                    if progress.total.is_some_and(|total| !same(total)) && base.rest.limit.is_none() {
+                    if progress.total.is_some_and(|total| !same(total)) && base.rest.limit.is_none()
+                    {
                         return Ok(false);
                     }
                     progress.total = base.progress.total;
                 }
                 if let Some(rest) = progress.resume.take() {
-                    self.latest =
-                        Some(Checkpoint { output_bytes: self.output.bytes, progress: progress.clone(), rest });
+                    self.latest = Some(Checkpoint {
+                        output_bytes: self.output.bytes,
+                        progress: progress.clone(),
+                        rest,
+                    });
                 }
                 self.progress = progress;
             }
@@ -190,7 +235,9 @@ impl Log<'_> {
     fn whole(&self, mut meta: Meta, call: &Call) -> Meta {
         if let Some(list) = meta.list.as_mut().filter(|_| self.base.is_some()) {
             list.page = call.options.pages.page.or(Some(1));
-            list.next.iter_mut().for_each(|next| next.limit = call.options.pages.limit);
+            list.next
+                .iter_mut()
+                .for_each(|next| next.limit = call.options.pages.limit);
         }
         meta
     }

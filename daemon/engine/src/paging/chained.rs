@@ -30,21 +30,31 @@ fn sequel(source: &Source, page: &Page, end: u64) -> Sequel {
     let takes_cursor = paging.param.is_some();
     let last_id = || {
         let row: Value = serde_json::from_slice(page.rows.iter().last()?).ok()?;
-        paging.next.clone().unwrap_or_else(|| "id".into()).get(&row).map(plain_text)
+        paging
+            .next
+            .clone()
+            .unwrap_or_else(|| "id".into())
+            .get(&row)
+            .map(plain_text)
     };
     match (&signals.next, signals.more) {
         _ if paging.style == PagingStyle::None => Sequel::End,
         (_, Some(false)) => Sequel::End,
         (Some(Next::Address(url)), _) => {
-            let cursor = url.query_pairs().find(|(name, _)| Some(name.as_ref()) == paging.param.as_deref());
-            Sequel::At(
-                cursor.map_or_else(|| Position::Address(url.clone()), |(_, cursor)| Position::Cursor(cursor.into())),
-            )
+            let cursor = url
+                .query_pairs()
+                .find(|(name, _)| Some(name.as_ref()) == paging.param.as_deref());
+            Sequel::At(cursor.map_or_else(
+                || Position::Address(url.clone()),
+                |(_, cursor)| Position::Cursor(cursor.into()),
+            ))
         }
         _ if paging.style == PagingStyle::LastId => {
             last_id().map_or(Sequel::End, |id| Sequel::At(Position::Cursor(id)))
         }
-        (Some(Next::Cursor(cursor)), _) if takes_cursor => Sequel::At(Position::Cursor(cursor.clone())),
+        (Some(Next::Cursor(cursor)), _) if takes_cursor => {
+            Sequel::At(Position::Cursor(cursor.clone()))
+        }
         (_, Some(true)) => Sequel::Unclear(signals.hint.clone().unwrap_or_else(|| "next".into())),
         _ => match (&signals.hint, signals.total, signals.pages) {
             (Some(hint), ..) => Sequel::Unclear(hint.clone()),
@@ -67,8 +77,15 @@ pub async fn read(
     asked: Option<u64>,
 ) -> Result<Meta> {
     let whole = matches!(sequel(source, &first, first.rows.len()), Sequel::End);
-    let size = pages.size.or(asked.filter(|_| whole && source.paging.size_param.is_some())).unwrap_or(0);
-    let size = if pages.size.is_some() { size } else { size.max(first.rows.len()).max(1) };
+    let size = pages
+        .size
+        .or(asked.filter(|_| whole && source.paging.size_param.is_some()))
+        .unwrap_or(0);
+    let size = if pages.size.is_some() {
+        size
+    } else {
+        size.max(first.rows.len()).max(1)
+    };
     let (from, to) = span(pages, size);
     let (from, to) = (from.saturating_add(skip), to.saturating_add(skip));
     let mut tally = Tally::new(source.run, pages, &first, 0, from, to);
@@ -90,9 +107,15 @@ pub async fn read(
         }
         empty = if count == 0 { empty + 1 } else { 0 };
         // After a cursor, how many rows came before is not known.
-        let next = match sequel(source, &page, if resumed { u64::MAX } else { tally.position }) {
+        let next = match sequel(
+            source,
+            &page,
+            if resumed { u64::MAX } else { tally.position },
+        ) {
             Sequel::At(next) if stalled || (count == 0 && next == position) => None,
-            Sequel::At(_) if empty > MOST_EMPTY_PAGES => return Err(unknown(msg!("paging.endless", pages = empty))),
+            Sequel::At(_) if empty > MOST_EMPTY_PAGES => {
+                return Err(unknown(msg!("paging.endless", pages = empty)));
+            }
             Sequel::At(next) => Some(next),
             Sequel::Unclear(_) if stalled => None,
             Sequel::Unclear(field) if tally.position < to || pages.all => {
@@ -120,15 +143,28 @@ pub async fn read(
             break (page.signals.more, source.spell(&next, 0));
         }
         let resume = source.spell(&next, 0).filter(|_| tally.position >= from);
-        tally.report(resume.map(|cursor| continuing(cursor, tally.position))).await;
+        tally
+            .report(resume.map(|cursor| continuing(cursor, tally.position)))
+            .await;
         page = source.page(&next, asked).await?;
         position = next;
     };
     let truncated = pages.all && has_more != Some(false);
-    let by_number = || Pages { page: Some((to - skip) / size + 1), size: Some(size), ..pages.clone() };
-    let next = (has_more != Some(false) && (truncated || cursor.is_some()))
-        .then(|| cursor.map_or_else(by_number, |cursor| Pages { limit: pages.limit, ..continuing(cursor, to) }));
-    let paged = !whole || pages.size.is_some() || pages.page.is_some() || source.paging.size_param.is_some();
+    let by_number = || Pages {
+        page: Some((to - skip) / size + 1),
+        size: Some(size),
+        ..pages.clone()
+    };
+    let next = (has_more != Some(false) && (truncated || cursor.is_some())).then(|| {
+        cursor.map_or_else(by_number, |cursor| Pages {
+            limit: pages.limit,
+            ..continuing(cursor, to)
+        })
+    });
+    let paged = !whole
+        || pages.size.is_some()
+        || pages.page.is_some()
+        || source.paging.size_param.is_some();
     let list = ListMeta {
         page: (paged && pages.cursor.is_none()).then(|| from / size + 1),
         page_size: paged.then_some(size),
@@ -137,5 +173,8 @@ pub async fn read(
         has_more,
         next,
     };
-    Ok(Meta { list: Some(list), ..tally.meta })
+    Ok(Meta {
+        list: Some(list),
+        ..tally.meta
+    })
 }

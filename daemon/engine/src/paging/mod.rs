@@ -21,10 +21,25 @@ use crate::run::Run;
 /// The page size for a whole list, where the description gives no largest.
 const USUAL_SIZE: u64 = 100;
 
-pub(crate) async fn read(run: &Run, session: &Session, request: &Prepared, options: &Options) -> Result<Meta> {
+pub(crate) async fn read(
+    run: &Run,
+    session: &Session,
+    request: &Prepared,
+    options: &Options,
+) -> Result<Meta> {
     let paging = request.operation.paging.clone().unwrap_or_default();
-    let window = Window::new(paging.concurrency.or(session.account.service.conventions.rate_limit.concurrency));
-    let source = Source { run, session, request, paging, window };
+    let window = Window::new(
+        paging
+            .concurrency
+            .or(session.account.service.conventions.rate_limit.concurrency),
+    );
+    let source = Source {
+        run,
+        session,
+        request,
+        paging,
+        window,
+    };
     match read_once(&source, options).await {
         Err(error) if error.subtype == Subtype::ListChanged && !options.live => {
             run.step(|| error.message.clone()).await;
@@ -37,18 +52,29 @@ pub(crate) async fn read(run: &Run, session: &Session, request: &Prepared, optio
 
 async fn read_once(source: &Source<'_>, options: &Options) -> Result<Meta> {
     let (paging, pages) = (&source.paging, &options.pages);
-    let is_numbered = matches!(paging.style, PagingStyle::Page | PagingStyle::Offset) && paging.param.is_some();
-    let start = pages.cursor.as_deref().map_or(Ok((Position::Start, 0)), |cursor| source.parse(cursor))?;
+    let is_numbered =
+        matches!(paging.style, PagingStyle::Page | PagingStyle::Offset) && paging.param.is_some();
+    let start = pages
+        .cursor
+        .as_deref()
+        .map_or(Ok((Position::Start, 0)), |cursor| source.parse(cursor))?;
     if is_numbered && let Some((first, row)) = numbered::direct(source, pages).await? {
         return numbered::read(source, pages, first, row, pages.size).await;
     }
-    let largest = paging.max_size.unwrap_or(paging.default_size.unwrap_or(0).max(USUAL_SIZE));
-    let mut asked = pages.size.or(pages.all.then_some(largest)).filter(|_| paging.size_param.is_some());
+    let largest = paging
+        .max_size
+        .unwrap_or(paging.default_size.unwrap_or(0).max(USUAL_SIZE));
+    let mut asked = pages
+        .size
+        .or(pages.all.then_some(largest))
+        .filter(|_| paging.size_param.is_some());
     let mut opening = source.open(&start.0, asked, options.download).await;
     // The size was our own guess, and some services refuse one that is too large.
     if asked.is_some()
         && pages.size.or(paging.max_size).is_none()
-        && opening.as_ref().is_err_and(|error| error.subtype == Subtype::Refused)
+        && opening
+            .as_ref()
+            .is_err_and(|error| error.subtype == Subtype::Refused)
     {
         asked = None;
         opening = source.open(&start.0, None, options.download).await;
@@ -58,19 +84,31 @@ async fn read_once(source: &Source<'_>, options: &Options) -> Result<Meta> {
             numbered::read(source, pages, first, 0, asked).await
         }
         Opening::Page(first) => chained::read(source, pages, first, start, asked).await,
-        Opening::Record(_, _) if pages.all && paging.param.is_some() => Err(unknown(msg!("paging.no_rows"))),
+        Opening::Record(_, _) if pages.all && paging.param.is_some() => {
+            Err(unknown(msg!("paging.no_rows")))
+        }
         Opening::Record(record, meta) => {
             record.emit(source.run).await;
             Ok(meta)
         }
-        Opening::Flowing(response) => reply::relay(source.run, source.session, source.request, *response).await,
+        Opening::Flowing(response) => {
+            reply::relay(source.run, source.session, source.request, *response).await
+        }
     }
 }
 
 /// The first wanted row and the one after the last, counted from 0.
 fn span(pages: &Pages, size: u64) -> (u64, u64) {
-    let from = pages.page.unwrap_or(1).saturating_sub(1).saturating_mul(size);
-    let count = if pages.all { pages.limit.unwrap_or(u64::MAX) } else { 1 };
+    let from = pages
+        .page
+        .unwrap_or(1)
+        .saturating_sub(1)
+        .saturating_mul(size);
+    let count = if pages.all {
+        pages.limit.unwrap_or(u64::MAX)
+    } else {
+        1
+    };
     (from, from.saturating_add(count.saturating_mul(size)))
 }
 

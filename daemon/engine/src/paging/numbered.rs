@@ -12,20 +12,31 @@ use super::{span, unknown};
 
 /// The wanted page, where one request is sure to give it whatever the service's cap.
 pub async fn direct(source: &Source<'_>, pages: &Pages) -> Result<Option<(Page, u64)>> {
-    let (Some(index @ 1..), Some(size)) = (pages.page.map(|page| page - 1), pages.size) else { return Ok(None) };
+    let (Some(index @ 1..), Some(size)) = (pages.page.map(|page| page - 1), pages.size) else {
+        return Ok(None);
+    };
     let by_offset = source.paging.style == PagingStyle::Offset;
     let largest = source.paging.max_size;
-    if !by_offset && (source.paging.size_param.is_none() || largest.is_some_and(|largest| size > largest)) {
+    if !by_offset
+        && (source.paging.size_param.is_none() || largest.is_some_and(|largest| size > largest))
+    {
         return Ok(None);
     }
     let start = index.saturating_mul(size);
-    let page = match source.page(&Position::Number(if by_offset { start } else { index }), Some(size)).await {
+    let page = match source
+        .page(
+            &Position::Number(if by_offset { start } else { index }),
+            Some(size),
+        )
+        .await
+    {
         Err(error) if is_past_the_end(&error) => return Ok(None),
         page => page?,
     };
     let past_the_total = page.signals.total.is_some_and(|total| start >= total);
     // A short page may be the last, or a page from elsewhere in the list, cut at a smaller size.
-    let sure = by_offset || page.rows.len() == size || (largest.is_some() && page.rows.len() < size);
+    let sure =
+        by_offset || page.rows.len() == size || (largest.is_some() && page.rows.len() < size);
     Ok((sure && !past_the_total).then_some((page, start)))
 }
 
@@ -37,24 +48,47 @@ fn is_past_the_end(error: &Error) -> bool {
 fn goes_on(page: &Page, end: u64, stride: u64) -> Option<bool> {
     let signals = &page.signals;
     let by_total = signals.total.map(|total| end < total);
-    let by_pages = signals.pages.map(|pages| end.div_ceil(stride.max(1)) < pages);
-    [signals.more, by_total, by_pages].into_iter().flatten().reduce(|a, b| a || b)
+    let by_pages = signals
+        .pages
+        .map(|pages| end.div_ceil(stride.max(1)) < pages);
+    [signals.more, by_total, by_pages]
+        .into_iter()
+        .flatten()
+        .reduce(|a, b| a || b)
 }
 
 /// `first` starts at row `start`, and was asked for with the size `asked`.
-pub async fn read(source: &Source<'_>, pages: &Pages, first: Page, start: u64, asked: Option<u64>) -> Result<Meta> {
+pub async fn read(
+    source: &Source<'_>,
+    pages: &Pages,
+    first: Page,
+    start: u64,
+    asked: Option<u64>,
+) -> Result<Meta> {
     let by_offset = source.paging.style == PagingStyle::Offset;
     let count = first.rows.len();
     let asked = asked
         .filter(|_| source.paging.size_param.is_some())
         .map(|size| size.min(source.paging.max_size.unwrap_or(u64::MAX)));
-    let mut more = goes_on(&first, start + count, if start == 0 { count } else { asked.unwrap_or(count) });
+    let mut more = goes_on(
+        &first,
+        start + count,
+        if start == 0 {
+            count
+        } else {
+            asked.unwrap_or(count)
+        },
+    );
     if count == 0 && more != Some(true) {
         more = Some(false);
     }
     // The service's own page size: what it gave, unless that was the end of the list.
     let stride = if more == Some(false) || count == 0 {
-        asked.or(source.paging.default_size).unwrap_or(count).max(count).max(1)
+        asked
+            .or(source.paging.default_size)
+            .unwrap_or(count)
+            .max(count)
+            .max(1)
     } else {
         count
     };
@@ -62,7 +96,10 @@ pub async fn read(source: &Source<'_>, pages: &Pages, first: Page, start: u64, a
     let (from, to) = span(pages, size);
     let size_sent = asked.map(|asked| asked.min(stride));
     let at = |row: u64| Position::Number(if by_offset { row } else { row / stride });
-    let page_count = first.signals.pages.filter(|_| asked.is_none_or(|asked| asked == stride));
+    let page_count = first
+        .signals
+        .pages
+        .filter(|_| asked.is_none_or(|asked| asked == stride));
     let mut tally = Tally::new(source.run, pages, &first, start, from, to);
     let resume = |position: u64| {
         (position >= from && position.is_multiple_of(size)).then(|| Pages {
@@ -75,12 +112,18 @@ pub async fn read(source: &Source<'_>, pages: &Pages, first: Page, start: u64, a
     tally.add(&first, count).await?;
     let mut end = start + count;
     drop(first);
-    tally.position = if by_offset { tally.position.max(from) } else { (start + stride).max(from / stride * stride) };
+    tally.position = if by_offset {
+        tally.position.max(from)
+    } else {
+        (start + stride).max(from / stride * stride)
+    };
 
     let mut stalled = false;
     while tally.position < to && more != Some(false) && !stalled {
         tally.report(resume(tally.position)).await;
-        let known_end = tally.total.or(page_count.map(|pages| pages.saturating_mul(stride)));
+        let known_end = tally
+            .total
+            .or(page_count.map(|pages| pages.saturating_mul(stride)));
         let batch_end = known_end.unwrap_or(0).max(tally.position + 1).min(to);
         if tally.position > end && known_end.is_some_and(|known| tally.position >= known) {
             more = Some(false);
@@ -88,7 +131,10 @@ pub async fn read(source: &Source<'_>, pages: &Pages, first: Page, start: u64, a
         }
         let starts = (tally.position..batch_end).step_by(stride as usize);
         let fetch = |row| async move { (row, source.page(&at(row), size_sent).await) };
-        let mut replies = stream::iter(starts).map(fetch).buffered(source.window.widest()).boxed();
+        let mut replies = stream::iter(starts)
+            .map(fetch)
+            .buffered(source.window.widest())
+            .boxed();
         while let Some((row, reply)) = replies.next().await {
             let page = match reply {
                 Err(error) if more.is_none() && is_past_the_end(&error) => {
@@ -99,17 +145,26 @@ pub async fn read(source: &Source<'_>, pages: &Pages, first: Page, start: u64, a
             };
             let count = page.rows.len();
             if count > stride && !by_offset {
-                return Err(unknown(msg!("paging.uneven", first = stride, later = count)));
+                return Err(unknown(msg!(
+                    "paging.uneven",
+                    first = stride,
+                    later = count
+                )));
             }
             let promised = more == Some(true) && tally.total.is_none();
-            let fresh = tally.add(&page, if by_offset { count } else { stride }).await?;
+            let fresh = tally
+                .add(&page, if by_offset { count } else { stride })
+                .await?;
             stalled = !fresh && count > 0;
             if stalled && promised && row == start + stride {
                 return Err(unknown(msg!("paging.same_page")));
             }
             end = row + count;
             more = goes_on(&page, if by_offset { end } else { tally.position }, stride);
-            if stalled || (count == 0 && (by_offset || known_end.is_none_or(|known| row + stride >= known))) {
+            if stalled
+                || (count == 0
+                    && (by_offset || known_end.is_none_or(|known| row + stride >= known)))
+            {
                 more = Some(false);
             }
             // After a page of another length, the offsets already asked for are wrong.
@@ -124,14 +179,23 @@ pub async fn read(source: &Source<'_>, pages: &Pages, first: Page, start: u64, a
         tally.settle(stalled)?;
     }
     let truncated = pages.all && has_more != Some(false);
-    let next = truncated.then(|| Pages { page: Some(to / size + 1), size: Some(size), ..pages.clone() });
+    let next = truncated.then(|| Pages {
+        page: Some(to / size + 1),
+        size: Some(size),
+        ..pages.clone()
+    });
     let list = ListMeta {
         page: Some(from / size + 1),
         page_size: Some(size),
-        total: tally.total.or((has_more == Some(false) && from == 0).then_some(tally.sent)),
+        total: tally
+            .total
+            .or((has_more == Some(false) && from == 0).then_some(tally.sent)),
         truncated,
         has_more,
         next,
     };
-    Ok(Meta { list: Some(list), ..tally.meta })
+    Ok(Meta {
+        list: Some(list),
+        ..tally.meta
+    })
 }

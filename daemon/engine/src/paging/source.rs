@@ -47,18 +47,31 @@ pub struct Source<'a> {
 }
 
 impl Source<'_> {
-    pub async fn open(&self, position: &Position, size: Option<u64>, download: bool) -> Result<Opening> {
+    pub async fn open(
+        &self,
+        position: &Position,
+        size: Option<u64>,
+        download: bool,
+    ) -> Result<Opening> {
         let request = self.request_at(position, size)?;
         let window = (*position != Position::Start).then_some(&self.window);
-        let response = http::send(self.run, self.session, &request, Sending { window, download }).await?;
+        let response = http::send(
+            self.run,
+            self.session,
+            &request,
+            Sending { window, download },
+        )
+        .await?;
         if response.flowing.is_some() {
             return Ok(Opening::Flowing(response.into()));
         }
         let meta = meta_of(&self.session.account.service, &response);
         Ok(match Answer::read(&request, &response)? {
-            Answer::Rows(rows, around) => {
-                Opening::Page(Page { signals: Signals::read(&self.paging, &response, &rows, &around), rows, meta })
-            }
+            Answer::Rows(rows, around) => Opening::Page(Page {
+                signals: Signals::read(&self.paging, &response, &rows, &around),
+                rows,
+                meta,
+            }),
             record => Opening::Record(record, meta),
         })
     }
@@ -66,9 +79,11 @@ impl Source<'_> {
     pub async fn page(&self, position: &Position, size: Option<u64>) -> Result<Page> {
         match self.open(position, size, false).await? {
             Opening::Page(page) => Ok(page),
-            Opening::Record(Answer::Record(json), meta) if json == "{}" => {
-                Ok(Page { rows: Rows::default(), signals: Signals::default(), meta })
-            }
+            Opening::Record(Answer::Record(json), meta) if json == "{}" => Ok(Page {
+                rows: Rows::default(),
+                signals: Signals::default(),
+                meta,
+            }),
             _ => Err(Error::new(Subtype::InvalidReply, msg!("paging.not_a_page"))),
         }
     }
@@ -76,7 +91,10 @@ impl Source<'_> {
     fn request_at(&self, position: &Position, size: Option<u64>) -> Result<Prepared> {
         let paging = &self.paging;
         let mut request = self.request.clone();
-        let size = size.or(paging.default_size.or(Some(super::USUAL_SIZE)).filter(|_| paging.required));
+        let size = size.or(paging
+            .default_size
+            .or(Some(super::USUAL_SIZE))
+            .filter(|_| paging.required));
         let first = u64::from(paging.style == PagingStyle::Page && !paging.zero_based);
         let place: Option<Value> = match position {
             Position::Address(url) => {
@@ -103,7 +121,10 @@ impl Source<'_> {
     fn own_address(&self, url: &Url) -> Result<Url> {
         let own = &self.request.url;
         if url.host() != own.host() || url.port() != own.port() {
-            let message = msg!("paging.foreign_link", origin = url.origin().ascii_serialization());
+            let message = msg!(
+                "paging.foreign_link",
+                origin = url.origin().ascii_serialization()
+            );
             return Err(Error::new(Subtype::ForeignOrigin, message));
         }
         let mut address = own.clone();
@@ -115,7 +136,10 @@ impl Source<'_> {
     /// A position as `--page-cursor` spells it, with the rows to skip there. An address gives only its query, so
     /// that no cursor can name another operation.
     pub fn spell(&self, position: &Position, skip: u64) -> Option<String> {
-        let holds_token = matches!(self.session.account.service.conventions.scheme, Scheme::Query { .. });
+        let holds_token = matches!(
+            self.session.account.service.conventions.scheme,
+            Scheme::Query { .. }
+        );
         match position {
             Position::Cursor(cursor) => Some(format!("{skip}:{cursor}")),
             Position::Address(url) if url.path() == self.request.url.path() && !holds_token => {
@@ -131,13 +155,17 @@ impl Source<'_> {
         let mut url = self.request.url.clone();
         let position = match spelled[digits..].split_at_checked(1) {
             Some((":", "")) => Some(Position::Start),
-            Some((":", cursor)) if matches!(self.paging.style, PagingStyle::Cursor | PagingStyle::LastId) => {
+            Some((":", cursor))
+                if matches!(self.paging.style, PagingStyle::Cursor | PagingStyle::LastId) =>
+            {
                 Some(Position::Cursor(cursor.into()))
             }
             Some(("@", query)) => {
                 url.set_query(Some(query));
-                (!url.query_pairs().any(|(name, _)| name.eq_ignore_ascii_case("_method")))
-                    .then_some(Position::Address(url))
+                (!url
+                    .query_pairs()
+                    .any(|(name, _)| name.eq_ignore_ascii_case("_method")))
+                .then_some(Position::Address(url))
             }
             _ => None,
         };

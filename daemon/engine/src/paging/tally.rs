@@ -38,7 +38,14 @@ pub struct Tally<'a> {
 
 impl<'a> Tally<'a> {
     /// `first` starts at row `position`.
-    pub fn new(run: &'a Run, pages: &Pages, first: &Page, position: u64, from: u64, to: u64) -> Self {
+    pub fn new(
+        run: &'a Run,
+        pages: &Pages,
+        first: &Page,
+        position: u64,
+        from: u64,
+        to: u64,
+    ) -> Self {
         Self {
             run,
             allow_partial: pages.allow_partial,
@@ -48,7 +55,11 @@ impl<'a> Tally<'a> {
             total: first.signals.total,
             sent: 0,
             shifted: false,
-            meta: Meta { extra: first.signals.extra.clone(), etag: None, ..first.meta.clone() },
+            meta: Meta {
+                extra: first.signals.extra.clone(),
+                etag: None,
+                ..first.meta.clone()
+            },
             hasher: RandomState::default(),
             first: HashSet::default(),
             recent: VecDeque::new(),
@@ -65,22 +76,45 @@ impl<'a> Tally<'a> {
             // Some services count the rows that are left.
             && before.checked_sub(self.position) != Some(now)
         {
-            self.changed(Error::new(Subtype::ListChanged, msg!("paging.total_changed", before = before, now = now)))?;
+            self.changed(Error::new(
+                Subtype::ListChanged,
+                msg!("paging.total_changed", before = before, now = now),
+            ))?;
             self.total = Some(now);
         }
         let hashes: Vec<_> = rows.iter().map(|row| self.hasher.hash_one(row)).collect();
         let is_repeat = rows.len() > 0 && !self.pages.insert(self.hasher.hash_one(&hashes));
         // Rows without an ID may well be alike, so a total that calls for them is believed.
-        if is_repeat && (self.total.is_none_or(|total| self.position >= total) || rows.iter().any(has_id)) {
+        if is_repeat
+            && (self.total.is_none_or(|total| self.position >= total) || rows.iter().any(has_id))
+        {
             return Ok(false);
         }
-        let seen = |hash: &u64| self.first.contains(hash) || self.recent.iter().any(|page| page.contains(hash));
-        let again: Vec<bool> = rows.iter().zip(&hashes).map(|(row, hash)| seen(hash) && has_id(row)).collect();
-        let (from, to) = (self.from.saturating_sub(self.position), self.to.saturating_sub(self.position));
+        let seen = |hash: &u64| {
+            self.first.contains(hash) || self.recent.iter().any(|page| page.contains(hash))
+        };
+        let again: Vec<bool> = rows
+            .iter()
+            .zip(&hashes)
+            .map(|(row, hash)| seen(hash) && has_id(row))
+            .collect();
+        let (from, to) = (
+            self.from.saturating_sub(self.position),
+            self.to.saturating_sub(self.position),
+        );
         let lines = if again.contains(&true) {
             self.shifted = true;
-            let wanted = rows.iter().zip(&again).take(to as usize).skip(from as usize).filter(|(_, again)| !**again);
-            wanted.flat_map(|(row, _)| [row, b"\n"]).collect::<Vec<_>>().concat().into()
+            let wanted = rows
+                .iter()
+                .zip(&again)
+                .take(to as usize)
+                .skip(from as usize)
+                .filter(|(_, again)| !**again);
+            wanted
+                .flat_map(|(row, _)| [row, b"\n"])
+                .collect::<Vec<_>>()
+                .concat()
+                .into()
         } else {
             rows.slice(from, to)
         };
@@ -98,8 +132,17 @@ impl<'a> Tally<'a> {
 
     /// `resume` reads the rows after those sent so far.
     pub async fn report(&self, resume: Option<Pages>) {
-        let total = self.total.map(|total| total.min(self.to).saturating_sub(self.from));
-        self.run.emit(Event::Progress(Progress { done: self.sent, total, resume, ..Progress::default() })).await;
+        let total = self
+            .total
+            .map(|total| total.min(self.to).saturating_sub(self.from));
+        self.run
+            .emit(Event::Progress(Progress {
+                done: self.sent,
+                total,
+                resume,
+                ..Progress::default()
+            }))
+            .await;
     }
 
     /// Fails, or with `--allow-partial` only says so.
@@ -115,8 +158,14 @@ impl<'a> Tally<'a> {
 
     /// Once the service has no more to give, holds what was sent against the total.
     pub fn settle(&mut self, stalled: bool) -> Result<()> {
-        let expected = self.total.map_or(0, |total| total.min(self.to).saturating_sub(self.from));
-        let message = msg!("paging.fewer_than_total", rows = self.sent, total = expected);
+        let expected = self
+            .total
+            .map_or(0, |total| total.min(self.to).saturating_sub(self.from));
+        let message = msg!(
+            "paging.fewer_than_total",
+            rows = self.sent,
+            total = expected
+        );
         match () {
             () if self.sent >= expected => {}
             () if stalled && !self.allow_partial => return Err(super::unknown(message)),
@@ -129,6 +178,9 @@ impl<'a> Tally<'a> {
 }
 
 fn has_id(row: &[u8]) -> bool {
-    serde_json::from_slice::<Value>(row)
-        .is_ok_and(|row| ["id", "_id", "uuid", "Id", "ID"].iter().any(|name| row.get(name).is_some()))
+    serde_json::from_slice::<Value>(row).is_ok_and(|row| {
+        ["id", "_id", "uuid", "Id", "ID"]
+            .iter()
+            .any(|name| row.get(name).is_some())
+    })
 }

@@ -16,7 +16,12 @@ use crate::http::transport::Pieces;
 use crate::run::Run;
 
 /// Where chat services put each piece of text.
-const USUAL_TEXT: [&str; 4] = ["/choices/0/delta/content", "/choices/0/text", "/delta/text", "/message/content"];
+const USUAL_TEXT: [&str; 4] = [
+    "/choices/0/delta/content",
+    "/choices/0/text",
+    "/delta/text",
+    "/message/content",
+];
 const USUAL_END: &str = "[DONE]";
 
 /// What has arrived so far.
@@ -32,9 +37,15 @@ struct Gathered {
 }
 
 pub(super) async fn events(run: &Run, url: &Url, pieces: Pieces, stream: Stream) -> Result<()> {
-    let mut gathered = Gathered { stream, ..Gathered::default() };
+    let mut gathered = Gathered {
+        stream,
+        ..Gathered::default()
+    };
     if let Err(error) = listen(run, url, pieces, &mut gathered).await {
-        return Err(gathered.text.iter().fold(error, |error, text| error.detail("partial_text", text)));
+        return Err(gathered
+            .text
+            .iter()
+            .fold(error, |error, text| error.detail("partial_text", text)));
     }
     let mut record = Map::new();
     match gathered.text {
@@ -54,13 +65,33 @@ async fn listen(run: &Run, url: &Url, pieces: Pieces, gathered: &mut Gathered) -
     let (tell_end, mut end) = tokio::sync::mpsc::unbounded_channel();
     let pieces = futures_util::stream::unfold(Some((pieces, 0, tell_end)), |state| async move {
         let (mut pieces, seen, tell_end) = state?;
-        let too_large =
-            || Error::new(Subtype::TooLarge, msg!("reply.too_large", limit = limits::in_mib(limits::REPLY_BYTES)));
-        let next = if seen > limits::REPLY_BYTES { Err(too_large()) } else { next_piece(url, &mut pieces).await };
+        let too_large = || {
+            Error::new(
+                Subtype::TooLarge,
+                msg!(
+                    "reply.too_large",
+                    limit = limits::in_mib(limits::REPLY_BYTES)
+                ),
+            )
+        };
+        let next = if seen > limits::REPLY_BYTES {
+            Err(too_large())
+        } else {
+            next_piece(url, &mut pieces).await
+        };
         let (piece, state) = match next {
-            Ok(Some(piece)) => (piece.clone(), Some((pieces, seen + piece.len() as u64, tell_end))),
+            Ok(Some(piece)) => (
+                piece.clone(),
+                Some((pieces, seen + piece.len() as u64, tell_end)),
+            ),
             // Many services leave out the blank line after their last event.
-            last => (tell_end.send(last.map(drop)).ok().map(|()| Bytes::from_static(b"\n\n"))?, None),
+            last => (
+                tell_end
+                    .send(last.map(drop))
+                    .ok()
+                    .map(|()| Bytes::from_static(b"\n\n"))?,
+                None,
+            ),
         };
         Some((Ok::<_, std::io::Error>(piece), state))
     });
@@ -68,15 +99,23 @@ async fn listen(run: &Run, url: &Url, pieces: Pieces, gathered: &mut Gathered) -
     while let Some(event) = parsed.next().await {
         let is_unterminated = !end.is_empty();
         let event = match event {
-            Err(_) if is_unterminated => return end.try_recv().unwrap_or(Ok(())).and(Err(cut_short())),
-            event => {
-                event.map_err(|cause| Error::new(Subtype::InvalidReply, msg!("reply.bad_stream", cause = cause)))?
+            Err(_) if is_unterminated => {
+                return end.try_recv().unwrap_or(Ok(())).and(Err(cut_short()));
             }
+            event => event.map_err(|cause| {
+                Error::new(
+                    Subtype::InvalidReply,
+                    msg!("reply.bad_stream", cause = cause),
+                )
+            })?,
         };
         let Some(data) = event.data else { continue };
         // Some services leave out every blank line, which makes one event of all their lines.
-        let parts =
-            if data.lines().all(|line| gathered.is_whole(line)) { data.lines().collect() } else { vec![data.as_str()] };
+        let parts = if data.lines().all(|line| gathered.is_whole(line)) {
+            data.lines().collect()
+        } else {
+            vec![data.as_str()]
+        };
         for part in parts {
             if is_unterminated && !gathered.is_whole(part) {
                 return end.try_recv().unwrap_or(Ok(())).and(Err(cut_short()));
@@ -90,7 +129,11 @@ async fn listen(run: &Run, url: &Url, pieces: Pieces, gathered: &mut Gathered) -
         }
     }
     end.try_recv().unwrap_or(Ok(()))?;
-    if gathered.stream.done.is_some() || gathered.mid_chat { Err(cut_short()) } else { Ok(()) }
+    if gathered.stream.done.is_some() || gathered.mid_chat {
+        Err(cut_short())
+    } else {
+        Ok(())
+    }
 }
 
 impl Gathered {
@@ -120,19 +163,33 @@ impl Gathered {
             || Outline::parse(data.trim()).is_some_and(says_so)
         {
             let said = message_in(&value).unwrap_or_else(|| plain_text(&value));
-            return Err(Error::new(Subtype::Refused, msg!("reply.stream_failed", said = said)));
+            return Err(Error::new(
+                Subtype::Refused,
+                msg!("reply.stream_failed", said = said),
+            ));
         }
-        if let Some(choice) = value["choices"].get(0).filter(|choice| choice.get("delta").is_some()) {
+        if let Some(choice) = value["choices"]
+            .get(0)
+            .filter(|choice| choice.get("delta").is_some())
+        {
             self.mid_chat = choice["finish_reason"].is_null();
         }
         for path in &self.stream.keep {
-            if let Some(found) = path.get(&value).filter(|found| !found.is_null() && *found != "") {
-                self.kept.insert(path.segments().last().unwrap_or_default().to_owned(), found.clone());
+            if let Some(found) = path
+                .get(&value)
+                .filter(|found| !found.is_null() && *found != "")
+            {
+                self.kept.insert(
+                    path.segments().last().unwrap_or_default().to_owned(),
+                    found.clone(),
+                );
             }
         }
         let piece = match &self.stream.text {
             Some(path) => Some(path.get(&value).and_then(Value::as_str).unwrap_or_default()),
-            None => USUAL_TEXT.iter().find_map(|place| value.pointer(place)?.as_str()),
+            None => USUAL_TEXT
+                .iter()
+                .find_map(|place| value.pointer(place)?.as_str()),
         };
         if let Some(piece) = piece {
             self.text.get_or_insert_default().push_str(piece);

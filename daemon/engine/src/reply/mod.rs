@@ -51,7 +51,11 @@ impl Rows {
 
     /// The lines of the rows from `from` up to `to`.
     pub fn slice(&self, from: u64, to: u64) -> Bytes {
-        let start_of = |row: u64| (row.min(self.len()) as usize).checked_sub(1).map_or(0, |last| self.ends[last]);
+        let start_of = |row: u64| {
+            (row.min(self.len()) as usize)
+                .checked_sub(1)
+                .map_or(0, |last| self.ends[last])
+        };
         self.lines.slice(start_of(from.min(to))..start_of(to))
     }
 }
@@ -86,7 +90,13 @@ impl Answer {
                     lines.push(b'\n');
                     ends.push(lines.len());
                 }
-                Ok(Self::Rows(Rows { lines: lines.into(), ends }, around))
+                Ok(Self::Rows(
+                    Rows {
+                        lines: lines.into(),
+                        ends,
+                    },
+                    around,
+                ))
             }
         }
     }
@@ -123,9 +133,9 @@ pub(crate) fn meta_of(service: &Service, response: &Response) -> Meta {
 
 /// The body in the charset that it names, else UTF-8.
 fn text_of(response: &Response) -> Option<Cow<'_, str>> {
-    let named = response
-        .media_type()
-        .and_then(|kind| encoding_rs::Encoding::for_label(kind.get_param("charset")?.as_str().as_bytes()));
+    let named = response.media_type().and_then(|kind| {
+        encoding_rs::Encoding::for_label(kind.get_param("charset")?.as_str().as_bytes())
+    });
     let (text, _, malformed) = named.unwrap_or(encoding_rs::UTF_8).decode(&response.body);
     (!malformed).then_some(text)
 }
@@ -140,16 +150,26 @@ fn quoted(text: &str) -> String {
 }
 
 fn not_text(response: &Response) -> Error {
-    let kind = response.header("content-type").unwrap_or("application/octet-stream");
-    let extension = response.media_type().and_then(|kind| mime_guess::get_mime_extensions(&kind)?.first().copied());
-    let error =
-        Error::new(Subtype::InvalidReply, msg!("reply.not_text", kind = kind)).hint(msg!("reply.not_text_hint"));
-    error.suggest_again(["--out".to_owned(), format!("download.{}", extension.unwrap_or("bin"))])
+    let kind = response
+        .header("content-type")
+        .unwrap_or("application/octet-stream");
+    let extension = response
+        .media_type()
+        .and_then(|kind| mime_guess::get_mime_extensions(&kind)?.first().copied());
+    let error = Error::new(Subtype::InvalidReply, msg!("reply.not_text", kind = kind))
+        .hint(msg!("reply.not_text_hint"));
+    error.suggest_again([
+        "--out".to_owned(),
+        format!("download.{}", extension.unwrap_or("bin")),
+    ])
 }
 
 fn not_json(response: &Response, text: &str) -> Error {
     let kind = response.header("content-type").unwrap_or_default();
-    let mut error = Error::new(Subtype::InvalidReply, msg!("reply.not_json", kind = kind, start = quoted(text)));
+    let mut error = Error::new(
+        Subtype::InvalidReply,
+        msg!("reply.not_json", kind = kind, start = quoted(text)),
+    );
     error.code = response.status.as_u16().into();
     error
 }
@@ -163,7 +183,8 @@ fn unescape_html(json: &str) -> Cow<'_, str> {
             _ => {}
         }
     }
-    let parsed = (json.contains('&') || json.contains("\\u0026")).then(|| serde_json::from_str::<Value>(json).ok());
+    let parsed = (json.contains('&') || json.contains("\\u0026"))
+        .then(|| serde_json::from_str::<Value>(json).ok());
     parsed.flatten().map_or(json.into(), |mut value| {
         walk(&mut value);
         value.to_string().into()

@@ -29,9 +29,15 @@ pub(super) enum Found<'a> {
 impl<'a> Outline<'a> {
     pub fn parse(json: &'a str) -> Option<Self> {
         match json.as_bytes().first()? {
-            b'{' => serde_json::from_str(json).ok().map(|fields| Self::Object(json, fields)),
-            b'[' => serde_json::from_str(json).ok().map(|items| Self::Array(json, items)),
-            _ => serde_json::from_str::<&RawValue>(json).ok().map(|_| Self::Scalar(json)),
+            b'{' => serde_json::from_str(json)
+                .ok()
+                .map(|fields| Self::Object(json, fields)),
+            b'[' => serde_json::from_str(json)
+                .ok()
+                .map(|items| Self::Array(json, items)),
+            _ => serde_json::from_str::<&RawValue>(json)
+                .ok()
+                .map(|_| Self::Scalar(json)),
         }
     }
 
@@ -41,14 +47,23 @@ impl<'a> Outline<'a> {
     }
 
     pub fn fields(&self) -> impl Iterator<Item = (&str, &'a str)> {
-        let fields = if let Self::Object(_, fields) = self { Some(fields) } else { None };
-        fields.into_iter().flatten().map(|(name, json)| (name.as_ref(), json.get()))
+        let fields = if let Self::Object(_, fields) = self {
+            Some(fields)
+        } else {
+            None
+        };
+        fields
+            .into_iter()
+            .flatten()
+            .map(|(name, json)| (name.as_ref(), json.get()))
     }
 
     fn child(&self, name: &str) -> Option<&'a str> {
         match self {
             Self::Object(_, fields) => fields.get(name).map(|json| json.get()),
-            Self::Array(_, items) => items.get(name.parse::<usize>().ok()?).map(|json| json.get()),
+            Self::Array(_, items) => items
+                .get(name.parse::<usize>().ok()?)
+                .map(|json| json.get()),
             Self::Scalar(_) => None,
         }
     }
@@ -68,12 +83,18 @@ impl<'a> Outline<'a> {
     /// Whether every field is one that wrappers have.
     pub fn is_wrapper(&self) -> bool {
         matches!(self, Self::Object(..))
-            && self.fields().all(|(name, _)| !matches!(word(name), Word::Other | Word::Identity))
+            && self
+                .fields()
+                .all(|(name, _)| !matches!(word(name), Word::Other | Word::Identity))
     }
 
     pub fn result(self, reply: &Reply) -> Found<'a> {
         let owned = |path: &FieldPath| path.segments().map(str::to_owned).collect::<Vec<_>>();
-        let declared = reply.data.as_ref().map(owned).filter(|path| self.text_at(path).is_some());
+        let declared = reply
+            .data
+            .as_ref()
+            .map(owned)
+            .filter(|path| self.text_at(path).is_some());
         let data = declared.unwrap_or_else(|| self.wrapped().into_iter().collect());
         let result = self.text_at(&data).unwrap_or("null");
         let within = |path: Vec<String>| [data.clone(), path].concat();
@@ -86,8 +107,15 @@ impl<'a> Outline<'a> {
         };
         // A declared place that holds nothing is an empty list, unless the rows are plainly elsewhere.
         let path = match reply.rows.as_ref().map(owned) {
-            Some(path) if self.text_at(&path).is_some_and(|rows| rows.starts_with('[') || rows == "null") => Some(path),
-            Some(path) => inferred().or(Some(path).filter(|path| self.text_at(path).is_none() && result.len() < 1024)),
+            Some(path)
+                if self
+                    .text_at(&path)
+                    .is_some_and(|rows| rows.starts_with('[') || rows == "null") =>
+            {
+                Some(path)
+            }
+            Some(path) => inferred()
+                .or(Some(path).filter(|path| self.text_at(path).is_none() && result.len() < 1024)),
             None => inferred(),
         };
         match (path, self) {
@@ -95,7 +123,9 @@ impl<'a> Outline<'a> {
             (None, _) => Found::Record(result),
             (Some(_), Self::Array(_, rows)) => Found::Rows(rows, Value::Null),
             (Some(path), whole) => {
-                let rows = whole.text_at(&path).and_then(|rows| serde_json::from_str(rows).ok());
+                let rows = whole
+                    .text_at(&path)
+                    .and_then(|rows| serde_json::from_str(rows).ok());
                 Found::Rows(rows.unwrap_or_default(), whole.without(&path))
             }
         }
@@ -104,7 +134,9 @@ impl<'a> Outline<'a> {
     /// The field in which a wrapper holds its result.
     fn wrapped(&self) -> Option<String> {
         let mut holders = self.fields().filter(|(name, _)| word(name) == Word::Data);
-        let (name, json) = holders.next().filter(|_| self.is_wrapper() && holders.next().is_none())?;
+        let (name, json) = holders
+            .next()
+            .filter(|_| self.is_wrapper() && holders.next().is_none())?;
         let has_rows = self.fields().any(|(name, _)| word(name) == Word::Rows);
         (json.starts_with(['{', '[']) && !has_rows).then(|| name.to_owned())
     }
@@ -112,26 +144,50 @@ impl<'a> Outline<'a> {
     /// Where this object holds rows. Unless it is known to be a list, nothing else in it may be content.
     fn rows(&self, shape: Shape, depth: usize) -> Option<Vec<String>> {
         let has = |wanted: &[Word]| self.fields().any(|(name, _)| wanted.contains(&word(name)));
-        let paged = has(&[Word::Total, Word::Count, Word::Pages, Word::More, Word::Next, Word::Cursor]);
-        let content = || self.fields().filter(|(name, _)| matches!(word(name), Word::Data | Word::Rows | Word::Other));
-        let arrays: Vec<_> = content().filter(|(_, json)| json.starts_with('[')).collect();
+        let paged = has(&[
+            Word::Total,
+            Word::Count,
+            Word::Pages,
+            Word::More,
+            Word::Next,
+            Word::Cursor,
+        ]);
+        let content = || {
+            self.fields()
+                .filter(|(name, _)| matches!(word(name), Word::Data | Word::Rows | Word::Other))
+        };
+        let arrays: Vec<_> = content()
+            .filter(|(_, json)| json.starts_with('['))
+            .collect();
         let conventional = arrays.iter().find(|(name, _)| word(name) != Word::Other);
         let chosen = match (shape, arrays.as_slice()) {
             (Shape::List, _) => conventional.or(arrays.iter().max_by_key(|(_, json)| json.len())),
             _ if has(&[Word::Identity]) => None,
-            (_, [only]) if content().count() == 1 && (paged || conventional.is_some() || has(&[Word::Group])) => {
+            (_, [only])
+                if content().count() == 1
+                    && (paged || conventional.is_some() || has(&[Word::Group])) =>
+            {
                 Some(only)
             }
             _ if paged && conventional.is_some() => conventional,
-            (_, [only]) if paged && content().count() <= 2 && self.child("url").is_none() => Some(only),
+            (_, [only]) if paged && content().count() <= 2 && self.child("url").is_none() => {
+                Some(only)
+            }
             _ => None,
         };
         if let Some((name, _)) = chosen {
             return Some(vec![(*name).to_owned()]);
         }
-        let mut objects = content().filter(|(_, json)| json.starts_with('{') && depth > 0 && shape == Shape::List);
+        let mut objects = content()
+            .filter(|(_, json)| json.starts_with('{') && depth > 0 && shape == Shape::List);
         let deeper = objects.find_map(|(name, json)| {
-            Some([vec![name.to_owned()], Self::parse(json)?.rows(shape, depth - 1)?].concat())
+            Some(
+                [
+                    vec![name.to_owned()],
+                    Self::parse(json)?.rows(shape, depth - 1)?,
+                ]
+                .concat(),
+            )
         });
         // Some services leave the rows out when there are none.
         let nothing = shape == Shape::List
@@ -142,7 +198,9 @@ impl<'a> Outline<'a> {
     }
 
     fn without(&self, path: &[String]) -> Value {
-        let Some((first, rest)) = path.split_first() else { return Value::Null };
+        let Some((first, rest)) = path.split_first() else {
+            return Value::Null;
+        };
         let field = |(name, json): (&str, &'a str)| {
             let value = match (name == first, rest) {
                 (true, []) => None,
@@ -165,7 +223,10 @@ mod tests {
     use super::*;
 
     fn found(shape: Shape, json: &str) -> String {
-        match Outline::parse(json).unwrap().result(&Reply { shape, ..Reply::default() }) {
+        match Outline::parse(json).unwrap().result(&Reply {
+            shape,
+            ..Reply::default()
+        }) {
             Found::Record(record) => record.to_owned(),
             Found::Rows(rows, _) => format!("{} rows", rows.len()),
         }
@@ -183,8 +244,14 @@ mod tests {
         ] {
             assert_eq!(found(Shape::Unknown, json), "2 rows", "{json}");
         }
-        assert_eq!(found(Shape::List, r#"{"took":1,"hits":{"total":2,"hits":[1,2]}}"#), "2 rows");
-        assert_eq!(found(Shape::List, r#"{"code":0,"data":{"has_more":false}}"#), "0 rows");
+        assert_eq!(
+            found(Shape::List, r#"{"took":1,"hits":{"total":2,"hits":[1,2]}}"#),
+            "2 rows"
+        );
+        assert_eq!(
+            found(Shape::List, r#"{"code":0,"data":{"has_more":false}}"#),
+            "0 rows"
+        );
         assert_eq!(found(Shape::List, "null"), "0 rows");
     }
 
@@ -198,7 +265,10 @@ mod tests {
         ] {
             assert_eq!(found(Shape::Unknown, json), json);
         }
-        assert_eq!(found(Shape::Record, r#"{"code":0,"data":{"id":1}}"#), r#"{"id":1}"#);
+        assert_eq!(
+            found(Shape::Record, r#"{"code":0,"data":{"id":1}}"#),
+            r#"{"id":1}"#
+        );
     }
 
     proptest! {

@@ -14,9 +14,13 @@ pub fn build(base: &Url, operation: &Operation, arguments: &Arguments) -> Result
     let template = operation.path.split('#').next().unwrap_or_default();
     let (path, fixed_query) = template.split_once('?').unwrap_or((template, ""));
     let mut path = path.to_owned();
-    let mut query: Vec<String> = [base.query().unwrap_or_default(), fixed_query].map(str::to_owned).into();
+    let mut query: Vec<String> = [base.query().unwrap_or_default(), fixed_query]
+        .map(str::to_owned)
+        .into();
     for input in &operation.inputs {
-        let Some(value) = arguments.values.get(&input.flag) else { continue };
+        let Some(value) = arguments.values.get(&input.flag) else {
+            continue;
+        };
         match input.place {
             Place::Path => {
                 let (text, spelled) = (plain_text(value), style::path(input, value));
@@ -25,7 +29,11 @@ pub fn build(base: &Url, operation: &Operation, arguments: &Arguments) -> Result
                     let message = msg!("value.odd_path", name = input.flag, value = text);
                     return Err(Error::new(Subtype::InvalidValue, message));
                 }
-                let spelled = if input.multi_segment { spelled.replace("%2F", "/") } else { spelled };
+                let spelled = if input.multi_segment {
+                    spelled.replace("%2F", "/")
+                } else {
+                    spelled
+                };
                 path = path.replace(&format!("{{{}}}", input.name), &spelled);
             }
             Place::Query => query.extend(style::pairs(input, value)),
@@ -33,10 +41,16 @@ pub fn build(base: &Url, operation: &Operation, arguments: &Arguments) -> Result
         }
     }
     if path.split(['/', '\\']).any(is_dots) || path.contains(['\t', '\n', '\r']) {
-        return Err(Error::new(Subtype::InvalidValue, msg!("value.odd_path", name = "path", value = path)));
+        return Err(Error::new(
+            Subtype::InvalidValue,
+            msg!("value.odd_path", name = "path", value = path),
+        ));
     }
     query.extend(
-        arguments.params.iter().map(|(name, value)| format!("{}={}", style::encode(name), style::encode(value))),
+        arguments
+            .params
+            .iter()
+            .map(|(name, value)| format!("{}={}", style::encode(name), style::encode(value))),
     );
     query.retain(|pair| !pair.is_empty());
 
@@ -44,14 +58,21 @@ pub fn build(base: &Url, operation: &Operation, arguments: &Arguments) -> Result
         Some(server) => Url::parse(server).unwrap_or_else(|_| base.clone()),
         None => base.clone(),
     };
-    url.set_path(&format!("{}/{}", url.path().trim_end_matches('/'), path.strip_prefix('/').unwrap_or(&path)));
+    url.set_path(&format!(
+        "{}/{}",
+        url.path().trim_end_matches('/'),
+        path.strip_prefix('/').unwrap_or(&path)
+    ));
     url.set_query(Some(query.join("&").as_str()).filter(|query| !query.is_empty()));
     Ok(url)
 }
 
 /// Servers differ on whether they decode a slash before routing, so no part may be empty or a dot segment.
 fn is_odd(value: &str) -> bool {
-    value.trim().is_empty() || value.split(['/', '\\']).any(|part| part.is_empty() || is_dots(part))
+    value.trim().is_empty()
+        || value
+            .split(['/', '\\'])
+            .any(|part| part.is_empty() || is_dots(part))
 }
 
 fn is_dots(segment: &str) -> bool {
@@ -62,10 +83,19 @@ fn is_dots(segment: &str) -> bool {
 
 /// Gives a query parameter this one value, and leaves the others as they are spelled.
 pub fn set_query(url: &mut Url, name: &str, value: &str) {
-    let is_other =
-        |pair: &&str| url::form_urlencoded::parse(pair.as_bytes()).next().is_some_and(|(key, _)| key != name);
+    let is_other = |pair: &&str| {
+        url::form_urlencoded::parse(pair.as_bytes())
+            .next()
+            .is_some_and(|(key, _)| key != name)
+    };
     let own = format!("{}={}", style::encode(name), style::encode(value));
-    let pairs: Vec<_> = url.query().unwrap_or_default().split('&').filter(is_other).chain([own.as_str()]).collect();
+    let pairs: Vec<_> = url
+        .query()
+        .unwrap_or_default()
+        .split('&')
+        .filter(is_other)
+        .chain([own.as_str()])
+        .collect();
     url.set_query(Some(&pairs.join("&")));
 }
 
@@ -86,14 +116,32 @@ mod tests {
             style: Style::Simple,
             ..Input::default()
         };
-        let operation = Operation { path: "/items/{id}/tags".into(), inputs: vec![input], ..Operation::default() };
-        let arguments = Arguments { values: [("id".into(), id)].into(), ..Arguments::default() };
-        build(&"https://example.test/v1".parse().unwrap(), &operation, &arguments)
+        let operation = Operation {
+            path: "/items/{id}/tags".into(),
+            inputs: vec![input],
+            ..Operation::default()
+        };
+        let arguments = Arguments {
+            values: [("id".into(), id)].into(),
+            ..Arguments::default()
+        };
+        build(
+            &"https://example.test/v1".parse().unwrap(),
+            &operation,
+            &arguments,
+        )
     }
 
     #[test]
     fn a_value_is_judged_as_it_is_spelled() {
-        for id in [json!([]), json!([""]), json!({}), json!(null), json!(["../a"]), json!(["a/"])] {
+        for id in [
+            json!([]),
+            json!([""]),
+            json!({}),
+            json!(null),
+            json!(["../a"]),
+            json!(["a/"]),
+        ] {
             assert_eq!(with_id(id).unwrap_err().subtype, Subtype::InvalidValue);
         }
         assert_eq!(with_id(json!([1, 2])).unwrap().path(), "/v1/items/1,2/tags");

@@ -58,14 +58,26 @@ pub(crate) struct Prepared {
 
 impl Prepared {
     /// Builds the request from arguments that have been through [`check`].
-    pub fn new(run: &Run, service: &Service, operation: &Arc<Operation>, arguments: &Arguments) -> Result<Self> {
+    pub fn new(
+        run: &Run,
+        service: &Service,
+        operation: &Arc<Operation>,
+        arguments: &Arguments,
+    ) -> Result<Self> {
         let given = |place| {
-            let inputs = operation.inputs.iter().filter(move |input| input.place == place);
+            let inputs = operation
+                .inputs
+                .iter()
+                .filter(move |input| input.place == place);
             inputs.filter_map(|input| Some((input, arguments.values.get(&input.flag)?)))
         };
         let method = Method::from_bytes(operation.method.as_bytes()).map_err(Error::bug)?;
         let url = address::build(&service.base_url, operation, arguments)?;
-        let mut request = Self { operation: operation.clone(), method, ..Self::read(service, url)? };
+        let mut request = Self {
+            operation: operation.clone(),
+            method,
+            ..Self::read(service, url)?
+        };
         request.path_values = given(Place::Path).map(|(_, value)| value.clone()).collect();
         request.payload = Payload::new(run, operation, arguments)?;
         let accept = match (&operation.reply.stream, operation.reply.shape) {
@@ -73,29 +85,53 @@ impl Prepared {
             (_, Shape::File) => "*/*",
             _ => "application/json, */*;q=0.5",
         };
-        request.headers.entry(header::ACCEPT).or_insert(HeaderValue::from_static(accept));
-        let declared = given(Place::Header).map(|(input, value)| (input.name.clone(), style::simple(input, value)));
+        request
+            .headers
+            .entry(header::ACCEPT)
+            .or_insert(HeaderValue::from_static(accept));
+        let declared = given(Place::Header)
+            .map(|(input, value)| (input.name.clone(), style::simple(input, value)));
         for (name, value) in declared.chain(arguments.headers.iter().cloned()) {
             if FORBIDDEN_HEADERS.contains(&name.to_ascii_lowercase().replace('_', "-").as_str()) {
-                return Err(Error::new(Subtype::InvalidValue, msg!("value.forbidden_header", name = name)));
+                return Err(Error::new(
+                    Subtype::InvalidValue,
+                    msg!("value.forbidden_header", name = name),
+                ));
             }
             request.set_header(&name, &value)?;
         }
-        let cookies: Vec<_> = given(Place::Cookie).map(|(input, value)| style::cookie(input, value)).collect();
+        let cookies: Vec<_> = given(Place::Cookie)
+            .map(|(input, value)| style::cookie(input, value))
+            .collect();
         if !cookies.is_empty() {
             request.set_header("cookie", &cookies.join("; "))?;
         }
-        let in_body =
-            request.payload.as_ref().and_then(Payload::fields).is_some_and(|body| body.get("_method").is_some());
-        if in_body || request.url.query_pairs().any(|(name, _)| name.eq_ignore_ascii_case("_method")) {
-            return Err(Error::new(Subtype::InvalidValue, msg!("value.forbidden_header", name = "_method")));
+        let in_body = request
+            .payload
+            .as_ref()
+            .and_then(Payload::fields)
+            .is_some_and(|body| body.get("_method").is_some());
+        if in_body
+            || request
+                .url
+                .query_pairs()
+                .any(|(name, _)| name.eq_ignore_ascii_case("_method"))
+        {
+            return Err(Error::new(
+                Subtype::InvalidValue,
+                msg!("value.forbidden_header", name = "_method"),
+            ));
         }
         Ok(request)
     }
 
     /// A plain GET.
     pub fn read(service: &Service, url: Url) -> Result<Self> {
-        let operation = Operation { method: "GET".into(), risk: Risk::Read, ..Operation::default() };
+        let operation = Operation {
+            method: "GET".into(),
+            risk: Risk::Read,
+            ..Operation::default()
+        };
         let mut request = Self {
             operation: operation.into(),
             method: Method::GET,
@@ -113,14 +149,29 @@ impl Prepared {
 
     /// A GET of an address that this request led to. It carries none of the caller's headers.
     pub fn read_of(&self, url: Url) -> Self {
-        let headers = self.headers.get(header::ACCEPT).map(|accept| (header::ACCEPT, accept.clone()));
-        Self { method: Method::GET, url, headers: headers.into_iter().collect(), payload: None, ..self.clone() }
+        let headers = self
+            .headers
+            .get(header::ACCEPT)
+            .map(|accept| (header::ACCEPT, accept.clone()));
+        Self {
+            method: Method::GET,
+            url,
+            headers: headers.into_iter().collect(),
+            payload: None,
+            ..self.clone()
+        }
     }
 
     pub fn set_header(&mut self, name: &str, value: &str) -> Result<()> {
-        let invalid = || Error::new(Subtype::InvalidValue, msg!("value.not_a_header", name = name));
+        let invalid = || {
+            Error::new(
+                Subtype::InvalidValue,
+                msg!("value.not_a_header", name = name),
+            )
+        };
         let value = HeaderValue::from_bytes(value.as_bytes()).map_err(|_| invalid())?;
-        self.headers.insert(HeaderName::try_from(name).map_err(|_| invalid())?, value);
+        self.headers
+            .insert(HeaderName::try_from(name).map_err(|_| invalid())?, value);
         Ok(())
     }
 
@@ -129,7 +180,9 @@ impl Prepared {
         if !in_body {
             return set_query(&mut self.url, name, &plain_text(&value));
         }
-        let payload = self.payload.get_or_insert_with(|| Payload::of(Encoding::Json, json!({})));
+        let payload = self
+            .payload
+            .get_or_insert_with(|| Payload::of(Encoding::Json, json!({})));
         if let Some(fields) = payload.value.as_object_mut() {
             fields.insert(name.to_owned(), value);
         }
@@ -139,12 +192,16 @@ impl Prepared {
     pub fn content(&self, headers: &mut HeaderMap) -> Result<Content> {
         self.payload
             .as_ref()
-            .map_or(Ok(Content::Whole(bytes::Bytes::new())), |body| body.encode(&self.operation, headers))
+            .map_or(Ok(Content::Whole(bytes::Bytes::new())), |body| {
+                body.encode(&self.operation, headers)
+            })
     }
 
     /// Whether a successful reply is bytes to save, and not data to read.
     pub fn expects_file(&self, response: &Response) -> bool {
-        let is_attachment = response.header("content-disposition").is_some_and(|it| it.starts_with("attachment"));
+        let is_attachment = response
+            .header("content-disposition")
+            .is_some_and(|it| it.starts_with("attachment"));
         match self.operation.reply.shape {
             Shape::File => is_attachment || !response.is_json() || self.operation.errors.is_empty(),
             Shape::List => false,
@@ -152,13 +209,18 @@ impl Prepared {
             // A mislabelled page, saved as it came, would pass for the whole list.
             Shape::Unknown => {
                 !response.is_json()
-                    && (is_attachment || !(self.operation.paging.is_some() || response.header("link").is_some()))
+                    && (is_attachment
+                        || !(self.operation.paging.is_some() || response.header("link").is_some()))
             }
         }
     }
 
     fn is_secret(&self, name: &str) -> bool {
-        let input = self.operation.inputs.iter().find(|input| input.name.eq_ignore_ascii_case(name));
+        let input = self
+            .operation
+            .inputs
+            .iter()
+            .find(|input| input.name.eq_ignore_ascii_case(name));
         input.map_or_else(|| names_a_secret(name), |input| input.secret)
     }
 
@@ -169,20 +231,32 @@ impl Prepared {
 
     pub fn shown_url(&self) -> String {
         let mut url = self.url.clone();
-        for (name, _) in self.url.query_pairs().filter(|(name, _)| self.is_secret(name)) {
+        for (name, _) in self
+            .url
+            .query_pairs()
+            .filter(|(name, _)| self.is_secret(name))
+        {
             set_query(&mut url, &name, MASK);
         }
         let secret_parts = self.path_inputs().filter(|(input, _)| input.secret);
-        secret_parts.fold(url.to_string(), |url, (_, value)| url.replace(&style::encode(&plain_text(value)), MASK))
+        secret_parts.fold(url.to_string(), |url, (_, value)| {
+            url.replace(&style::encode(&plain_text(value)), MASK)
+        })
     }
 
     fn path_inputs(&self) -> impl Iterator<Item = (&yuan_shared::operation::Input, &Value)> {
-        self.operation.inputs.iter().filter(|input| input.place == Place::Path).zip(&self.path_values)
+        self.operation
+            .inputs
+            .iter()
+            .filter(|input| input.place == Place::Path)
+            .zip(&self.path_values)
     }
 
     /// The request as a person should see it before it is sent.
     pub fn preview(&self, session: &Session) -> Value {
-        let credential = session.has_credential().then_some(&session.account.service.conventions.scheme);
+        let credential = session
+            .has_credential()
+            .then_some(&session.account.service.conventions.scheme);
         let mut shown = self.clone();
         if let Some(payload) = &self.payload {
             let _ = shown.set_header("content-type", &payload.media_type);
@@ -197,7 +271,10 @@ impl Prepared {
             Some(Scheme::Query { name }) => set_query(&mut shown.url, name, MASK),
             None => {}
         }
-        let body = self.payload.as_ref().map(|payload| self.masked(payload.shown()));
+        let body = self
+            .payload
+            .as_ref()
+            .map(|payload| self.masked(payload.shown()));
         json!({"method": self.method.as_str(), "url": shown.shown_url(), "headers": headers, "body": body})
     }
 
@@ -205,11 +282,22 @@ impl Prepared {
     pub fn fingerprint(&self) -> Result<String> {
         let mut query: Vec<_> = self.url.query_pairs().collect();
         query.sort_by(|a, b| a.0.cmp(&b.0));
-        let mut headers: Vec<_> = self.headers.iter().map(|(name, value)| (name.as_str(), value.as_bytes())).collect();
+        let mut headers: Vec<_> = self
+            .headers
+            .iter()
+            .map(|(name, value)| (name.as_str(), value.as_bytes()))
+            .collect();
         headers.sort_unstable();
-        let head = json!([self.method.as_str(), &self.url[..url::Position::AfterPath], query, headers]);
+        let head = json!([
+            self.method.as_str(),
+            &self.url[..url::Position::AfterPath],
+            query,
+            headers
+        ]);
         let mut hash = Sha256::new_with_prefix(head.to_string());
-        self.payload.iter().try_for_each(|payload| payload.digest(&mut hash))?;
+        self.payload
+            .iter()
+            .try_for_each(|payload| payload.digest(&mut hash))?;
         Ok(hex::encode(hash.finalize()))
     }
 
@@ -218,18 +306,38 @@ impl Prepared {
         let name = account.service.name.clone();
         if self.path_inputs().any(|(input, _)| input.secret) {
             // That read would repeat the secret.
-            return ["audit", "list", "--service", &name, "--limit", "5"].map(str::to_owned).into();
+            return ["audit", "list", "--service", &name, "--limit", "5"]
+                .map(str::to_owned)
+                .into();
         }
         let mut words = match &self.operation.read_back {
             Some(read) => {
-                let taken = read.inputs.iter().filter(|input| input.place == Place::Path).count();
+                let taken = read
+                    .inputs
+                    .iter()
+                    .filter(|input| input.place == Place::Path)
+                    .count();
                 let values = self.path_values.iter().take(taken).map(plain_text);
-                [name].into_iter().chain(read.command.iter().cloned()).chain(values).collect()
+                [name]
+                    .into_iter()
+                    .chain(read.command.iter().cloned())
+                    .chain(values)
+                    .collect()
             }
             None => {
                 let base = account.service.base_url.path().trim_end_matches('/');
-                let path = self.url.path().strip_prefix(base).unwrap_or(self.url.path());
-                vec!["api".into(), "GET".into(), path.into(), "--service".into(), name]
+                let path = self
+                    .url
+                    .path()
+                    .strip_prefix(base)
+                    .unwrap_or(self.url.path());
+                vec![
+                    "api".into(),
+                    "GET".into(),
+                    path.into(),
+                    "--service".into(),
+                    name,
+                ]
             }
         };
         if account.profile != DEFAULT_PROFILE {
@@ -242,6 +350,16 @@ impl Prepared {
 /// Headers as JSON, with those that carry credentials masked.
 pub(crate) fn shown_headers(headers: &HeaderMap) -> Value {
     let text = |value: &HeaderValue| String::from_utf8_lossy(value.as_bytes()).into_owned();
-    let shown = |value: &HeaderValue| if value.is_sensitive() { MASK.into() } else { text(value).into() };
-    headers.iter().map(|(name, value)| (name.to_string(), shown(value))).collect::<Map<_, _>>().into()
+    let shown = |value: &HeaderValue| {
+        if value.is_sensitive() {
+            MASK.into()
+        } else {
+            text(value).into()
+        }
+    };
+    headers
+        .iter()
+        .map(|(name, value)| (name.to_string(), shown(value)))
+        .collect::<Map<_, _>>()
+        .into()
 }

@@ -5,14 +5,23 @@ use serde_json::Value;
 use yuan_shared::field_path::plain_text;
 use yuan_shared::operation::{Input, Style};
 
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'*');
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'~')
+    .remove(b'*');
 
 pub fn encode(text: &str) -> String {
     utf8_percent_encode(text, RESERVED).to_string()
 }
 
 fn encoded(value: &Value) -> String {
-    if value.is_null() { String::new() } else { encode(&plain_text(value)) }
+    if value.is_null() {
+        String::new()
+    } else {
+        encode(&plain_text(value))
+    }
 }
 
 /// A list's items, or an object's keys and values: `key=value` when exploded, else one after the other.
@@ -21,8 +30,14 @@ fn items(input: &Input, value: &Value, spell: fn(&Value) -> String) -> Vec<Strin
         _ if input.style == Style::Json => vec![spell(&value.to_string().into())],
         Value::Array(items) => items.iter().map(spell).collect(),
         Value::Object(fields) => {
-            let pairs = fields.iter().map(|(key, field)| [spell(&key.as_str().into()), spell(field)]);
-            if input.explode { pairs.map(|pair| pair.join("=")).collect() } else { pairs.flatten().collect() }
+            let pairs = fields
+                .iter()
+                .map(|(key, field)| [spell(&key.as_str().into()), spell(field)]);
+            if input.explode {
+                pairs.map(|pair| pair.join("=")).collect()
+            } else {
+                pairs.flatten().collect()
+            }
         }
         scalar => vec![spell(scalar)],
     }
@@ -59,12 +74,20 @@ pub fn pairs(input: &Input, value: &Value) -> Vec<String> {
         Value::Object(fields) => fields.values().any(is_nested),
         _ => false,
     };
-    let joined = |separator| vec![format!("{name}={}", items(input, value, encoded).join(separator))];
+    let joined = |separator| {
+        vec![format!(
+            "{name}={}",
+            items(input, value, encoded).join(separator)
+        )]
+    };
     match input.style {
         Style::Json => joined(""),
         _ if input.style == Style::DeepObject || has_depth => bracketed(&input.name, value),
         _ if input.explode && value.is_object() => items(input, value, encoded),
-        _ if input.explode => items(input, value, encoded).iter().map(|item| format!("{name}={item}")).collect(),
+        _ if input.explode => items(input, value, encoded)
+            .iter()
+            .map(|item| format!("{name}={item}"))
+            .collect(),
         Style::SpaceDelimited => joined("%20"),
         Style::PipeDelimited => joined("%7C"),
         Style::TabDelimited => joined("%09"),
@@ -75,12 +98,15 @@ pub fn pairs(input: &Input, value: &Value) -> Vec<String> {
 /// `a[b][0]=value`, to any depth.
 pub fn bracketed(name: &str, value: &Value) -> Vec<String> {
     match value {
-        Value::Array(items) => {
-            items.iter().enumerate().flat_map(|(place, item)| bracketed(&format!("{name}[{place}]"), item)).collect()
-        }
-        Value::Object(fields) => {
-            fields.iter().flat_map(|(key, field)| bracketed(&format!("{name}[{key}]"), field)).collect()
-        }
+        Value::Array(items) => items
+            .iter()
+            .enumerate()
+            .flat_map(|(place, item)| bracketed(&format!("{name}[{place}]"), item))
+            .collect(),
+        Value::Object(fields) => fields
+            .iter()
+            .flat_map(|(key, field)| bracketed(&format!("{name}[{key}]"), field))
+            .collect(),
         scalar => vec![format!("{}={}", encode(name), encoded(scalar))],
     }
 }
@@ -92,7 +118,12 @@ mod tests {
     use super::*;
 
     fn input(style: Style, explode: bool) -> Input {
-        Input { name: "c".into(), style, explode, ..Input::default() }
+        Input {
+            name: "c".into(),
+            style,
+            explode,
+            ..Input::default()
+        }
     }
 
     #[test]
@@ -105,7 +136,12 @@ mod tests {
             (Style::Form, false, &object, "c=R,1,G,2"),
             (Style::PipeDelimited, false, &list, "c=a%20b%7Cx%2Cy"),
             (Style::SpaceDelimited, false, &json!([1, 2]), "c=1%202"),
-            (Style::DeepObject, true, &json!({"k": [1]}), "c%5Bk%5D%5B0%5D=1"),
+            (
+                Style::DeepObject,
+                true,
+                &json!({"k": [1]}),
+                "c%5Bk%5D%5B0%5D=1",
+            ),
             (Style::Json, false, &json!({"k": 1}), "c=%7B%22k%22%3A1%7D"),
             (Style::Form, true, &json!("a&b=c"), "c=a%26b%3Dc"),
         ] {

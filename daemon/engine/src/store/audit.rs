@@ -10,7 +10,8 @@ use super::shown_time;
 use crate::run::Run;
 
 const ROWS_AT_A_TIME: u64 = 2000;
-const MATCHING: &str = "FROM writes WHERE (?1 IS NULL OR service = ?1) AND (?2 IS NULL OR outcome = ?2)
+const MATCHING: &str =
+    "FROM writes WHERE (?1 IS NULL OR service = ?1) AND (?2 IS NULL OR outcome = ?2)
                         AND (?3 IS NULL OR at >= ?3) AND (?4 IS NULL OR at <= ?4) AND id < ?5";
 
 pub(crate) async fn list(run: &Run, filter: AuditFilter) -> Result<Meta> {
@@ -22,7 +23,11 @@ pub(crate) async fn list(run: &Run, filter: AuditFilter) -> Result<Meta> {
         let count = format!("SELECT count(*), ?6 {MATCHING}");
         let counted = filter.clone();
         total = store
-            .with(move |connection| query(connection, &count, &counted, before, 0, |row| row.get::<_, i64>(0)))
+            .with(move |connection| {
+                query(connection, &count, &counted, before, 0, |row| {
+                    row.get::<_, i64>(0)
+                })
+            })
             .await?[0] as u64;
     }
     let wanted = filter.limit.unwrap_or(u64::MAX).min(total);
@@ -32,13 +37,24 @@ pub(crate) async fn list(run: &Run, filter: AuditFilter) -> Result<Meta> {
             filter.clone(),
             ROWS_AT_A_TIME.min(wanted - sent),
         );
-        let entries = store.with(move |connection| query(connection, &sql, &filter, before, most, entry)).await?;
-        let Some(last) = entries.last().and_then(|entry| entry["id"].as_i64()) else { break };
+        let entries = store
+            .with(move |connection| query(connection, &sql, &filter, before, most, entry))
+            .await?;
+        let Some(last) = entries.last().and_then(|entry| entry["id"].as_i64()) else {
+            break;
+        };
         (sent, before) = (sent + entries.len() as u64, last);
         run.emit_rows(&entries).await?;
     }
-    let list = ListMeta { total: Some(total), has_more: Some(sent < total), ..ListMeta::default() };
-    Ok(Meta { list: Some(list), ..Meta::default() })
+    let list = ListMeta {
+        total: Some(total),
+        has_more: Some(sent < total),
+        ..ListMeta::default()
+    };
+    Ok(Meta {
+        list: Some(list),
+        ..Meta::default()
+    })
 }
 
 fn query<T>(
@@ -49,10 +65,21 @@ fn query<T>(
     most: u64,
     read: fn(&rusqlite::Row) -> rusqlite::Result<T>,
 ) -> rusqlite::Result<Vec<T>> {
-    let [since, until] = [filter.since, filter.until].map(|time| time.map(|time| time.as_millisecond()));
+    let [since, until] =
+        [filter.since, filter.until].map(|time| time.map(|time| time.as_millisecond()));
     connection
         .prepare(sql)?
-        .query_map(params![filter.service, filter.outcome, since, until, before, most as i64], read)?
+        .query_map(
+            params![
+                filter.service,
+                filter.outcome,
+                since,
+                until,
+                before,
+                most as i64
+            ],
+            read,
+        )?
         .collect()
 }
 

@@ -88,7 +88,10 @@ pub struct Ticket {
     _lock: HeldLock,
 }
 
-struct HeldLock(PathBuf, #[expect(dead_code, reason = "held for its lock")] std::fs::File);
+struct HeldLock(
+    PathBuf,
+    #[expect(dead_code, reason = "held for its lock")] std::fs::File,
+);
 
 impl Drop for HeldLock {
     fn drop(&mut self) {
@@ -102,12 +105,17 @@ fn name_of(value: impl Serialize) -> Option<String> {
 
 impl Earlier {
     pub fn shown(&self) -> Value {
-        let result = self.receipt.result.as_deref().and_then(|result| serde_json::from_str::<Value>(result).ok());
+        let result = self
+            .receipt
+            .result
+            .as_deref()
+            .and_then(|result| serde_json::from_str::<Value>(result).ok());
         json!({"at": shown_time(self.at), "outcome": self.outcome, "request_id": self.receipt.request_id, "result": result})
     }
 
     pub fn is_same_as(&self, attempt: &Attempt, marks: &Marks) -> bool {
-        let same_request = self.asked == marks.asked || Some(&self.fingerprint) == marks.fingerprint.as_ref();
+        let same_request =
+            self.asked == marks.asked || Some(&self.fingerprint) == marks.fingerprint.as_ref();
         same_request && (self.identity == attempt.identity || self.is_of_job(attempt))
     }
 
@@ -128,7 +136,12 @@ impl Store {
 
     pub async fn earlier(&self, attempt: Attempt, marks: Marks) -> Result<Option<Earlier>> {
         let locks = self.locks()?;
-        self.with(move |connection| durably(connection, |connection| find(connection, &locks, &attempt, &marks))).await
+        self.with(move |connection| {
+            durably(connection, |connection| {
+                find(connection, &locks, &attempt, &marks)
+            })
+        })
+        .await
     }
 
     /// Records the write as pending, unless an earlier one stands in its way.
@@ -144,20 +157,30 @@ impl Store {
                     && earlier.is_same_as(&attempt, &marks)
             };
             let resent_key = match earlier {
-                Some(earlier) if earlier.service_key.is_some() && resumes(&earlier) => earlier.service_key,
+                Some(earlier) if earlier.service_key.is_some() && resumes(&earlier) => {
+                    earlier.service_key
+                }
                 Some(earlier) => return Ok(Claim::Taken(earlier)),
                 None => None,
             };
             // Given the caller's own key, the service can also tell the same write from another machine.
-            let own_key = marks.caller_key.clone().filter(|key| key.bytes().all(|byte| byte.is_ascii_graphic()));
+            let own_key = marks
+                .caller_key
+                .clone()
+                .filter(|key| key.bytes().all(|byte| byte.is_ascii_graphic()));
             let service_key = resent_key.or(own_key).unwrap_or_else(|| name.clone());
             let id = insert(connection, &attempt, Outcome::Pending, None, None)?;
             connection
                 .prepare_cached("UPDATE writes SET asked = ?, fingerprint = ?, occurrence = ?, caller_key = ?, service_key = ?, lock = ? WHERE id = ?")?
                 .execute(params![marks.asked, marks.fingerprint, marks.occurrence.map(|n| n as i64), marks.caller_key, marks.service_honours_keys.then_some(&service_key), name, id])?;
-            Ok(Claim::Mine(Ticket { id, service_key, _lock: lock }))
+            Ok(Claim::Mine(Ticket {
+                id,
+                service_key,
+                _lock: lock,
+            }))
         };
-        self.with(move |connection| durably(connection, claim)).await
+        self.with(move |connection| durably(connection, claim))
+            .await
     }
 
     /// If this is lost, the entry reads as unknown, which is safe.
@@ -170,8 +193,21 @@ impl Store {
     ) -> Result<()> {
         let sql = "UPDATE writes SET outcome = ?, error = ?, request_id = ?, result = ?, status_url = ?, record = ?, lock = NULL WHERE id = ?";
         self.with(move |connection| {
-            let Receipt { request_id, result, status_url, record } = receipt;
-            let values = params![name_of(outcome), name_of(error), request_id, result, status_url, record, ticket.id];
+            let Receipt {
+                request_id,
+                result,
+                status_url,
+                record,
+            } = receipt;
+            let values = params![
+                name_of(outcome),
+                name_of(error),
+                request_id,
+                result,
+                status_url,
+                record,
+                ticket.id
+            ];
             connection.prepare_cached(sql)?.execute(values)?;
             drop(ticket);
             Ok(())
@@ -180,22 +216,36 @@ impl Store {
     }
 
     /// Adds an attempt that sent nothing to the audit log, if that can be written.
-    pub async fn note(&self, attempt: Attempt, outcome: Outcome, error: Option<&Error>, request_id: Option<String>) {
+    pub async fn note(
+        &self,
+        attempt: Attempt,
+        outcome: Outcome,
+        error: Option<&Error>,
+        request_id: Option<String>,
+    ) {
         let error = error.map(|error| error.subtype);
-        let _ = self.with(move |connection| insert(connection, &attempt, outcome, error, request_id)).await;
+        let _ = self
+            .with(move |connection| insert(connection, &attempt, outcome, error, request_id))
+            .await;
     }
 
     /// Marks the writes whose senders died, and drops the results that nothing can ask for any more.
     pub async fn tidy_ledger(&self) -> Result<()> {
         let locks = self.locks()?;
         let tidy = move |connection: &Connection| {
-            let mut pending = connection.prepare("SELECT id, lock FROM writes WHERE outcome = 'pending'")?;
-            for entry in pending.query_map([], |row| Ok((row.get(0)?, row.get::<_, String>(1)?)))?.collect::<Vec<_>>() {
+            let mut pending =
+                connection.prepare("SELECT id, lock FROM writes WHERE outcome = 'pending'")?;
+            for entry in pending
+                .query_map([], |row| Ok((row.get(0)?, row.get::<_, String>(1)?)))?
+                .collect::<Vec<_>>()
+            {
                 let (id, lock) = entry?;
                 is_abandoned(connection, &locks.join(lock), id)?;
             }
             let expire = "UPDATE writes SET result = NULL WHERE result IS NOT NULL AND caller_key IS NULL AND job IS NULL AND at < ?";
-            connection.execute(expire, [now() - DUPLICATE_WINDOW]).map(drop)
+            connection
+                .execute(expire, [now() - DUPLICATE_WINDOW])
+                .map(drop)
         };
         self.with(move |connection| durably(connection, tidy)).await
     }
@@ -208,7 +258,16 @@ fn insert(
     error: Option<Subtype>,
     request_id: Option<String>,
 ) -> rusqlite::Result<i64> {
-    let Attempt { service, identity, os_user, agent, command, method, url, job } = attempt;
+    let Attempt {
+        service,
+        identity,
+        os_user,
+        agent,
+        command,
+        method,
+        url,
+        job,
+    } = attempt;
     let sql = "INSERT INTO writes (at, service, identity, os_user, agent, command, method, url, job, outcome, error, request_id)
                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
     let values = params![
@@ -234,15 +293,29 @@ fn is_abandoned(connection: &Connection, lock: &Path, id: i64) -> rusqlite::Resu
         return Ok(false);
     }
     let _ = std::fs::remove_file(lock);
-    connection.execute("UPDATE writes SET outcome = 'unknown', lock = NULL WHERE id = ?", [id]).map(|_| true)
+    connection
+        .execute(
+            "UPDATE writes SET outcome = 'unknown', lock = NULL WHERE id = ?",
+            [id],
+        )
+        .map(|_| true)
 }
 
-fn find(connection: &Connection, locks: &Path, attempt: &Attempt, marks: &Marks) -> rusqlite::Result<Option<Earlier>> {
+fn find(
+    connection: &Connection,
+    locks: &Path,
+    attempt: &Attempt,
+    marks: &Marks,
+) -> rusqlite::Result<Option<Earlier>> {
     const RECENT: &str = "(job = :job OR (:guard AND identity = :identity AND (at > :since OR outcome = 'pending')))";
     let matching = match (&marks.caller_key, &marks.fingerprint, marks.occurrence) {
         (Some(_), ..) => "service = :service AND caller_key = :key".to_owned(),
-        (None, None, _) => format!("asked = :asked AND job IS NOT NULL AND occurrence IS :occurrence AND {RECENT}"),
-        (None, Some(_), Some(_)) => format!("fingerprint = :fingerprint AND occurrence = :occurrence AND {RECENT}"),
+        (None, None, _) => {
+            format!("asked = :asked AND job IS NOT NULL AND occurrence IS :occurrence AND {RECENT}")
+        }
+        (None, Some(_), Some(_)) => {
+            format!("fingerprint = :fingerprint AND occurrence = :occurrence AND {RECENT}")
+        }
         (None, Some(_), None) => format!("fingerprint = :fingerprint AND {RECENT}"),
     };
     let sql = format!(
@@ -250,17 +323,32 @@ fn find(connection: &Connection, locks: &Path, attempt: &Attempt, marks: &Marks)
          FROM writes
          WHERE {matching} AND outcome IN ('pending', 'succeeded', 'unknown') ORDER BY id DESC LIMIT 1"
     );
-    let since = now() - if marks.occurrence.is_some() { ROW_WINDOW } else { DUPLICATE_WINDOW };
+    let since = now()
+        - if marks.occurrence.is_some() {
+            ROW_WINDOW
+        } else {
+            DUPLICATE_WINDOW
+        };
     let occurrence = marks.occurrence.map(|number| number as i64);
     let values = named_params! {
         ":service": attempt.service, ":key": marks.caller_key, ":asked": marks.asked, ":fingerprint": marks.fingerprint,
         ":occurrence": occurrence, ":job": attempt.job, ":guard": marks.guard, ":identity": attempt.identity, ":since": since,
     };
-    let used: Vec<_> = values.iter().copied().filter(|(name, _)| sql.contains(name)).collect();
+    let used: Vec<_> = values
+        .iter()
+        .copied()
+        .filter(|(name, _)| sql.contains(name))
+        .collect();
     let read = |row: &rusqlite::Row| {
         let outcome = match row.get::<_, String>("outcome")?.as_str() {
             "succeeded" => Outcome::Succeeded,
-            "pending" if !is_abandoned(connection, &locks.join(row.get::<_, String>("lock")?), row.get("id")?)? => {
+            "pending"
+                if !is_abandoned(
+                    connection,
+                    &locks.join(row.get::<_, String>("lock")?),
+                    row.get("id")?,
+                )? =>
+            {
                 Outcome::Pending
             }
             _ => Outcome::Unknown,
@@ -281,5 +369,8 @@ fn find(connection: &Connection, locks: &Path, attempt: &Attempt, marks: &Marks)
             outcome,
         })
     };
-    connection.prepare_cached(&sql)?.query_row(used.as_slice(), read).optional()
+    connection
+        .prepare_cached(&sql)?
+        .query_row(used.as_slice(), read)
+        .optional()
 }

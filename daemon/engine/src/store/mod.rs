@@ -27,7 +27,11 @@ pub(crate) struct Store {
 
 impl Store {
     pub fn new(home: Home, host: Host) -> Self {
-        Self { home, host, connection: Arc::default() }
+        Self {
+            home,
+            host,
+            connection: Arc::default(),
+        }
     }
 
     pub fn exists(&self) -> bool {
@@ -59,8 +63,9 @@ impl Store {
         let fail = |cause| failure(path, &cause);
         let mut connection = Connection::open(path).map_err(fail)?;
         connection.busy_timeout(BUSY_PATIENCE).map_err(fail)?;
-        let version =
-            |connection: &Connection| connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0));
+        let version = |connection: &Connection| {
+            connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))
+        };
         let found = version(&connection).map_err(fail)? as usize;
         if found > MIGRATIONS.len() {
             return Err(files::too_new(path));
@@ -70,19 +75,28 @@ impl Store {
             let life = self.home.life_lock()?;
             let needs_lock = found > 0 && self.host == Host::Client;
             let _life = needs_lock
-                .then(|| files::try_lock(&life)?.ok_or_else(|| files::unavailable(path, "an older daemon is using it")))
+                .then(|| {
+                    files::try_lock(&life)?
+                        .ok_or_else(|| files::unavailable(path, "an older daemon is using it"))
+                })
                 .transpose()?;
             // Changing the journal does not wait for other processes by itself.
             let started = Instant::now();
             while let Err(cause) = connection.pragma_update(None, "journal_mode", "wal") {
-                if cause.sqlite_error_code() != Some(ErrorCode::DatabaseBusy) || started.elapsed() > BUSY_PATIENCE {
+                if cause.sqlite_error_code() != Some(ErrorCode::DatabaseBusy)
+                    || started.elapsed() > BUSY_PATIENCE
+                {
                     return Err(fail(cause));
                 }
                 std::thread::sleep(Duration::from_millis(5));
             }
             let mut migrate = || {
-                let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-                for (done, migration) in (1u32..).zip(MIGRATIONS).skip(version(&transaction)? as usize) {
+                let transaction =
+                    connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+                for (done, migration) in (1u32..)
+                    .zip(MIGRATIONS)
+                    .skip(version(&transaction)? as usize)
+                {
                     transaction.execute_batch(migration)?;
                     transaction.pragma_update(None, "user_version", done)?;
                 }
@@ -90,7 +104,9 @@ impl Store {
             };
             migrate().map_err(fail)?;
         }
-        connection.pragma_update(None, "synchronous", "normal").map_err(fail)?;
+        connection
+            .pragma_update(None, "synchronous", "normal")
+            .map_err(fail)?;
         Ok(connection)
     }
 }
@@ -101,22 +117,29 @@ pub(crate) fn durably<T>(
     work: impl FnOnce(&Connection) -> rusqlite::Result<T>,
 ) -> rusqlite::Result<T> {
     connection.pragma_update(None, "synchronous", "full")?;
-    let result = connection.transaction_with_behavior(TransactionBehavior::Immediate).and_then(|transaction| {
-        let result = work(&transaction)?;
-        transaction.commit().map(|()| result)
-    });
+    let result = connection
+        .transaction_with_behavior(TransactionBehavior::Immediate)
+        .and_then(|transaction| {
+            let result = work(&transaction)?;
+            transaction.commit().map(|()| result)
+        });
     connection.pragma_update(None, "synchronous", "normal")?;
     result
 }
 
 fn failure(path: &Path, cause: &rusqlite::Error) -> Error {
     match cause.sqlite_error_code() {
-        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown) => files::damaged(path, cause),
+        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown) => {
+            files::damaged(path, cause)
+        }
         _ => files::unavailable(path, cause),
     }
 }
 
 /// A stored time, in RFC 3339.
 pub(crate) fn shown_time(milliseconds: i64) -> String {
-    format!("{:.0}", Timestamp::from_millisecond(milliseconds).unwrap_or_default())
+    format!(
+        "{:.0}",
+        Timestamp::from_millisecond(milliseconds).unwrap_or_default()
+    )
 }
