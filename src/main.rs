@@ -45,7 +45,7 @@ fn main() -> ExitCode {
         serve: |place, detached| yuan_daemon::serve(setup(&place), detached),
         demo_document: yuan_server::document,
         server_command: yuan_server::cli::command,
-        server_writes: yuan_server::cli::writes,
+        server_risk: yuan_server::cli::risk,
         server_run: yuan_server::cli::run,
     })
 }

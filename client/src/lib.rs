@@ -29,10 +29,6 @@ use crate::console::Console;
 use crate::context::Context;
 use crate::output::Outcome;
 
-rust_i18n::i18n!("../shared/messages", fallback = "en");
-
-/// Turns a message's key into its text.
-type Wording<'a> = &'a dyn Fn(&str) -> String;
 /// Prints an envelope while a command goes on.
 type Announce<'a> = &'a dyn Fn(Value);
 
@@ -48,8 +44,9 @@ pub struct Wiring {
     /// Runs the daemon in this process; `true` where a client launched it.
     pub serve: fn(Place, bool) -> Result<()>,
     pub demo_document: fn() -> Vec<u8>,
-    pub server_command: fn(Wording) -> Command,
-    pub server_writes: fn(&ArgMatches) -> bool,
+    /// Its help texts are message keys.
+    pub server_command: fn() -> Command,
+    pub server_risk: fn(&ArgMatches) -> yuan_shared::operation::Risk,
     pub server_run: fn(&ArgMatches, Announce) -> Result<Option<Value>>,
 }
 

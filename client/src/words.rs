@@ -1,7 +1,9 @@
 //! Putting messages into words. The text is in `messages/`, English and Chinese side by side.
 
+use clap::Command;
+use clap::builder::StyledStr;
 use yuan_catalog::Text;
-use yuan_shared::{Error, Language, Message};
+use yuan_shared::{Error, Language, Message, message};
 
 #[derive(Clone, Copy)]
 pub struct Words(Option<Language>);
@@ -19,10 +21,23 @@ impl Words {
     }
 
     pub fn get(self, key: &str) -> String {
-        let locale = |language| if language == Language::Zh { "zh" } else { "en" };
         self.0
-            .map(|language| rust_i18n::t!(key, locale = locale(language)).into_owned())
+            .map(|language| message::text(key, language).unwrap_or(key).to_owned())
             .unwrap_or_default()
+    }
+
+    /// Puts text in the place of the message keys that a command has for help.
+    pub fn localize(self, command: Command) -> Command {
+        let text =
+            |key: Option<&StyledStr>| self.get(&key.map(ToString::to_string).unwrap_or_default());
+        let about = text(command.get_about());
+        command
+            .about(about)
+            .mut_args(|arg| {
+                let help = text(arg.get_help());
+                arg.help(help)
+            })
+            .mut_subcommands(|command| self.localize(command))
     }
 
     /// A description's own words, in this language if it has them.
@@ -32,33 +47,12 @@ impl Words {
 
     /// The error's own hint, else that of its subtype.
     pub fn hint(self, error: &Error) -> String {
-        let usual = || {
-            self.get(&format!(
-                "hint.{}",
-                serde_json::json!(error.subtype)
-                    .as_str()
-                    .unwrap_or_default()
-            ))
-        };
-        error
-            .hint
-            .as_ref()
-            .map_or_else(usual, |hint| self.say(hint))
+        self.say(&error.hint.clone().unwrap_or_else(|| error.subtype.hint()))
     }
 
-    /// Values are put in once, so one that looks like a placeholder stays as it is.
     pub fn say(self, message: &Message) -> String {
-        let text = self.get(&message.key);
-        let mut parts = text.split("%{");
-        let first = parts.next().unwrap_or_default().to_owned();
-        parts.fold(first, |said, part| {
-            let (name, rest) = part.split_once('}').unwrap_or(("", part));
-            said + message
-                .args
-                .iter()
-                .find(|(known, _)| known == name)
-                .map_or("", |(_, value)| value)
-                + rest
-        })
+        self.0
+            .map(|language| message.in_language(language))
+            .unwrap_or_default()
     }
 }

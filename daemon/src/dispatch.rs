@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 
 use futures_util::StreamExt;
 use futures_util::future::BoxFuture;
-use serde_json::{Value, json};
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use yuan_engine::{Engine, Host};
 use yuan_proto::Identity;
 use yuan_shared::backend::{Action, Backend, Events, JobAction, Link, Request};
 use yuan_shared::event::Event;
+use yuan_shared::report::{DaemonStatus, RunningDaemon};
 use yuan_shared::{Error, Result, Subtype, files, msg};
 
 use crate::connection::{Connection, HANDSHAKE};
@@ -262,7 +262,7 @@ fn again(action: Action, job: Option<String>) -> Result<Action> {
     match job {
         Some(id) if call.options.detach => Ok(Action::Job(JobAction::Status {
             id,
-            patience: Duration::ZERO,
+            wait: Duration::ZERO,
             tokens,
         })),
         Some(id) => Ok(Action::Job(JobAction::Follow { id, tokens })),
@@ -283,33 +283,30 @@ fn again(action: Action, job: Option<String>) -> Result<Action> {
 }
 
 impl Link for Dispatcher {
-    fn daemon_status(&self) -> BoxFuture<'_, Value> {
+    fn daemon_status(&self) -> BoxFuture<'_, DaemonStatus> {
         Box::pin(async {
             let setup = &self.0.setup;
             match self.0.present().await {
-                Ok(Connection { identity, .. }) => json!({
-                    "running": true,
-                    "pid": identity.pid,
-                    "version": identity.version,
-                    "uptime_seconds": identity.uptime_seconds,
-                    "active": identity.active,
-                    "same_build": identity.build_id == setup.build.id,
-                    "same_sandbox": identity.surroundings == platform::surroundings(),
-                    "address": platform::address(&setup.home).ok(),
-                    "log": setup.home.log().ok(),
+                Ok(Connection { identity, .. }) => DaemonStatus::Running(RunningDaemon {
+                    pid: identity.pid,
+                    version: identity.version,
+                    uptime_seconds: identity.uptime_seconds,
+                    active: identity.active,
+                    same_build: identity.build_id == setup.build.id,
+                    same_sandbox: identity.surroundings == platform::surroundings(),
+                    address: platform::address(&setup.home).ok(),
+                    log: setup.home.log().ok(),
                 }),
                 Err(cause) if !is_absence(&cause) && cause.kind() != ErrorKind::TimedOut => {
-                    json!({"running": false, "forbidden": cause.to_string()})
+                    DaemonStatus::Forbidden(cause.to_string())
                 }
-                Err(cause) if self.0.is_alive() => {
-                    json!({"running": false, "unreachable": cause.to_string()})
-                }
-                Err(_) => json!({"running": false}),
+                Err(cause) if self.0.is_alive() => DaemonStatus::Unreachable(cause.to_string()),
+                Err(_) => DaemonStatus::Stopped,
             }
         })
     }
 
-    fn stop_daemon(&self) -> BoxFuture<'_, Result<Value>> {
+    fn stop_daemon(&self) -> BoxFuture<'_, Result<bool>> {
         Box::pin(async {
             let connection = self.0.present().await;
             let was_silent = connection
@@ -327,7 +324,7 @@ impl Link for Dispatcher {
                 }
                 tokio::time::sleep(LOOK_EVERY).await;
             }
-            Ok(json!({"running": false, "stopped": stopped}))
+            Ok(stopped)
         })
     }
 

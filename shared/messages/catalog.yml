@@ -1,4 +1,3 @@
-_version: 2
 catalog.action_does_nothing:
   en: "%{file}, line %{line}: an action needs exactly one of update, copy and remove"
   zh: "%{file} 第 %{line} 行：每个 action 须且仅须包含 update、copy、remove 之一"

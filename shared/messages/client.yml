@@ -1,4 +1,3 @@
-_version: 2
 api.git_bash:
   en: "Git Bash rewrites an argument that starts with a slash. Leave the slash out, or set MSYS_NO_PATHCONV=1."
   zh: "Git Bash 会改写以斜杠开头的参数。请去掉开头的斜杠，或设置 MSYS_NO_PATHCONV=1。"

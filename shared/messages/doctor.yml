@@ -1,4 +1,3 @@
-_version: 2
 cli.doctor.about:
   en: "Check the set-up, and say how to fix it"
   zh: "检查环境并给出修复方法"

@@ -1,4 +1,3 @@
-_version: 2
 batch.earlier_row_failed:
   en: "Not sent, because an earlier row for the same record was not done."
   zh: "未发送：同一记录的前一行没有完成。"

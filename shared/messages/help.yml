@@ -1,4 +1,3 @@
-_version: 2
 help.arguments:
   en: "Arguments"
   zh: "参数"

@@ -1,4 +1,3 @@
-_version: 2
 hint.refused:
   en: "Read the service's message, and check the command's inputs with --help."
   zh: "请阅读服务返回的消息，并用 --help 核对命令的输入。"

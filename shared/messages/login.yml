@@ -1,4 +1,3 @@
-_version: 2
 auth.denied:
   en: "The login was denied."
   zh: "登录被拒绝。"

@@ -1,4 +1,3 @@
-_version: 2
 server.about:
   en: "Run the asset service for a team"
   zh: "为团队运行资产管理服务"

@@ -1,4 +1,3 @@
-_version: 2
 cli.completion.about:
   en: "Print a shell's completion script, or the command tree"
   zh: "输出 shell 补全脚本或命令树"

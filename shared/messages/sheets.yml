@@ -1,4 +1,3 @@
-_version: 2
 sheet.unreadable:
   en: "Cannot read %{path}: %{cause}"
   zh: "无法读取 %{path}：%{cause}"

@@ -1,4 +1,3 @@
-_version: 2
 cli.skills.about:
   en: "Read or install the instructions for agents"
   zh: "查看或安装给智能体的技能说明"

@@ -1,19 +1,20 @@
 //! The seam between the client and whatever runs its requests: the daemon, or the engine in the same process.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use futures_util::stream::BoxStream;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use url::Url;
 
 use crate::attachment::Attachment;
 use crate::call::{Account, Call};
 use crate::event::{Event, Verbosity};
+use crate::report::DaemonStatus;
 use crate::service::Service;
-use crate::{Result, Secret};
+use crate::{Delivery, Result, Secret};
 
 pub type Events = BoxStream<'static, Event>;
 
@@ -25,8 +26,9 @@ pub trait Backend: Send + Sync {
 /// The backend as a command line holds it: the daemon where there is one, else an engine of its own.
 pub trait Link: Backend {
     /// Never starts a daemon.
-    fn daemon_status(&self) -> BoxFuture<'_, Value>;
-    fn stop_daemon(&self) -> BoxFuture<'_, Result<Value>>;
+    fn daemon_status(&self) -> BoxFuture<'_, DaemonStatus>;
+    /// Whether there was one to stop.
+    fn stop_daemon(&self) -> BoxFuture<'_, Result<bool>>;
     /// Lets the writes and refreshes of this process finish, before it exits.
     fn close(&self) -> BoxFuture<'_, ()>;
 }
@@ -39,7 +41,7 @@ pub struct Request {
     pub attachments: Vec<Attachment>,
 }
 
-/// The caller's surroundings. The engine has no others.
+/// The caller's environment. The engine has no other.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Caller {
@@ -105,7 +107,7 @@ pub enum AuthAction {
     /// Wait for the pending login, which must be `handle` if that is given.
     Wait {
         handle: Option<String>,
-        patience: Duration,
+        wait: Duration,
     },
     WithToken(Secret),
     WithApp {
@@ -120,15 +122,18 @@ pub enum AuthAction {
     Forget,
 }
 
+/// The tokens in the caller's environment, by service, for a job that needs one.
+pub type Tokens = BTreeMap<String, Secret>;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum JobAction {
     List,
-    /// `tokens` are those of the caller's environment, by service, for a job that needs one.
+    /// Report on a job, after waiting at most `wait` for its end.
     Status {
         id: String,
-        patience: Duration,
-        tokens: Vec<(String, Secret)>,
+        wait: Duration,
+        tokens: Tokens,
     },
     Result {
         id: String,
@@ -136,23 +141,75 @@ pub enum JobAction {
     /// Wait for the job's end, then give its result.
     Follow {
         id: String,
-        tokens: Vec<(String, Secret)>,
+        tokens: Tokens,
     },
     Cancel {
         id: String,
     },
     Resume {
         id: String,
-        tokens: Vec<(String, Secret)>,
+        tokens: Tokens,
     },
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct AuditFilter {
     pub service: Option<String>,
-    pub outcome: Option<String>,
+    pub outcome: Option<AuditOutcome>,
     pub since: Option<Timestamp>,
     pub until: Option<Timestamp>,
     /// The newest entries to give; all of them without it.
     pub limit: Option<u64>,
+}
+
+/// What the audit log says of one attempt at a write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum AuditOutcome {
+    Succeeded,
+    /// It was not sent, or was refused.
+    Failed,
+    Unknown,
+    /// It is in flight.
+    Pending,
+    /// yuan stopped it before sending.
+    Blocked,
+    /// It was answered with the result of an earlier one.
+    Replayed,
+}
+
+impl AuditOutcome {
+    pub const ALL: [Self; 6] = [
+        Self::Succeeded,
+        Self::Failed,
+        Self::Unknown,
+        Self::Pending,
+        Self::Blocked,
+        Self::Replayed,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Succeeded => "succeeded",
+            Self::Failed => "failed",
+            Self::Unknown => "unknown",
+            Self::Pending => "pending",
+            Self::Blocked => "blocked",
+            Self::Replayed => "replayed",
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|outcome| outcome.name() == name)
+    }
+}
+
+impl From<Delivery> for AuditOutcome {
+    fn from(delivery: Delivery) -> Self {
+        match delivery {
+            Delivery::NotSent | Delivery::Refused => Self::Failed,
+            Delivery::Applied => Self::Succeeded,
+            Delivery::Unknown => Self::Unknown,
+        }
+    }
 }

@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::Message;
+use crate::{Amendment, Delivery, Message, Suggestion};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -40,11 +40,10 @@ impl ErrorType {
 }
 
 macro_rules! subtypes {
-    ($($kind:ident: $($subtype:ident),+;)+) => {
+    ($($kind:ident { $($subtype:ident = $name:literal,)+ })+) => {
         /// The precise cause of a failure. Each belongs to one [`ErrorType`].
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-        #[serde(rename_all = "snake_case")]
-        pub enum Subtype { $($($subtype,)+)+ }
+        pub enum Subtype { $($(#[serde(rename = $name)] $subtype,)+)+ }
 
         impl Subtype {
             pub const ALL: &[Self] = &[$($(Self::$subtype,)+)+];
@@ -52,35 +51,104 @@ macro_rules! subtypes {
             pub fn error_type(self) -> ErrorType {
                 match self { $($(Self::$subtype)|+ => ErrorType::$kind,)+ }
             }
+
+            /// As the envelope spells it.
+            pub fn name(self) -> &'static str {
+                match self { $($(Self::$subtype => $name,)+)+ }
+            }
+
+            /// The hint of an error that has none of its own.
+            pub fn hint(self) -> Message {
+                match self { $($(Self::$subtype => crate::msg!(concat!("hint.", $name)),)+)+ }
+            }
         }
     };
 }
 
 subtypes! {
-    Api: Refused, NotFound, Conflict, ServerError, InvalidReply, ListChanged, PagingUnknown, ForeignOrigin,
-        WorkFailed, RowsFailed, Cancelled;
-    Validation: UnknownCommand, UnknownFlag, MissingArgument, InvalidValue, InvalidFile, InvalidDescription,
-        InvalidOverlay, TooLarge, UnsafeCharacter, AlreadyExists, JqSyntax, JqFailed, JqLimit, PageLimit,
-        NoMatch, AmbiguousMatch, IdempotencyKeyReused, InvalidRows, UnknownJob, JobUnfinished;
-    Config: NoService, UnknownService, InvalidSetting, InsecureHttp, StateUnavailable, StateDamaged, StateTooNew,
-        CredentialStore, OtherKeychain, LoginUnsupported, UpgradeUnavailable, UpgradeRejected;
-    Authentication: NotLoggedIn, TokenRejected, LoginPending, LoginDenied, LoginExpired, LoginFailed;
-    Authorization: MissingScope, RoleForbids, Forbidden, ReadOnly, OutsideScope;
-    RateLimit: RateLimited;
-    Network: Unreachable, Tls, Timeout, Interrupted, Unavailable, OutcomeUnknown;
-    Internal: Bug;
-    Confirmation: ConfirmationRequired, DuplicateWrite, FileExists;
-}
-
-/// The one command to run next.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Suggestion {
-    /// The words after `yuan`.
-    Run(Vec<String>),
-    /// The command that failed, with these words added.
-    Again(Vec<String>),
-    /// The command that failed, with one word in place of another.
-    Replace { typed: String, meant: String },
+    Api {
+        Refused = "refused",
+        NotFound = "not_found",
+        Conflict = "conflict",
+        ServerError = "server_error",
+        InvalidReply = "invalid_reply",
+        ListChanged = "list_changed",
+        PagingUnknown = "paging_unknown",
+        ForeignOrigin = "foreign_origin",
+        WorkFailed = "work_failed",
+        RowsFailed = "rows_failed",
+        Cancelled = "cancelled",
+    }
+    Validation {
+        UnknownCommand = "unknown_command",
+        UnknownFlag = "unknown_flag",
+        MissingArgument = "missing_argument",
+        InvalidValue = "invalid_value",
+        InvalidFile = "invalid_file",
+        InvalidDescription = "invalid_description",
+        InvalidOverlay = "invalid_overlay",
+        TooLarge = "too_large",
+        UnsafeCharacter = "unsafe_character",
+        AlreadyExists = "already_exists",
+        JqSyntax = "jq_syntax",
+        JqFailed = "jq_failed",
+        JqLimit = "jq_limit",
+        PageLimit = "page_limit",
+        NoMatch = "no_match",
+        AmbiguousMatch = "ambiguous_match",
+        IdempotencyKeyReused = "idempotency_key_reused",
+        InvalidRows = "invalid_rows",
+        UnknownJob = "unknown_job",
+        JobUnfinished = "job_unfinished",
+    }
+    Config {
+        NoService = "no_service",
+        UnknownService = "unknown_service",
+        InvalidSetting = "invalid_setting",
+        InsecureHttp = "insecure_http",
+        StateUnavailable = "state_unavailable",
+        StateDamaged = "state_damaged",
+        StateTooNew = "state_too_new",
+        CredentialStore = "credential_store",
+        OtherKeychain = "other_keychain",
+        LoginUnsupported = "login_unsupported",
+        UpgradeUnavailable = "upgrade_unavailable",
+        UpgradeRejected = "upgrade_rejected",
+    }
+    Authentication {
+        NotLoggedIn = "not_logged_in",
+        TokenRejected = "token_rejected",
+        LoginPending = "login_pending",
+        LoginDenied = "login_denied",
+        LoginExpired = "login_expired",
+        LoginFailed = "login_failed",
+    }
+    Authorization {
+        MissingScope = "missing_scope",
+        RoleForbids = "role_forbids",
+        Forbidden = "forbidden",
+        ReadOnly = "read_only",
+        OutsideScope = "outside_scope",
+    }
+    RateLimit {
+        RateLimited = "rate_limited",
+    }
+    Network {
+        Unreachable = "unreachable",
+        Tls = "tls",
+        Timeout = "timeout",
+        Interrupted = "interrupted",
+        Unavailable = "unavailable",
+        OutcomeUnknown = "outcome_unknown",
+    }
+    Internal {
+        Bug = "bug",
+    }
+    Confirmation {
+        ConfirmationRequired = "confirmation_required",
+        DuplicateWrite = "duplicate_write",
+        FileExists = "file_exists",
+    }
 }
 
 /// A failure. It is boxed so that a `Result` stays small.
@@ -101,7 +169,14 @@ pub struct Failure {
     pub code: Value,
     pub retryable: bool,
     pub request_id: Option<String>,
-    /// Further fields of the error envelope.
+    /// The flag, or the dotted path under one, whose value is at fault.
+    pub field: Option<String>,
+    /// What would have been accepted in its place.
+    #[serde(default)]
+    pub choices: Vec<String>,
+    /// What became of the write, where the error came after it was cleared for sending.
+    pub delivery: Option<Delivery>,
+    /// Further fields of the error envelope. They are only shown, and decide nothing.
     pub details: Map<String, Value>,
 }
 
@@ -116,6 +191,9 @@ impl Error {
             code: Value::Null,
             retryable: false,
             request_id: None,
+            field: None,
+            choices: Vec::new(),
+            delivery: None,
             details: Map::new(),
         }))
     }
@@ -136,11 +214,9 @@ impl Error {
         self
     }
 
-    /// Suggests the same command with `words` added.
-    pub fn suggest_again<S: Into<String>>(mut self, words: impl IntoIterator<Item = S>) -> Self {
-        self.suggestion = Some(Suggestion::Again(
-            words.into_iter().map(Into::into).collect(),
-        ));
+    /// Suggests the same command with one option changed.
+    pub fn suggest_with(mut self, amendment: Amendment) -> Self {
+        self.suggestion = Some(Suggestion::Amend(amendment));
         self
     }
 
@@ -156,6 +232,47 @@ impl Error {
     pub fn retryable(mut self) -> Self {
         self.0.retryable = true;
         self
+    }
+
+    pub fn field(mut self, field: impl Into<String>) -> Self {
+        self.0.field = Some(field.into());
+        self
+    }
+
+    pub fn choices(mut self, choices: impl IntoIterator<Item = impl ToString>) -> Self {
+        self.0.choices = choices
+            .into_iter()
+            .map(|choice| choice.to_string())
+            .collect();
+        self
+    }
+
+    /// Says what became of the write. One that may have been applied is never retryable.
+    pub fn delivery(mut self, delivery: Delivery) -> Self {
+        self.0.delivery = Some(delivery);
+        if matches!(delivery, Delivery::Applied | Delivery::Unknown) {
+            self.0.retryable = false;
+        }
+        self
+    }
+
+    /// The envelope's fields that not every error has.
+    pub fn optional_fields(&self) -> Map<String, Value> {
+        let mut fields = Map::new();
+        if let Some(field) = &self.0.field {
+            fields.insert("field".into(), field.as_str().into());
+        }
+        if !self.0.choices.is_empty() {
+            fields.insert("choices".into(), self.0.choices.clone().into());
+        }
+        if let Some(delivery) = self.0.delivery {
+            fields.insert("delivery".into(), serde_json::json!(delivery));
+        }
+        if self.0.delivery == Some(Delivery::Applied) {
+            fields.insert("write_applied".into(), true.into());
+        }
+        fields.extend(self.details.clone());
+        fields
     }
 
     pub fn detail(mut self, name: &str, value: impl Serialize) -> Self {

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::call::Pages;
+use crate::report::Report;
 use crate::{Error, Message};
 
 /// A stream of events ends with exactly one `Done` or `Failed`.
@@ -13,6 +14,8 @@ pub enum Event {
     /// Travels as bytes, so that rows are never parsed on the way.
     #[serde(skip)]
     Data(Data, Bytes),
+    /// The whole result of a request about yuan itself.
+    Report(Box<Report>),
     Note(Note),
     Progress(Progress),
     /// The data so far is void: it comes again from the start.

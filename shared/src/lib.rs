@@ -4,7 +4,10 @@ pub mod attachment;
 pub mod backend;
 pub mod build;
 pub mod call;
+#[cfg(feature = "sqlite")]
+pub mod database;
 pub mod day;
+pub mod delivery;
 pub mod error;
 pub mod event;
 pub mod field_path;
@@ -18,18 +21,23 @@ pub mod nearest;
 pub mod operation;
 pub mod paging;
 pub mod reply;
+pub mod report;
 pub mod secret;
 pub mod service;
 pub mod shell;
+pub mod suggestion;
 pub mod unsafe_text;
+pub mod vocabulary;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use error::{Error, ErrorType, Result, Subtype, Suggestion};
+pub use delivery::Delivery;
+pub use error::{Error, ErrorType, Result, Subtype};
 pub use field_path::FieldPath;
 pub use home::Home;
 pub use message::{Language, Message};
 pub use secret::Secret;
+pub use suggestion::{Amendment, ColumnFix, Suggestion};
 
 /// Lets serde leave out a field that holds its default.
 pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {

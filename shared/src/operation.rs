@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use crate::paging::Paging;
 use crate::reply::{ErrorRule, Poll, Reply};
+use crate::secret::is_secret_noun;
 use crate::{FieldPath, is_default};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -19,7 +20,14 @@ pub struct Operation {
     /// The operation's own absolute server address, where it differs from the document's.
     pub server: Option<String>,
     pub risk: Risk,
+    /// A POST whose name says that it only reads. It is a write until somebody marks it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub looks_like_read: bool,
+    /// Sending it twice does what sending it once does.
     pub idempotent: bool,
+    /// Its description says that it is not, whatever its method, so the duplicate guard covers it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub declared_not_idempotent: bool,
     pub deprecated: bool,
     /// Positional inputs first, in the order they are typed.
     pub inputs: Vec<Input>,
@@ -35,6 +43,23 @@ pub struct Operation {
     /// For a write, the read that shows its effect: the record it addresses, else the collection it adds to.
     /// Its path inputs are, by position, the first of this operation's.
     pub read_back: Option<Box<Operation>>,
+}
+
+impl Operation {
+    /// Whether its nouns name a secret, so that any value of its body or its reply may be one.
+    pub fn handles_secrets(&self) -> bool {
+        match self.command.split_last() {
+            Some((_, nouns)) => nouns.iter().any(|noun| is_secret_noun(noun)),
+            // `yuan api` has only a path.
+            None => self.path.split('/').any(is_secret_noun),
+        }
+    }
+
+    /// The look-up that turns names into this input's IDs.
+    pub fn lookup_of(&self, input: &Input) -> Option<&Lookup> {
+        let name = input.lookup.as_ref()?;
+        self.lookups.iter().find(|lookup| lookup.name == *name)
+    }
 }
 
 /// Ordered from harmless to harmful. The default is the one that the gate stops.
@@ -223,6 +248,9 @@ pub struct Lookup {
     pub show: Vec<FieldPath>,
     pub keys: Vec<LookupKey>,
 }
+
+/// `id:1500` is the ID 1500, whatever else those digits name.
+pub const ID_PREFIX: &str = "id";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LookupKey {

@@ -42,6 +42,12 @@ pub fn names_a_secret(name: &str) -> bool {
         && (name.contains("password") || ENDINGS.split(' ').any(|ending| name.ends_with(ending)))
 }
 
+/// Whether a command's noun, such as `secrets` or `access-tokens`, names secrets.
+pub fn is_secret_noun(noun: &str) -> bool {
+    let singular = noun.strip_suffix('s').unwrap_or(noun);
+    names_a_secret(singular) || singular.to_lowercase().ends_with("credential")
+}
+
 /// Masks the text and numbers of every field, at any depth, that `is_secret` names.
 pub fn mask_fields(value: &mut Value, is_secret: &impl Fn(&str) -> bool) {
     match value {

@@ -11,6 +11,11 @@ pub fn join<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> String {
         .join(" ")
 }
 
+/// The command line `yuan WORDS…`.
+pub fn yuan<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> String {
+    format!("yuan {}", join(words))
+}
+
 /// Leaves a word bare only where both POSIX shells and PowerShell read it literally.
 fn quote(word: &str) -> Cow<'_, str> {
     let plain = |c: char| c.is_alphanumeric() || "-_./:=+@".contains(c);

@@ -1,9 +1,8 @@
 //! The whole command tree and every message, held to the same rules.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use serde_json::Value;
 use yuan_shared::Subtype;
 
 use crate::support::{Machine, files_under};
@@ -127,25 +126,6 @@ fn texts(folder: &str) -> Vec<String> {
         .collect()
 }
 
-fn messages() -> BTreeMap<String, Value> {
-    let mut all = BTreeMap::new();
-    for text in texts("shared/messages") {
-        let file = yuan_catalog::parse_document("messages", text.as_bytes()).unwrap();
-        for (key, text) in file
-            .as_object()
-            .unwrap()
-            .iter()
-            .filter(|(key, _)| *key != "_version")
-        {
-            assert!(
-                all.insert(key.clone(), text.clone()).is_none(),
-                "{key} is worded twice"
-            );
-        }
-    }
-    all
-}
-
 #[test]
 fn a_search_has_further_pages() {
     let machine = Machine::new().without_daemon();
@@ -154,90 +134,43 @@ fn a_search_has_further_pages() {
     assert_eq!(all.as_array().unwrap()[3..], second.as_array().unwrap()[..]);
 }
 
+/// The build checks the other direction: that each key in use is defined, with its placeholders.
 #[test]
-fn every_message_is_in_both_languages_and_in_use() {
-    let messages = messages();
-    let placeholders = |text: &Value| {
-        text.as_str()
-            .unwrap()
-            .split("%{")
-            .skip(1)
-            .map(|rest| rest.split('}').next().unwrap().to_owned())
-            .collect::<BTreeSet<_>>()
-    };
-    let crates = [
-        "client/catalog/src",
-        "client/src",
-        "daemon/src",
-        "daemon/engine/src",
-        "server/src",
-        "shared/src",
-        "client/sheets/src",
-        "src",
-    ];
-    let source = crates.into_iter().flat_map(texts).collect::<String>();
-    for (key, text) in &messages {
-        assert!(
-            text["en"].is_string() && text["zh"].is_string(),
-            "{key} lacks a language"
-        );
-        assert_eq!(
-            placeholders(&text["en"]),
-            placeholders(&text["zh"]),
-            "{key}"
-        );
+fn every_message_is_in_use() {
+    let crates = ["client", "daemon", "proto", "server", "shared", "."];
+    let nested = ["client/catalog", "client/sheets", "daemon/engine"];
+    let sources = crates
+        .into_iter()
+        .chain(nested)
+        .flat_map(|name| texts(&format!("{name}/src")));
+    let source: String = sources.collect();
+    let hints: Vec<_> = Subtype::ALL
+        .iter()
+        .map(|subtype| subtype.hint().key)
+        .collect();
+    for key in yuan_shared::message::keys() {
         let is_composed = [
             "cli.",
             "flag.",
             "help.risk.",
             "help.variable.",
-            "hint.",
             "server.",
             "setting.about.",
         ]
         .iter()
         .any(|start| key.starts_with(start));
         assert!(
-            is_composed || source.contains(&format!("\"{key}\"")),
+            is_composed || hints.contains(&key.into()) || source.contains(&format!("\"{key}\"")),
             "{key} is never used"
-        );
-    }
-    for call in source
-        .split("msg!(")
-        .skip(1)
-        .filter_map(|rest| rest.trim_start().strip_prefix('"'))
-    {
-        let (key, arguments) = call.split_once('"').unwrap();
-        let text = messages
-            .get(key)
-            .unwrap_or_else(|| panic!("{key} is not worded"));
-        // The place of a fault in a description is added afterwards.
-        let is_given = |name: &String| {
-            ["file", "line"].contains(&name.as_str()) || arguments.contains(&format!("{name} ="))
-        };
-        assert!(
-            placeholders(&text["en"]).iter().all(is_given),
-            "{key} lacks a value"
         );
     }
 }
 
 #[test]
-fn every_subtype_has_a_hint_and_is_documented() {
-    let (messages, manual) = (
-        messages(),
-        std::fs::read_to_string(Path::new(ROOT).join("docs/output.md")).unwrap(),
-    );
-    for subtype in Subtype::ALL
-        .iter()
-        .map(|subtype| serde_json::json!(subtype))
-    {
-        let subtype = subtype.as_str().unwrap();
-        assert!(
-            messages.contains_key(&format!("hint.{subtype}"))
-                && manual.contains(&format!("`{subtype}`")),
-            "{subtype}"
-        );
+fn every_subtype_is_documented() {
+    let manual = std::fs::read_to_string(Path::new(ROOT).join("docs/output.md")).unwrap();
+    for name in Subtype::ALL.iter().map(|subtype| subtype.name()) {
+        assert!(manual.contains(&format!("`{name}`")), "{name}");
     }
 }
 
@@ -258,7 +191,7 @@ fn crates_depend_one_way() {
             std::fs::read_to_string(Path::new(ROOT).join(name).join("Cargo.toml")).unwrap();
         for used in manifest
             .lines()
-            .filter_map(|line| line.strip_prefix("yuan-")?.split('.').next())
+            .filter_map(|line| line.strip_prefix("yuan-")?.split(['.', ' ']).next())
         {
             assert!(
                 allowed.split(' ').any(|it| it == used),

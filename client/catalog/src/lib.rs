@@ -3,6 +3,13 @@
 //! `document` reads the files into one JSON value, `compile` turns that into operations, `naming` gives each a
 //! command, `index` stores them and `search` finds them. `diff` and `draft` work from an index alone.
 
+/// A message about one place in a description. Its file and line are filled in where the error is made.
+macro_rules! fault {
+    ($key:literal $(, $name:ident = $value:expr)* $(,)?) => {
+        yuan_shared::msg!($key, file = "", line = "" $(, $name = $value)*)
+    };
+}
+
 mod builtin;
 mod compile;
 mod diff;

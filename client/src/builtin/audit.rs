@@ -51,7 +51,9 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
         || context.options().out.is_some();
     let filter = AuditFilter {
         service: given.text("service").map(str::to_owned),
-        outcome: given.text("outcome").map(str::to_owned),
+        outcome: given
+            .text("outcome")
+            .and_then(yuan_shared::backend::AuditOutcome::named),
         since: given
             .text("since")
             .map(|text| time(text, civil::Time::MIN))

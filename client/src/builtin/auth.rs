@@ -143,7 +143,7 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
             }
             (_, Some(handle)) => AuthAction::Wait {
                 handle: Some(handle.into()),
-                patience: patience(context, given)?.unwrap_or_default(),
+                wait: patience(context, given)?.unwrap_or_default(),
             },
             _ => return device(context, account, given),
         },
@@ -206,7 +206,7 @@ fn device(context: &Context, account: Account, given: &ArgMatches) -> Result<Out
     show_link(context, &pending);
     let wait = AuthAction::Wait {
         handle: pending["device_code"].as_str().map(str::to_owned),
-        patience,
+        wait: patience,
     };
     output::receive(
         context,

@@ -26,7 +26,9 @@ pub fn declare(_: &Context, words: Words) -> Command {
 
 pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
     match verb(given) {
-        ("stop", _) => Outcome::record(context.with_link(async |link| link.stop_daemon().await)?),
+        ("stop", _) => Outcome::record(
+            json!({"running": false, "stopped": context.with_link(async |link| link.stop_daemon().await)?}),
+        ),
         ("run", given) => {
             let mut place = context.place();
             place.idle = given.seconds("idle")?.unwrap_or(place.idle);

@@ -32,7 +32,7 @@ pub fn declare(_: &Context, words: Words) -> Command {
 }
 
 pub fn run(context: &Context, _: &ArgMatches) -> Result<Outcome> {
-    let daemon = context.with_link(async |link| Ok(link.daemon_status().await))?;
+    let daemon = context.with_link(async |link| Ok(json!(link.daemon_status().await)))?;
     let mut checks = vec![
         ("path".to_owned(), Ok(path())),
         ("state".into(), state(context)),

@@ -52,7 +52,7 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
     let action = match verb {
         "status" => JobAction::Status {
             id,
-            patience: given.seconds("wait")?.unwrap_or_default(),
+            wait: given.seconds("wait")?.unwrap_or_default(),
             tokens: tokens()?,
         },
         "result" => JobAction::Result { id },

@@ -9,11 +9,11 @@ use crate::surroundings;
 use crate::words::Words;
 
 pub fn declare(context: &Context, words: Words) -> Command {
-    (context.wiring.server_command)(&|key| words.get(key))
+    words.localize((context.wiring.server_command)())
 }
 
 pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
-    let writes = (context.wiring.server_writes)(given);
+    let writes = (context.wiring.server_risk)(given) != yuan_shared::operation::Risk::Read;
     if writes && surroundings::is_read_only() {
         return Err(Error::new(Subtype::ReadOnly, msg!("gate.read_only")));
     }

@@ -78,8 +78,7 @@ pub fn invoke(context: &Context, line: &Line) -> Result<Outcome> {
     let is_unknown = matches!(
         error.subtype,
         Subtype::UnknownCommand | Subtype::UnknownFlag
-    ) || (error.subtype == Subtype::InvalidValue
-        && error.details.contains_key("choices"));
+    ) || (error.subtype == Subtype::InvalidValue && !error.choices.is_empty());
     let may_be_stale = matches!(
         error.subtype,
         Subtype::Refused | Subtype::NotFound | Subtype::MissingArgument

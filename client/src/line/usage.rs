@@ -141,9 +141,9 @@ pub fn unknown_command(typed: &str, meant: Option<&str>, names: &[&str]) -> Erro
             msg!("usage.unknown_command", name = typed),
         ),
     };
-    error.detail("choices", names)
+    error.choices(names)
 }
 
 pub fn missing_command(names: &[&str]) -> Error {
-    Error::new(Subtype::MissingArgument, msg!("usage.missing_command")).detail("choices", names)
+    Error::new(Subtype::MissingArgument, msg!("usage.missing_command")).choices(names)
 }

@@ -41,9 +41,8 @@ impl BadRows {
             .push(&context.home, format!("{}\n", json!(row)).as_bytes())?;
         let error = &row.error;
         let column = error
-            .details
-            .get("field")
-            .and_then(Value::as_str)
+            .field
+            .as_deref()
             .map(|flag| self.source.column_of(flag).unwrap_or(flag));
         let message = context.words().say(&error.message);
         let is_unknown = error.subtype == Subtype::OutcomeUnknown;

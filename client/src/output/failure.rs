@@ -25,7 +25,7 @@ pub fn fail(context: &Context, error: Error) -> u8 {
         "request_id": error.request_id,
     });
     error
-        .details
+        .optional_fields()
         .iter()
         .for_each(|(name, value)| fields[name] = value.clone());
     if let Some(notice) = super::meta::notice_text(context, &[]) {
@@ -84,7 +84,7 @@ pub fn again(
 fn suggestion(context: &Context, suggestion: Option<&Suggestion>) -> String {
     let line = match suggestion {
         Some(Suggestion::Run(words)) => Some(format!("yuan {}", shell::join(words))),
-        Some(Suggestion::Again(added)) => again(context, |_| {}, added),
+        Some(Suggestion::Amend(amendment)) => again(context, |_| {}, &amendment.words()),
         Some(Suggestion::Replace { typed, meant }) => {
             let replaced = |word: &str| match word.split_once('=') {
                 _ if word == typed => Some(meant.clone()),

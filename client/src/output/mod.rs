@@ -16,7 +16,7 @@ pub mod target;
 use std::io::{BufWriter, Write};
 
 use serde_json::{Value, json};
-use yuan_shared::{Error, Result, Subtype, files, msg, unsafe_text};
+use yuan_shared::{Amendment, Error, Result, Subtype, files, msg, unsafe_text};
 
 pub use self::failure::fail;
 use self::meta::{meta_of, tell_aside};
@@ -47,7 +47,7 @@ pub fn succeed(context: &Context, outcome: Outcome) -> Result<()> {
         (error.retryable, error.request_id) = (false, request_id);
         let record = record.and_then(|json| serde_json::from_slice::<Value>(&json).ok());
         error
-            .detail("write_applied", true)
+            .delivery(yuan_shared::Delivery::Applied)
             .detail("record", record)
             .hint(msg!("write.applied_hint"))
             .suggest(["audit", "list", "--limit", "1"])
@@ -99,7 +99,7 @@ fn print(context: &Context, mut outcome: Outcome) -> Result<()> {
         return Err(if outcome.listed_by_job {
             error
         } else {
-            error.suggest_again(["--page-limit", "0"])
+            error.suggest_with(Amendment::NoPageLimit)
         });
     }
     let meta = meta_of(context, &outcome, shaper.sanitized);

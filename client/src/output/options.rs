@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::ArgMatches;
 use yuan_shared::event::Verbosity;
-use yuan_shared::{Error, Result, Subtype, msg};
+use yuan_shared::{Amendment, Error, Result, Subtype, msg};
 
 use super::jq::Filter;
 use crate::console::Console;
@@ -161,7 +161,7 @@ impl Options {
         if form == Form::Xlsx && out.is_none() {
             return Err(
                 Error::new(Subtype::MissingArgument, msg!("usage.xlsx_needs_out"))
-                    .suggest_again(["--out", "result.xlsx"]),
+                    .suggest_with(Amendment::Out("result.xlsx".into())),
             );
         }
         if filter.is_some() && !matches!(form, Form::Json | Form::Jsonl) {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 use yuan_shared::backend::{Action, JobAction, Link, Request};
 use yuan_shared::event::{Data, Event, Meta, Verbosity};
-use yuan_shared::{Error, Result, Subtype, files, msg, unsafe_text};
+use yuan_shared::{Amendment, Error, Result, Subtype, files, msg, unsafe_text};
 
 use super::bad_rows::BadRows;
 use super::progress::{Meter, SILENT_FOR};
@@ -86,6 +86,7 @@ pub fn pour(
                     return Err(input::too_large(&"download"));
                 }
                 Event::Data(_, piece) => take(Some(&piece)).map(|()| size += piece.len())?,
+                Event::Report(report) => take(Some(&report.to_json().map_err(Error::bug)?))?,
                 Event::Restart => take(None).map(|()| size = 0)?,
                 Event::Note(note) => tell(context, note),
                 Event::Done(meta) => return Ok(*meta),
@@ -156,6 +157,9 @@ impl Receiver<'_> {
             };
             match event {
                 Event::Data(kind, bytes) => self.take(kind, &bytes)?,
+                Event::Report(report) => {
+                    self.take(Data::Record, &report.to_json().map_err(Error::bug)?)?
+                }
                 Event::Note(note) => {
                     self.meter.clear();
                     tell(context, note);
@@ -240,7 +244,7 @@ impl Receiver<'_> {
                             Subtype::MissingArgument,
                             msg!("usage.file_needs_out"),
                         )
-                        .suggest_again(["--out", "download.bin"]));
+                        .suggest_with(Amendment::Out("download.bin".into())));
                     }
                     _ => Payload::Record(Vec::new()),
                 };

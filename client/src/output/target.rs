@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
-use yuan_shared::{Error, Result, Subtype, msg};
+use yuan_shared::{Amendment, Error, Result, Subtype, msg};
 
 use yuan_shared::files::unwritable;
 
@@ -80,5 +80,5 @@ fn exists(path: &Path) -> Error {
         Subtype::FileExists,
         msg!("file.exists", path = path.display()),
     )
-    .suggest_again(["--yes"])
+    .suggest_with(Amendment::Confirm)
 }

@@ -86,7 +86,7 @@ pub fn unknown(context: &Context, name: &str) -> Error {
         Subtype::UnknownService,
         msg!("service.unknown", name = name),
     )
-    .detail("choices", &known);
+    .choices(&known);
     match nearest(name, known.iter().map(String::as_str))
         .first()
         .filter(|meant| **meant != DEMO)

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 use yuan_shared::call::{Call, Intent};
 use yuan_shared::operation::Risk;
-use yuan_shared::{Error, Result, Subtype, msg, shell};
+use yuan_shared::{Amendment, Error, Result, Subtype, msg, shell};
 
 use crate::auth::{Session, scopes};
 use crate::run::Run;
@@ -14,7 +14,7 @@ pub(crate) fn narrow(run: &Run, call: &Call) -> Result<()> {
     let writes = operation.risk != Risk::Read;
     if writes && run.caller.read_only {
         return Err(
-            Error::new(Subtype::ReadOnly, msg!("gate.read_only")).suggest_again(["--dry-run"])
+            Error::new(Subtype::ReadOnly, msg!("gate.read_only")).suggest_with(Amendment::DryRun)
         );
     }
     let Some(allowed) = &call.options.scopes else {
@@ -91,7 +91,7 @@ pub(crate) fn unconfirmed(session: &Session, call: &Call, preview: Value) -> Err
     };
     let mut error = Error::new(Subtype::ConfirmationRequired, message)
         .detail("preview", preview)
-        .suggest_again(["--yes"]);
+        .suggest_with(Amendment::Confirm);
     error.details.extend(standing(session, call));
     error
 }

@@ -84,8 +84,7 @@ impl<'a> Resolver<'a> {
             .or_default()
             .clone();
         let row = once.get_or_init(|| self.find(lookup, &typed)).await.clone();
-        let row =
-            row.map_err(|error| error.detail("field", &input.flag).detail("value", &typed))?;
+        let row = row.map_err(|error| error.field(&input.flag).detail("value", &typed))?;
         *item = lookup.id.get(&row).cloned().unwrap_or_default();
         let name = lookup.show.first().and_then(|field| field.get(&row));
         Ok(json!({"field": input.flag, "given": typed, "id": item, "name": name}))

@@ -44,7 +44,9 @@ pub(crate) async fn after_write(
 ) -> Result<Meta> {
     let Done { result, meta, .. } = done;
     let applied = |error: Error, record: &Value| {
-        let mut error = error.detail("write_applied", true).detail("record", record);
+        let mut error = error
+            .delivery(yuan_shared::Delivery::Applied)
+            .detail("record", record);
         error.retryable = false;
         error
     };

@@ -1,6 +1,5 @@
 //! Asking a service, with no credentials, only whether it is there and what time it thinks it is.
 
-use serde_json::json;
 use yuan_shared::Result;
 use yuan_shared::event::Meta;
 use yuan_shared::service::Service;
@@ -19,6 +18,11 @@ pub(crate) async fn perform(run: &Run, service: &Service) -> Result<Meta> {
         .header("date")
         .and_then(|date| jiff::Timestamp::try_from(httpdate::parse_http_date(date).ok()?).ok());
     let ahead = theirs.map(|theirs| jiff::Timestamp::now().duration_since(theirs).as_secs());
-    run.answer(&json!({"status": response.status.as_u16(), "clock_ahead_seconds": ahead}))
-        .await
+    run.report(yuan_shared::report::Report::Probe(
+        yuan_shared::report::Probe {
+            status: response.status.as_u16(),
+            clock_ahead_seconds: ahead,
+        },
+    ))
+    .await
 }

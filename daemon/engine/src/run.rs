@@ -153,6 +153,11 @@ impl Run {
         Ok(Meta::default())
     }
 
+    pub async fn report(&self, report: yuan_shared::report::Report) -> Result<Meta> {
+        self.emit(Event::Report(report.into())).await;
+        Ok(Meta::default())
+    }
+
     pub async fn emit_rows<T: Serialize>(&self, rows: &[T]) -> Result<()> {
         self.emit_data(Data::Rows, json_text::to_lines(rows)?).await;
         Ok(())

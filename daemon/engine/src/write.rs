@@ -318,7 +318,7 @@ async fn deliver(
                     .map_err(|error| match response.is_html() {
                         true => outcome_unknown(session, &request, Some(&error)),
                         false => error
-                            .detail("write_applied", true)
+                            .delivery(yuan_shared::Delivery::Applied)
                             .suggest(request.read_back_command(&session.account)),
                     }),
             };
@@ -353,7 +353,7 @@ async fn deliver(
         Err(error) => {
             let outcome = match error.subtype {
                 Subtype::OutcomeUnknown => Outcome::Unknown,
-                _ if error.details.contains_key("write_applied") => Outcome::Succeeded,
+                _ if error.delivery == Some(yuan_shared::Delivery::Applied) => Outcome::Succeeded,
                 _ => Outcome::Failed,
             };
             store

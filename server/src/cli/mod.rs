@@ -31,14 +31,15 @@ pub fn run(matches: &ArgMatches, announce: &dyn Fn(Value)) -> Result<Option<Valu
     }
 }
 
-/// Whether the subcommand makes or changes a database. `run` leaves that to its callers' own permissions.
-pub fn writes(matches: &ArgMatches) -> bool {
-    matches
-        .subcommand()
-        .is_some_and(|(verb, inner)| match inner.subcommand() {
-            Some(_) => writes(inner),
-            None => !["list", "backup", "run"].contains(&verb),
-        })
+/// What the subcommand may do to a database. `run` leaves that to its callers' own permissions.
+pub fn risk(matches: &ArgMatches) -> yuan_shared::operation::Risk {
+    use yuan_shared::operation::Risk;
+    match matches.subcommand() {
+        Some((_, inner)) if inner.subcommand().is_some() => risk(inner),
+        Some(("list" | "backup" | "run", _)) | None => Risk::Read,
+        Some(("delete", _)) => Risk::Destructive,
+        Some(_) => Risk::Write,
+    }
 }
 
 /// An argument that is required or has a default.

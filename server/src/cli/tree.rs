@@ -8,8 +8,9 @@ use clap::{Arg, ArgAction, Command, value_parser};
 use crate::app::Settings;
 use crate::auth::scope::Role;
 
-/// `words` turns a message key into text.
-pub fn command(words: &dyn Fn(&str) -> String) -> Command {
+/// Its help texts are message keys.
+pub fn command() -> Command {
+    let words = &str::to_owned;
     let tree = Tree(words);
     let database = tree
         .option("database", "FILE")

@@ -1,5 +1,3 @@
-use std::path::PathBuf;
-
 use serde_json::{Value, json};
 use yuan_server::cli;
 use yuan_shared::Subtype;
@@ -13,7 +11,7 @@ struct Team {
 }
 
 fn run(words: &[&str], announce: &dyn Fn(Value)) -> yuan_shared::Result<Value> {
-    let matches = cli::command(&str::to_owned)
+    let matches = cli::command()
         .try_get_matches_from([&["server"], words].concat())
         .unwrap();
     cli::run(&matches, announce).map(Option::unwrap_or_default)
@@ -96,16 +94,17 @@ async fn forward(address: &str, mut request: axum::extract::Request) -> axum::re
 
 #[test]
 fn every_help_page_has_short_words_in_both_languages_and_examples_that_parse() {
-    let file = std::fs::read_to_string(
-        PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../shared/messages/server.yml"),
-    )
-    .unwrap();
-    let messages: Value = serde_saphyr::from_str(&file).unwrap();
-    for language in ["en", "zh"] {
-        let root = cli::command(&|key| messages[key][language].as_str().expect(key).to_owned());
+    for language in [yuan_shared::Language::En, yuan_shared::Language::Zh] {
+        let root = cli::command();
         let mut commands = vec![&root];
         while let Some(command) = commands.pop() {
-            assert!(command.get_about().unwrap().to_string().chars().count() <= 60);
+            assert!(
+                yuan_shared::message::text(&command.get_about().unwrap().to_string(), language)
+                    .unwrap()
+                    .chars()
+                    .count()
+                    <= 60
+            );
             for example in command
                 .get_after_help()
                 .unwrap()

@@ -149,8 +149,8 @@ fn yuan(words: &[&str]) -> (u8, [String; 2]) {
         prepare_launch: |_| unreachable!(),
         serve: |_, _| unreachable!(),
         demo_document: || unreachable!(),
-        server_command: |_| unreachable!(),
-        server_writes: |_| unreachable!(),
+        server_command: || unreachable!(),
+        server_risk: |_| unreachable!(),
         server_run: |_, _| unreachable!(),
     };
     let streams = [Captured::default(), Captured::default()];

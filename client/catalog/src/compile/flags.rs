@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use yuan_shared::Result;
 use yuan_shared::operation::{Operation, Place};
-use yuan_shared::{Result, msg};
 
 use super::inputs::Slot;
 use crate::document::Document;
@@ -72,7 +72,7 @@ pub fn assign(document: &Document, slots: &mut [Slot], former: Option<&Operation
         if let Some(declared) = slot.schema.get("x-yuan-flag") {
             let flag: String = document.read("x-yuan-flag", declared)?;
             if flag.is_empty() || flag != kebab(&flag) || is_reserved(&flag) {
-                return Err(document.fault(declared, msg!("catalog.invalid_flag", name = flag)));
+                return Err(document.fault(declared, fault!("catalog.invalid_flag", name = flag)));
             }
             wishes.push((
                 if document.overlays.gives_name(&flag) {

@@ -7,7 +7,7 @@ use serde_json::Value;
 use yuan_shared::field_path::plain_text;
 use yuan_shared::operation::{Choice, Input, Kind, Place, Style};
 use yuan_shared::secret::names_a_secret;
-use yuan_shared::{Message, Result, msg};
+use yuan_shared::{Message, Result};
 
 use super::Site;
 use crate::document::schema::Schema;
@@ -179,7 +179,7 @@ impl<'a> Slot<'a> {
             .filter_map(|key| schema.get(key))
             .find(|it| it.is_null())
         {
-            return Err(document.fault(null, msg!("catalog.null_default")));
+            return Err(document.fault(null, fault!("catalog.null_default")));
         }
         // A constant is the description's own text, so it is no secret whatever its name.
         let is_text = matches!(kind, Kind::String | Kind::Any) && !constant;
@@ -245,7 +245,7 @@ fn declared_lookup(document: &Document, declared: &Value) -> Result<String> {
     let name: String = document.read("x-yuan-lookup", declared)?;
     match document.root["x-yuan-lookups"].get(&name) {
         Some(_) => Ok(name),
-        None => Err(document.fault(declared, msg!("catalog.unknown_lookup", name = name))),
+        None => Err(document.fault(declared, fault!("catalog.unknown_lookup", name = name))),
     }
 }
 

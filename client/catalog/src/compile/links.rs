@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use yuan_shared::operation::{Lookup, LookupKey, Operation, Risk};
 use yuan_shared::reply::Poll;
-use yuan_shared::{Error, FieldPath, Result, msg};
+use yuan_shared::{Error, FieldPath, Result};
 
 use super::Draft;
 use crate::document::{Document, members, text};
@@ -122,8 +122,8 @@ impl Linker<'_> {
             Some(operation) if operation.risk == Risk::Read => {
                 return Ok(without_lookups((*operation).clone()));
             }
-            Some(_) => msg!("catalog.not_a_read", name = name),
-            None => msg!("catalog.unknown_operation", name = name),
+            Some(_) => fault!("catalog.not_a_read", name = name),
+            None => fault!("catalog.unknown_operation", name = name),
         };
         Err(self.document.fault(&declaration["operation"], message))
     }
@@ -135,7 +135,7 @@ impl Linker<'_> {
             .find(|input| input.name == name)
             .or_else(|| operation.inputs.iter().find(|input| input.flag == name));
         let unknown = || {
-            msg!(
+            fault!(
                 "catalog.unknown_parameter",
                 name = name,
                 method = operation.method,

@@ -306,7 +306,7 @@ impl<'a, 'c> Compiler<'a, 'c> {
             {
                 return Err(self
                     .document
-                    .fault(condition, msg!("catalog.invalid_condition", at = at)));
+                    .fault(condition, fault!("catalog.invalid_condition", at = at)));
             }
         }
         Ok(rules)

@@ -1,9 +1,9 @@
 //! The request's side of paging, from the names, types and descriptions of an operation's inputs.
 
 use serde_json::Value;
+use yuan_shared::Result;
 use yuan_shared::operation::{Kind, Place};
 use yuan_shared::paging::{Paging, PagingStyle};
-use yuan_shared::{Result, msg};
 
 use super::inputs::Slot;
 use crate::document::Document;
@@ -232,7 +232,7 @@ fn amend(document: &Document, declaration: &Value, base: Option<Paging>) -> Resu
         base => super::operation::overlaid(&base.unwrap_or_default(), declaration)?,
     };
     if paging.param.is_none() && !matches!(paging.style, PagingStyle::Link | PagingStyle::None) {
-        return Err(document.fault(declaration, msg!("catalog.paging_needs_param")));
+        return Err(document.fault(declaration, fault!("catalog.paging_needs_param")));
     }
     Ok(paging)
 }

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::Value;
+use yuan_shared::Result;
 use yuan_shared::login::{Login, Step};
 use yuan_shared::operation::{Access, Risk};
 use yuan_shared::service::{Conventions, Scheme};
-use yuan_shared::{Result, msg};
 
 use super::Draft;
 use super::inputs::overrides_method;
@@ -22,7 +22,7 @@ pub fn conventions(document: &Document) -> Result<Conventions> {
     if let Some(name) = headers.keys().find(|name| overrides_method(name)) {
         return Err(document.fault(
             &root["x-yuan-headers"][name],
-            msg!("catalog.method_override", name = name),
+            fault!("catalog.method_override", name = name),
         ));
     }
     Ok(Conventions {

@@ -30,7 +30,7 @@ impl Document {
             });
             self.fault(
                 culprit,
-                msg!(
+                fault!(
                     "catalog.invalid_value",
                     name = name,
                     cause = clip(&error.inner().to_string(), 400)
@@ -106,7 +106,7 @@ impl Document {
             self.budget.check()?;
             if let Some(error) = self.overlays.blame(
                 &path,
-                &msg!("catalog.unknown_extension", name = name, choices = choices),
+                &fault!("catalog.unknown_extension", name = name, choices = choices),
             ) {
                 return Err(error);
             }

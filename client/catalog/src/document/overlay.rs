@@ -63,7 +63,7 @@ impl Overlays {
         })?;
         let (Some(_), Some(actions)) = (overlay.get("overlay"), overlay["actions"].as_array())
         else {
-            return Err(fault(&source, &[], msg!("catalog.not_an_overlay")));
+            return Err(fault(&source, &[], fault!("catalog.not_an_overlay")));
         };
         for (number, action) in actions.iter().enumerate() {
             let fail = |key: &str, message| {
@@ -80,7 +80,7 @@ impl Overlays {
             let action: Action = serde_path_to_error::deserialize(action).map_err(|error| {
                 fail(
                     &error.path().to_string(),
-                    msg!(
+                    fault!(
                         "catalog.invalid_value",
                         name = "action",
                         cause = error.inner()
@@ -94,7 +94,7 @@ impl Overlays {
                 if !former_targets.contains(&action.target) {
                     return Err(fail(
                         "target",
-                        msg!("catalog.target_matches_nothing", target = action.target),
+                        fault!("catalog.target_matches_nothing", target = action.target),
                     ));
                 }
                 warnings.push(msg!(
@@ -121,17 +121,17 @@ impl Overlays {
                     [] => {
                         return Err(fail(
                             "copy",
-                            msg!("catalog.target_matches_nothing", target = from),
+                            fault!("catalog.target_matches_nothing", target = from),
                         ));
                     }
                     _ => {
                         return Err(fail(
                             "copy",
-                            msg!("catalog.copy_matches_many", target = from),
+                            fault!("catalog.copy_matches_many", target = from),
                         ));
                     }
                 },
-                _ => return Err(fail("target", msg!("catalog.action_does_nothing"))),
+                _ => return Err(fail("target", fault!("catalog.action_does_nothing"))),
             };
             let depth = self.survey(&update);
             for target in &targets {
@@ -141,7 +141,7 @@ impl Overlays {
                 budget.spend_on_copy(&update)?;
                 match descend(root, target) {
                     Some(Value::Object(_)) if !update.is_object() => {
-                        return Err(fail("update", msg!("catalog.update_not_an_object")));
+                        return Err(fail("update", fault!("catalog.update_not_an_object")));
                     }
                     Some(Value::Array(items)) if !update.is_array() => items.push(update.clone()),
                     Some(value) => merge(value, &update),
@@ -223,6 +223,9 @@ pub(super) fn located(
     mut message: Message,
 ) -> Error {
     let line = line_of(source, path);
+    message
+        .args
+        .retain(|(name, _)| name != "file" && name != "line");
     message.args.extend([
         ("file".into(), source.name()),
         ("line".into(), line.to_string()),

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use serde_json_path::{JsonPath, PathElement};
-use yuan_shared::{Message, msg};
+use yuan_shared::Message;
 
 /// The JSONPath reader recurses.
 const LONGEST: usize = 2000;
@@ -15,7 +15,7 @@ const MOST_BRANCHES: usize = 1000;
 /// The path of each value that a query matches.
 pub fn select(root: &Value, query: &str) -> Result<Vec<Vec<String>>, Message> {
     if query.len() > LONGEST || is_too_complex(&without_strings(query)) {
-        return Err(msg!(
+        return Err(fault!(
             "catalog.target_too_complex",
             length = LONGEST,
             depth = DEEPEST,
@@ -24,7 +24,7 @@ pub fn select(root: &Value, query: &str) -> Result<Vec<Vec<String>>, Message> {
         ));
     }
     let path = JsonPath::parse(query)
-        .map_err(|cause| msg!("catalog.invalid_target", target = query, cause = cause))?;
+        .map_err(|cause| fault!("catalog.invalid_target", target = query, cause = cause))?;
     let found = path.query_located(root);
     // Shown as text, a name would have its quotes escaped.
     let step = |step: &PathElement| {

@@ -8,7 +8,7 @@ mod verbs;
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use yuan_shared::{Result, msg};
+use yuan_shared::Result;
 
 use crate::compile::{Draft, Site};
 use crate::document::{Document, text};
@@ -69,7 +69,7 @@ pub fn name_commands(document: &Document, drafts: &mut [Draft]) -> Result<()> {
             if !(1..=MOST_WORDS).contains(&words.len())
                 || words.iter().any(|word| *word != kebab(word))
             {
-                return Err(document.fault(written, msg!("catalog.invalid_command", name = name)));
+                return Err(document.fault(written, fault!("catalog.invalid_command", name = name)));
             }
             declared.push((owner, words, written, document.overlays.gives_name(name)));
         }
@@ -79,7 +79,7 @@ pub fn name_commands(document: &Document, drafts: &mut [Draft]) -> Result<()> {
         if !rehearsal.claim(words, *owner, drafts) {
             return Err(document.fault(
                 written,
-                msg!("catalog.command_taken", name = words.join(" ")),
+                fault!("catalog.command_taken", name = words.join(" ")),
             ));
         }
         drafts[*owner].operation.command.clear();

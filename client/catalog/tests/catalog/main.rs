@@ -12,7 +12,6 @@ mod documents;
 mod drafts;
 mod finding;
 mod manual;
-mod messages;
 mod mutations;
 mod published;
 

@@ -104,9 +104,8 @@ impl<'a> Converter<'a> {
         } else {
             outcome.message(&column.name, &shown)
         };
-        row.error.get_or_insert_with(|| {
-            Error::new(Subtype::InvalidValue, message).detail("field", field)
-        });
+        row.error
+            .get_or_insert_with(|| Error::new(Subtype::InvalidValue, message).field(field));
     }
 
     fn value(&self, target: &Target, cell: &Value) -> Result<Option<Value>, Fault> {

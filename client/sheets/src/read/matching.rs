@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use yuan_shared::operation::{Input, Kind};
-use yuan_shared::{Error, Message, Result, Subtype, limits, msg};
+use yuan_shared::{Amendment, ColumnFix, Error, Message, Result, Subtype, limits, msg};
 
 use super::Reading;
 use super::open::invalid;
@@ -370,9 +370,14 @@ fn unmatched<'a>(columns: &[Column], mut filled: HashSet<&'a str>, how: &Reading
             {
                 Some(input) => {
                     filled.insert(&input.flag);
-                    ("--batch-map", format!("{name}={}", input.flag))
+                    ColumnFix::Map {
+                        column: name.clone(),
+                        flag: input.flag.clone(),
+                    }
                 }
-                None => ("--batch-ignore", name.clone()),
+                None => ColumnFix::Ignore {
+                    column: name.clone(),
+                },
             },
         );
         shown.insert(match &column.role {
@@ -395,13 +400,7 @@ fn unmatched<'a>(columns: &[Column], mut filled: HashSet<&'a str>, how: &Reading
     if shortfall(&filled, how).is_some() {
         return error;
     }
-    error.suggest_again(fixes.into_iter().flat_map(|(flag, value)| {
-        if value.starts_with('-') {
-            vec![format!("{flag}={value}")]
-        } else {
-            vec![flag.to_owned(), value]
-        }
-    }))
+    error.suggest_with(Amendment::BatchColumns(fixes.into_iter().collect()))
 }
 
 fn fills(column: &Column, input: &Input) -> bool {

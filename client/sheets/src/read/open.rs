@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
-use yuan_shared::{Error, Message, Result, Subtype, limits, msg};
+use yuan_shared::{Amendment, Error, Message, Result, Subtype, limits, msg};
 
 use super::Reading;
 use super::delimited::Delimited;
@@ -112,7 +112,7 @@ fn decode(bytes: &[u8], label: Option<&str>) -> Result<String> {
     let error = invalid(message).hint(msg!("sheet.hint_encoding"));
     let may_help = damaged && label.is_none() && Encoding::for_bom(bytes).is_none();
     Err(if may_help {
-        error.suggest_again(["--batch-encoding", "gb18030"])
+        error.suggest_with(Amendment::BatchEncoding("gb18030".into()))
     } else {
         error
     })
@@ -222,7 +222,7 @@ fn open_sheet<'a>(mut book: Workbook<'a>, how: &Reading) -> Result<Opened<'a>> {
         [] => return Err(invalid(msg!("sheet.no_rows"))),
         [(first, name), (second, _), ..] if first.known == second.known => {
             return Err(invalid(msg!("sheet.which_sheet", sheets = listed(&filled)))
-                .suggest_again(["--batch-sheet", name]));
+                .suggest_with(Amendment::BatchSheet(name.clone())));
         }
         _ => {}
     }

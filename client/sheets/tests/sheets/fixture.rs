@@ -126,7 +126,11 @@ pub fn refusal(name: &str, content: impl AsRef<[u8]>) -> String {
 
 pub fn suggested(error: &Error) -> Vec<&str> {
     match &error.suggestion {
-        Some(yuan_shared::Suggestion::Again(words)) => words.iter().map(String::as_str).collect(),
+        Some(yuan_shared::Suggestion::Amend(amendment)) => amendment
+            .words()
+            .into_iter()
+            .map(|word| &*word.leak())
+            .collect(),
         _ => Vec::new(),
     }
 }

@@ -17,7 +17,7 @@ fn column(delimiter: char, flag: &str, cells: &[&str]) -> Vec<String> {
         .into_iter()
         .map(|row| match row.error {
             Some(error) => {
-                assert_eq!(error.details["field"], flag);
+                assert_eq!(error.field.as_deref(), Some(flag));
                 error.message.key.replace("sheet.", "")
             }
             None => plain_text(&row.values[flag]),

@@ -168,10 +168,7 @@ fn with_arguments(mut line: Argv, operation: &Operation, arguments: &JsonObject)
                 Subtype::UnknownFlag,
                 msg!("mcp.unknown_argument", name = name),
             )
-            .detail(
-                "choices",
-                inputs().map(|input| &input.flag).collect::<Vec<_>>(),
-            )
+            .choices(inputs().map(|input| &input.flag).collect::<Vec<_>>())
         })?;
         line = match value {
             _ if input.kind == Kind::File => return Err(names_a_file(name)),

@@ -98,7 +98,7 @@ fn unknown_part<'a>(name: &str, part: &str, parts: impl Iterator<Item = &'a str>
         Subtype::InvalidValue,
         msg!("skills.unknown_part", name = name, part = part),
     )
-    .detail("choices", parts.collect::<Vec<_>>())
+    .choices(parts.collect::<Vec<_>>())
     .suggest(["skills", "read", name])
 }
 

@@ -100,7 +100,7 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
 fn hand_over(context: &Context, program: &Path) {
     let stopped =
         context.with_link(
-            async |link| match link.daemon_status().await["same_sandbox"] == true {
+            async |link| match matches!(link.daemon_status().await, yuan_shared::report::DaemonStatus::Running(daemon) if daemon.same_sandbox) {
                 true => link.stop_daemon().await.map(|_| true),
                 false => Ok(false),
             },

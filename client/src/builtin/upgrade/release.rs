@@ -128,7 +128,7 @@ impl Source {
                     Subtype::InvalidValue,
                     msg!("upgrade.no_version", version = wanted),
                 )
-                .detail("choices", published)
+                .choices(published)
             })?;
         let (os, arch) = (
             OS.replace("macos", "darwin"),

@@ -17,6 +17,7 @@ use yuan_shared::backend::AuthAction;
 use yuan_shared::call::Account;
 use yuan_shared::event::Meta;
 use yuan_shared::operation::Access;
+use yuan_shared::report::{CredentialStore, LoginStatus, PendingLogin, Report};
 use yuan_shared::{Error, Result, Secret, Subtype, msg, shell};
 
 use self::oauth::Ask;
@@ -52,7 +53,10 @@ pub(crate) async fn perform(run: &Run, account: Account, action: AuthAction) -> 
             session::require_grantable(run, &account, &scopes).await?;
             device::start(run, &account, scopes, &device_name).await?
         }
-        AuthAction::Wait { handle, patience } => {
+        AuthAction::Wait {
+            handle,
+            wait: patience,
+        } => {
             let handle = handle.or(load(run, &account)
                 .await?
                 .pending
@@ -98,7 +102,9 @@ pub(crate) async fn perform(run: &Run, account: Account, action: AuthAction) -> 
         token: account.token.clone().filter(|_| !logs_in),
         ..account.clone()
     };
-    let mut meta = run.answer(&status(run, &shown, &record, logs_in)?).await?;
+    let mut meta = run
+        .report(Report::Login(status(run, &shown, &record, logs_in)?))
+        .await?;
     meta.notices
         .extend((logs_in && account.token.is_some()).then(|| msg!("auth.environment_wins")));
     meta.notices.extend(
@@ -222,55 +228,71 @@ async fn keep(run: &Run, account: &Account, mut grant: Grant) -> Result<Record> 
 }
 
 /// With `pending_first`, a login under way counts for more than the grant that it will replace.
-fn status(run: &Run, account: &Account, record: &Record, pending_first: bool) -> Result<Value> {
-    let mut status =
-        json!({"state": "logged_out", "service": account.service.name, "profile": account.profile});
+fn status(
+    run: &Run,
+    account: &Account,
+    record: &Record,
+    pending_first: bool,
+) -> Result<LoginStatus> {
+    let (service, profile) = (account.service.name.clone(), account.profile.clone());
+    if account.token.is_some() {
+        return Ok(LoginStatus::Authorized {
+            service,
+            profile,
+            method: Method::Token,
+            user: None,
+            scopes: None,
+            token_expires_at: None,
+            store: Some(CredentialStore::Environment),
+            pending: None,
+        });
+    }
     let grant = record
         .grant
         .as_ref()
         .filter(|grant| grant.renewal.is_some() || !grant.has_expired());
-    let pending = record.pending.as_ref().map(|pending| {
-        let mut fields = pending.shown.clone();
-        fields.insert("device_code".into(), pending.handle.as_str().into());
-        fields.insert(
-            "expires_at".into(),
-            format!("{:.0}", pending.expires_at).into(),
-        );
-        fields.insert("scopes".into(), pending.client.scopes.clone().into());
-        fields.insert(
-            "next".into(),
-            format!("yuan {}", shell::join(wait_command(account, pending))).into(),
-        );
-        fields
-    });
-    let details = match (&account.token, grant, pending) {
-        (Some(_), ..) => json!({"state": "authorized", "method": "token", "store": "environment"}),
-        (_, grant, Some(mut pending)) if pending_first || grant.is_none() => {
-            pending.insert("state".into(), "pending".into());
-            pending.into()
-        }
-        (_, Some(grant), pending) => json!({
-            "state": "authorized",
-            "method": grant.method,
-            "user": grant.user,
-            "scopes": grant.scopes,
-            "token_expires_at": grant.expires_at.map(|end| format!("{end:.0}")),
-            "store": run.core.vault.store_name(&Key::of(account))?,
-            "pending": pending,
-        }),
-        _ => {
-            json!({"next": format!("yuan {}", shell::join(Session::without_login(account.clone()).login_command(&[])))})
-        }
-    };
-    for (name, value) in details
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(name, value)| !value.is_null() || *name == "user_code")
-    {
-        status[name] = value.clone();
+    let pending = record
+        .pending
+        .as_ref()
+        .map(|pending| pending_login(account, pending));
+    Ok(match (grant, pending) {
+        (grant, Some(login)) if pending_first || grant.is_none() => LoginStatus::Pending {
+            service,
+            profile,
+            login,
+        },
+        (Some(grant), pending) => LoginStatus::Authorized {
+            service,
+            profile,
+            method: grant.method,
+            user: grant.user.clone(),
+            scopes: grant.scopes.clone(),
+            token_expires_at: grant
+                .expires_at
+                .map(|end| crate::store::shown_time(end.as_millisecond())),
+            store: run.core.vault.store_of(&Key::of(account))?,
+            pending: pending.map(Box::new),
+        },
+        (None, _) => LoginStatus::LoggedOut {
+            service,
+            profile,
+            next: shell::yuan(Session::without_login(account.clone()).login_command(&[])),
+        },
+    })
+}
+
+fn pending_login(account: &Account, pending: &Pending) -> PendingLogin {
+    let mut extra = pending.shown.clone();
+    let mut take = |name: &str| extra.shift_remove(name)?.as_str().map(str::to_owned);
+    PendingLogin {
+        verification_url: take("verification_url").unwrap_or_default(),
+        user_code: take("user_code"),
+        extra,
+        device_code: pending.handle.clone(),
+        expires_at: crate::store::shown_time(pending.expires_at.as_millisecond()),
+        scopes: pending.client.scopes.clone(),
+        next: shell::yuan(wait_command(account, pending)),
     }
-    Ok(status)
 }
 
 async fn whoami(run: &Run, account: Account) -> Result<Meta> {

@@ -39,13 +39,7 @@ pub struct Grant {
     pub renewal: Option<Secret>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Method {
-    Device,
-    App,
-    Token,
-}
+pub use yuan_shared::report::LoginMethod as Method;
 
 /// An OAuth client and its steps, each with an absolute address.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -139,13 +139,13 @@ impl Vault {
         matches!(self.card(key), Ok(Some(Card { pending: true, .. })))
     }
 
-    pub(super) fn store_name(&self, key: &Key) -> Result<Option<&'static str>> {
-        Ok(self.card(key)?.map(|card| {
-            if matches!(card.held, Held::File(_)) {
-                "file"
-            } else {
-                "keychain"
-            }
+    pub(super) fn store_of(
+        &self,
+        key: &Key,
+    ) -> Result<Option<yuan_shared::report::CredentialStore>> {
+        Ok(self.card(key)?.map(|card| match card.held {
+            Held::File(_) => yuan_shared::report::CredentialStore::File,
+            Held::Keychain { .. } => yuan_shared::report::CredentialStore::Keychain,
         }))
     }
 

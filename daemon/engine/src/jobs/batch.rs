@@ -8,7 +8,7 @@ use yuan_shared::attachment::Attachment;
 use yuan_shared::call::Call;
 use yuan_shared::event::{BadRow, Event, Meta};
 use yuan_shared::operation::Risk;
-use yuan_shared::{Error, Result, Subtype, files, msg};
+use yuan_shared::{Amendment, Error, Result, Subtype, files, msg};
 
 use super::folder::Folder;
 use super::plan::{Planned, Planner, Step, lines};
@@ -148,7 +148,7 @@ async fn plan_and_send(
         );
         return Err(error
             .detail("summary", preview)
-            .suggest_again(["--dry-run"]));
+            .suggest_with(Amendment::DryRun));
     }
     preview["samples"] = samples.into();
     if gate::needs_confirmation(call) {

@@ -10,13 +10,13 @@ mod table;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::json;
 use sha2::{Digest, Sha256};
 use tokio::time::Instant;
 use yuan_shared::backend::JobAction;
 use yuan_shared::call::Call;
 use yuan_shared::event::{Event, Meta};
-use yuan_shared::{Error, Result, Secret, Subtype, files, msg, now, shell};
+use yuan_shared::{Error, Result, Subtype, files, msg, now, shell};
 
 use self::folder::Folder;
 use self::table::{Row, Status};
@@ -104,7 +104,8 @@ pub(crate) async fn start(run: &Run, call: Call) -> Result<Meta> {
     if id != new_id {
         folder.remove()?;
     }
-    let tokens: Vec<_> = token.map(|token| (service, token)).into_iter().collect();
+    let tokens: yuan_shared::backend::Tokens =
+        token.map(|token| (service, token)).into_iter().collect();
     if !detach {
         return follow(run, &id, &tokens).await;
     }
@@ -131,7 +132,7 @@ pub(crate) async fn perform(run: &Run, action: JobAction) -> Result<Meta> {
         }
         JobAction::Status {
             id,
-            patience,
+            wait: patience,
             tokens,
         } => {
             let row = find(core, &id).await?;
@@ -181,7 +182,7 @@ pub(crate) async fn resume_all(core: &Arc<Core>) {
         rows.iter()
             .rev()
             .filter(|row| !row.needs_token)
-            .try_for_each(|row| take_up(core, row, &[]))
+            .try_for_each(|row| take_up(core, row, &Default::default()))
     };
     if let Err(error) = resumed.await {
         tracing::warn!(cause = ?error.message, "jobs were not resumed");
@@ -212,7 +213,7 @@ fn permit(run: &Run, row: &Row) -> Result<()> {
         .map_err(|error| error.suggest(["job", "status", &row.id]))
 }
 
-fn take_up(core: &Arc<Core>, row: &Row, tokens: &[(String, Secret)]) -> Result<()> {
+fn take_up(core: &Arc<Core>, row: &Row, tokens: &yuan_shared::backend::Tokens) -> Result<()> {
     let folder = Folder::of(&core.home, &row.id)?;
     if row.status.is_final() || folder.is_locked() {
         return Ok(());
@@ -226,14 +227,7 @@ fn take_up(core: &Arc<Core>, row: &Row, tokens: &[(String, Secret)]) -> Result<(
         );
         let missing =
             || Error::new(Subtype::NotLoggedIn, message).suggest(["job", "resume", &row.id]);
-        token = Some(
-            tokens
-                .iter()
-                .find(|(name, _)| *name == service)
-                .ok_or_else(missing)?
-                .1
-                .clone(),
-        );
+        token = Some(tokens.get(&service).ok_or_else(missing)?.clone());
     }
     runner::launch(core, &row.id, token)
 }
@@ -267,23 +261,23 @@ fn standing(core: &Core, row: Row) -> Row {
     }
 }
 
-fn shown(row: &Row) -> Value {
+fn shown(row: &Row) -> yuan_shared::report::JobStatus {
     let next = match row.status {
         Status::Queued | Status::Running => format!("yuan job status {} --wait 8", row.id),
         Status::Interrupted => format!("yuan job resume {}", row.id),
         _ => format!("yuan job result {}", row.id),
     };
-    json!({
-        "job_id": row.id,
-        "status": row.status,
-        "command": row.command,
-        "progress": row.progress,
-        "created_at": shown_time(row.created_at),
-        "started_at": row.started_at.map(shown_time),
-        "estimated_completion": row.estimate.map(shown_time),
-        "finished_at": row.finished_at.map(shown_time),
-        "next": next,
-    })
+    yuan_shared::report::JobStatus {
+        job_id: row.id.clone(),
+        status: row.status,
+        command: row.command.clone(),
+        progress: row.progress.clone(),
+        created_at: shown_time(row.created_at),
+        started_at: row.started_at.map(shown_time),
+        estimated_completion: row.estimate.map(shown_time),
+        finished_at: row.finished_at.map(shown_time),
+        next,
+    }
 }
 
 /// The job as it stands once it has ended, nobody runs it, or `patience` is over.
@@ -314,11 +308,13 @@ async fn report(run: &Run, id: &str, patience: Duration) -> Result<Meta> {
         .collect();
     Ok(Meta {
         notices,
-        ..run.answer(&shown(&row)).await?
+        ..run
+            .report(yuan_shared::report::Report::Job(shown(&row)))
+            .await?
     })
 }
 
-async fn follow(run: &Run, id: &str, tokens: &[(String, Secret)]) -> Result<Meta> {
+async fn follow(run: &Run, id: &str, tokens: &yuan_shared::backend::Tokens) -> Result<Meta> {
     run.emit(Event::Job(id.into())).await;
     let goes_on = |subtype| {
         Error::new(subtype, msg!("job.goes_on", id = id))

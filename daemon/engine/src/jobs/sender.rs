@@ -41,8 +41,8 @@ pub struct Counts {
 
 #[derive(Serialize)]
 pub struct Period {
-    first: String,
-    last: String,
+    first: jiff::Timestamp,
+    last: jiff::Timestamp,
 }
 
 impl Counts {
@@ -343,7 +343,7 @@ impl<'a> Sender<'a> {
             };
             poll::finish(run, session, &write.request, record, &done.meta)
                 .await
-                .map_err(|error| error.detail("write_applied", true))?;
+                .map_err(|error| error.delivery(yuan_shared::Delivery::Applied))?;
         }
         if let Some(pace) = pace.filter(|_| is_new) {
             // Being stopped only cuts the pause short.

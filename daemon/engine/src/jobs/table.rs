@@ -9,23 +9,7 @@ use yuan_shared::{Result, now};
 
 use crate::store::{Store, durably};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Status {
-    Queued,
-    Running,
-    Succeeded,
-    Failed,
-    Cancelled,
-    /// Never stored: it is unfinished, and nobody holds its lock.
-    Interrupted,
-}
-
-impl Status {
-    pub fn is_final(self) -> bool {
-        matches!(self, Self::Succeeded | Self::Failed | Self::Cancelled)
-    }
-}
+pub use yuan_shared::report::JobState as Status;
 
 /// How far a list had been read and written down.
 #[derive(Clone, Serialize, Deserialize)]

@@ -8,7 +8,7 @@ use foldhash::quality::RandomState;
 use serde_json::Value;
 use yuan_shared::call::Pages;
 use yuan_shared::event::{Data, Event, Meta, Progress};
-use yuan_shared::{Error, Result, Subtype, msg};
+use yuan_shared::{Amendment, Error, Result, Subtype, msg};
 
 use super::source::Page;
 use crate::run::Run;
@@ -148,7 +148,7 @@ impl<'a> Tally<'a> {
     /// Fails, or with `--allow-partial` only says so.
     pub fn changed(&mut self, error: Error) -> Result<()> {
         if !self.allow_partial {
-            return Err(error.retryable().suggest_again(["--allow-partial"]));
+            return Err(error.retryable().suggest_with(Amendment::AllowPartial));
         }
         if self.meta.notices.is_empty() {
             self.meta.notices.push(error.message.clone());

@@ -4,7 +4,6 @@ mod events;
 mod failure;
 mod flow;
 mod outline;
-mod vocabulary;
 
 use std::borrow::Cow;
 
@@ -18,10 +17,10 @@ use yuan_shared::{Error, Result, Subtype, json_text, msg};
 pub(crate) use self::failure::failure_in;
 pub(crate) use self::flow::relay;
 use self::outline::{Found, Outline};
-pub(crate) use self::vocabulary::{Word, word};
 use crate::http::Response;
 use crate::request::Prepared;
 use crate::run::Run;
+pub(crate) use yuan_shared::vocabulary::{Word, word};
 
 const QUOTED_CHARACTERS: usize = 200;
 
@@ -158,10 +157,10 @@ fn not_text(response: &Response) -> Error {
         .and_then(|kind| mime_guess::get_mime_extensions(&kind)?.first().copied());
     let error = Error::new(Subtype::InvalidReply, msg!("reply.not_text", kind = kind))
         .hint(msg!("reply.not_text_hint"));
-    error.suggest_again([
-        "--out".to_owned(),
-        format!("download.{}", extension.unwrap_or("bin")),
-    ])
+    error.suggest_with(yuan_shared::Amendment::Out(format!(
+        "download.{}",
+        extension.unwrap_or("bin")
+    )))
 }
 
 fn not_json(response: &Response, text: &str) -> Error {

@@ -60,10 +60,9 @@ pub fn check(
             .or(in_body.filter(|_| !unchecked))
             .filter(|_| !input.constant);
         let value = match given {
-            Some(value) => Some(
-                convert(operation, input, value)
-                    .map_err(|error| error.detail("field", &input.flag))?,
-            ),
+            Some(value) => {
+                Some(convert(operation, input, value).map_err(|error| error.field(&input.flag))?)
+            }
             None => input.default.clone().filter(|_| !unchecked),
         };
         match value {
@@ -88,7 +87,7 @@ pub fn check(
             Subtype::MissingArgument,
             msg!("value.missing", names = names),
         );
-        return Err(error.detail("field", &first.flag));
+        return Err(error.field(&first.flag));
     }
     let has_nothing =
         arguments.body.is_none() && arguments.uploads.is_empty() && arguments.fields.is_empty();
@@ -201,7 +200,7 @@ fn unsafe_character(field: &str, found: char) -> Error {
         Subtype::UnsafeCharacter,
         msg!("value.unsafe", field = field, code_point = code_point),
     )
-    .detail("field", field)
+    .field(field)
     .detail("code_point", code_point)
 }
 
@@ -387,7 +386,7 @@ fn not_a_choice(input: &Input, value: &Value) -> Error {
         value = typed,
         choices = shown.join(", ")
     );
-    let error = Error::new(Subtype::InvalidValue, message).detail("choices", shown);
+    let error = Error::new(Subtype::InvalidValue, message).choices(shown);
     match close.first() {
         Some(meant) => error.suggest_replacing(typed.as_str(), *meant),
         None => error,

@@ -72,7 +72,7 @@ fn query<T>(
         .query_map(
             params![
                 filter.service,
-                filter.outcome,
+                filter.outcome.map(|outcome| outcome.name()),
                 since,
                 until,
                 before,

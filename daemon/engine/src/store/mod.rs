@@ -137,9 +137,6 @@ fn failure(path: &Path, cause: &rusqlite::Error) -> Error {
 }
 
 /// A stored time, in RFC 3339.
-pub(crate) fn shown_time(milliseconds: i64) -> String {
-    format!(
-        "{:.0}",
-        Timestamp::from_millisecond(milliseconds).unwrap_or_default()
-    )
+pub(crate) fn shown_time(milliseconds: i64) -> Timestamp {
+    Timestamp::from_second(milliseconds / 1000).unwrap_or_default()
 }

@@ -2,7 +2,7 @@
 
 /// What a field of a wrapper is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Word {
+pub enum Word {
     /// The result itself.
     Data,
     Rows,
@@ -32,7 +32,7 @@ pub(crate) enum Word {
     Other,
 }
 
-pub(crate) fn word(name: &str) -> Word {
+pub fn word(name: &str) -> Word {
     let name: String = name
         .chars()
         .filter(char::is_ascii_alphanumeric)
