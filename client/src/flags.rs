@@ -72,6 +72,19 @@ pub const BATCH: &[Flag] = &[
 ];
 pub const ALL: [&[Flag]; 7] = [GLOBAL, PAGING, WRITING, BODY, STREAMING, CALLING, BATCH];
 
+/// Whether no input of a service may have this flag. The families are kept whole, so that they can grow.
+pub fn is_own(name: &str) -> bool {
+    name == "help"
+        || ["batch-", "page-", "param-"]
+            .iter()
+            .any(|family| name.starts_with(family))
+        || ALL
+            .iter()
+            .copied()
+            .flatten()
+            .any(|Flag(own, _)| *own == name)
+}
+
 impl Flag {
     /// Its help is the message `flag.NAME`.
     pub fn arg(self, words: Words) -> Arg {

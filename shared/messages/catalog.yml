@@ -58,6 +58,9 @@ catalog.invalid_value:
 catalog.malformed:
   en: "%{file}, line %{line}: not valid JSON or YAML: %{cause}"
   zh: "%{file} 第 %{line} 行：不是有效的 JSON 或 YAML：%{cause}"
+catalog.marked_as_read:
+  en: "%{file}, line %{line}: %{method} %{path} is marked as a read with --read, so an overlay cannot give it another risk"
+  zh: "%{file} 第 %{line} 行：%{method} %{path} 已用 --read 标记为读操作，overlay 不能再为其指定其他风险"
 catalog.method_override:
   en: "%{file}, line %{line}: the header %{name} would turn one operation into another"
   zh: "%{file} 第 %{line} 行：请求头 %{name} 会把一个操作变成另一个操作"

@@ -92,7 +92,7 @@ impl Risk {
     /// The risk of an operation of which only the method is known.
     pub fn of_method(method: &str) -> Self {
         match method {
-            "GET" | "HEAD" | "OPTIONS" => Self::Read,
+            "GET" | "HEAD" | "OPTIONS" | "QUERY" => Self::Read,
             "DELETE" => Self::Destructive,
             _ => Self::Write,
         }

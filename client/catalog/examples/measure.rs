@@ -24,14 +24,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             location,
             bytes: fs::read(&file)?,
         };
-        let bytes = compile(Sources {
-            document,
-            overlays: Vec::new(),
-            read: &mut read,
-            previous: None,
-            base_url: None,
-        })
-        .map_err(show)?;
+        let bytes = compile(Sources::new(document, &mut read, |_| false)).map_err(show)?;
         fs::write(&stored, &bytes)?;
         let compiling = start.elapsed();
 

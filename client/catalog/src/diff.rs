@@ -12,6 +12,7 @@ use yuan_shared::{Message, Result, msg};
 use crate::index::Index;
 use crate::index::identity::counterparts;
 use crate::model::CommandId;
+use crate::risk::risk_of;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Changes {
@@ -25,6 +26,8 @@ pub struct Changes {
     /// Why the change must wait for `service update`. Empty if it may apply by itself.
     #[serde(skip)]
     pub held: Vec<Message>,
+    #[serde(skip)]
+    lowers_risk: bool,
 }
 
 /// What is different about one command. Flags are given without their dashes.
@@ -52,6 +55,23 @@ impl Changes {
     /// Nothing that a caller could notice has changed, though help text may have.
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
+    }
+
+    /// Whether some request would have a lower risk than it had.
+    pub fn lowers_risk(&self) -> bool {
+        self.lowers_risk
+    }
+
+    fn hold_if_lower(&mut self, operation: &Operation, from: Risk, to: Risk) {
+        if to < from {
+            self.lowers_risk = true;
+            self.held.push(msg!(
+                "catalog.held_risk",
+                command = name(operation),
+                from = spelled(from),
+                to = spelled(to)
+            ));
+        }
     }
 }
 
@@ -91,14 +111,8 @@ pub fn diff(old: &Index, new: &Index) -> Result<Changes> {
             .chain(by_command.get(&operation.command).copied())
             .map(|it| it.risk)
             .max();
-        if let Some(risk) = risk.filter(|risk| *risk > operation.risk) {
-            let (from, to) = (spelled(risk), spelled(operation.risk));
-            changes.held.push(msg!(
-                "catalog.held_risk",
-                command = name(operation),
-                from = from,
-                to = to
-            ));
+        if let Some(risk) = risk {
+            changes.hold_if_lower(operation, risk, operation.risk);
         }
         if let Some(origin) = own_origin(operation).filter(|origin| origins.insert(origin.clone()))
         {
@@ -117,6 +131,14 @@ pub fn diff(old: &Index, new: &Index) -> Result<Changes> {
                     .extend(of_command(&before[former], operation));
             }
             None => changes.added.push(name(operation)),
+        }
+    }
+    // Without its operation, a GET that writes may be a read to `yuan api`.
+    for operation in &before {
+        let Operation { method, path, .. } = operation;
+        let is_gated_read = Risk::of_method(method) == Risk::Read && operation.risk != Risk::Read;
+        if is_gated_read && new.route(method, path)?.is_none() {
+            changes.hold_if_lower(operation, operation.risk, risk_of(method, path));
         }
     }
     changes.removed = (0..old_commands)

@@ -8,7 +8,6 @@ use yuan_shared::paging::PagingStyle;
 
 use crate::compile::wrapper::Wrapper;
 use crate::index::Index;
-use crate::naming::{sounds_like_read, sounds_like_write};
 
 const HEADING: &str = "\
 # A draft, inferred from names and schemas. Check each action before you use it: one that makes an operation a read
@@ -24,16 +23,11 @@ struct Action {
 
 /// The text of an overlay file.
 pub fn draft_overlay(index: &Index) -> Result<String> {
-    let identities = index.identities()?;
     let mut operations = Vec::new();
     let mut risks = Vec::new();
     for listing in index.listings()? {
         let operation = index.operation(listing.id)?;
-        risks.extend(risk(
-            &operation,
-            &identities[listing.id.0].operation_id,
-            &listing.summary.en,
-        ));
+        risks.extend(risk(&operation));
         operations.push(operation);
     }
     let actions = wrapper(index.wrapper()?, &operations)
@@ -182,20 +176,15 @@ fn paging(operations: &[Operation]) -> Vec<Action> {
     actions
 }
 
-fn risk(operation: &Operation, operation_id: &str, summary: &str) -> Option<Action> {
-    match (operation.method.as_str(), operation.risk) {
-        ("POST", Risk::Write) if sounds_like_read(&operation.path, operation_id) => Some(on(
-            operation,
-            "Its name says that it only reads.",
-            json!({"x-yuan-risk": "read"}),
-        )),
-        ("GET", Risk::Read) if sounds_like_write(&operation.path, summary) => Some(on(
-            operation,
-            "It seems to change something.",
-            json!({"x-yuan-risk": "write"}),
-        )),
-        _ => None,
-    }
+fn risk(operation: &Operation) -> Option<Action> {
+    let (why, risk) = if operation.looks_like_read {
+        ("Its name says that it only reads.", Risk::Read)
+    } else if operation.method == "GET" && operation.risk != Risk::Read {
+        ("It seems to change something.", operation.risk)
+    } else {
+        return None;
+    };
+    Some(on(operation, why, json!({"x-yuan-risk": risk})))
 }
 
 fn without_nulls(mut object: Value) -> Value {

@@ -18,12 +18,13 @@ mod draft;
 mod index;
 mod model;
 mod naming;
+mod path;
 mod prose;
+mod risk;
 mod search;
 mod words;
 
 pub use builtin::{Builtin, builtins};
-pub use compile::flags::is_reserved;
 pub use compile::{Sources, compile};
 pub use diff::{Change, Changes, diff};
 pub use document::Source;
@@ -34,4 +35,6 @@ pub use model::{
     About, Child, CommandId, Found, Hit, InputHelp, Listing, Manual, Recipe, RecipeStep, Skipped,
     Text,
 };
+pub use path::Route;
 pub use prose::clip;
+pub use risk::risk_of;

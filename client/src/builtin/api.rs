@@ -2,7 +2,7 @@
 
 use clap::{ArgMatches, Command};
 use yuan_shared::call::Arguments;
-use yuan_shared::operation::{Operation, Risk};
+use yuan_shared::operation::Operation;
 use yuan_shared::{Error, Result, Subtype, msg};
 
 use super::Page;
@@ -70,7 +70,7 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
         .map(|id| opened.index.operation(id))
         .transpose()?;
     let known = known.unwrap_or_else(|| Operation {
-        risk: Risk::of_method(&method),
+        risk: yuan_catalog::risk_of(&method, &path),
         ..Operation::default()
     });
     let body = known.body.clone().map(|body| yuan_shared::operation::Body {

@@ -47,7 +47,7 @@ pub fn command(operation: &Operation, manual: Option<&Manual>, words: Words) -> 
             .value_name(help::value_name(input));
         let is_spellable = input.name.starts_with(char::is_alphanumeric)
             && !input.name.contains(['=', ' '])
-            && !yuan_catalog::is_reserved(&input.name);
+            && !crate::flags::is_own(&input.name);
         if is_spellable && taken.insert(&input.name) {
             flag = flag.alias(input.name.clone());
         }

@@ -12,7 +12,7 @@ use yuan_shared::{Error, ErrorType, Result, Subtype, files, limits, msg};
 
 use super::stored::{Checks, Folder, Settings};
 use crate::context::Context;
-use crate::{input, output};
+use crate::{flags, input, output};
 
 /// Where frameworks publish a description, under the service's address or at its root.
 const USUAL_PLACES: [&str; 17] = [
@@ -197,6 +197,8 @@ impl Reader<'_> {
             read,
             previous,
             base_url,
+            reads: &settings.reads,
+            is_own_flag: flags::is_own,
         })?;
         Ok(Compiled {
             index: Index::from_bytes(bytes.clone())?,

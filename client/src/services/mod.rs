@@ -4,7 +4,7 @@ pub mod compile;
 pub mod refresh;
 pub mod stored;
 
-use yuan_catalog::{Index, Source};
+use yuan_catalog::{Index, Source, Sources};
 use yuan_shared::call::{Account, DEFAULT_PROFILE};
 use yuan_shared::nearest::nearest;
 use yuan_shared::service::{Service, token_variable};
@@ -12,7 +12,7 @@ use yuan_shared::{DEMO_ORIGIN, Error, Result, Secret, Subtype, files, msg};
 
 use self::stored::{Folder, Settings};
 use crate::context::Context;
-use crate::surroundings;
+use crate::{flags, surroundings};
 
 pub const DEMO: &str = "demo";
 
@@ -139,13 +139,7 @@ fn demo_index(context: &Context) -> Result<Index> {
         bytes: (context.wiring.demo_document)(),
     };
     let read = &mut |_: &url::Url| Err(Error::bug("the demo's description refers to another file"));
-    let bytes = yuan_catalog::compile(yuan_catalog::Sources {
-        document,
-        overlays: Vec::new(),
-        read,
-        previous: None,
-        base_url: None,
-    })?;
+    let bytes = yuan_catalog::compile(Sources::new(document, read, flags::is_own))?;
     if let (Ok(path), Ok(folder)) = (path, context.home.cache()) {
         let stale = files::names_in(&folder)
             .unwrap_or_default()

@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use url::Url;
+use yuan_catalog::Route;
 use yuan_shared::login::Login;
+use yuan_shared::operation::Operation;
 use yuan_shared::service::{Conventions, Scheme, Service};
 use yuan_shared::{Home, Message, Result, files};
 
@@ -24,6 +26,9 @@ pub struct Settings {
     pub issuer: Option<String>,
     pub client_id: Option<String>,
     pub insecure_http: bool,
+    /// The operations that `service update --read` has marked as reads.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reads: Vec<Route>,
 }
 
 /// When the description was last compared with its source, and what came of it.
@@ -53,6 +58,15 @@ impl Settings {
             issuer: None,
             client_id: None,
             insecure_http: false,
+            reads: Vec::new(),
+        }
+    }
+
+    /// It takes effect when the description is next compiled.
+    pub fn mark_as_read(&mut self, operation: &Operation) {
+        let route = Route::of(operation);
+        if !self.reads.contains(&route) {
+            self.reads.push(route);
         }
     }
 

@@ -2,11 +2,15 @@
 
 use std::collections::HashSet;
 
-use yuan_catalog::{Index, Resolution, Source, Sources, diff, is_reserved};
+use yuan_catalog::{Index, Resolution, Source, Sources, diff};
 use yuan_shared::operation::{Operation, Place};
 use yuan_shared::{Error, Result, Subtype, msg};
 
 use crate::service::BASE;
+
+fn is_own_flag(flag: &str) -> bool {
+    matches!(flag, "help" | "yes") || flag.starts_with("page-")
+}
 
 pub fn compile(document: &[u8], overlay: Option<&[u8]>, previous: Option<&Index>) -> Result<Index> {
     let source = |name, bytes: &[u8]| Source {
@@ -19,9 +23,11 @@ pub fn compile(document: &[u8], overlay: Option<&[u8]>, previous: Option<&Index>
             .iter()
             .map(|overlay| source("overlay.yaml", overlay))
             .collect(),
-        read: &mut |_| Err(Error::new(Subtype::InvalidFile, msg!("file.unreadable"))),
+        read: &mut |_| Err(Error::new(Subtype::InvalidFile, msg!("catalog.not_an_operation"))),
         previous,
         base_url: None,
+        reads: &[],
+        is_own_flag,
     })?;
     Ok(Index::from_bytes(bytes).unwrap())
 }
@@ -79,7 +85,7 @@ fn assert_can_be_typed(operation: &Operation) {
             "{input:?}"
         );
         assert!(
-            flag.starts_with("param-") || !is_reserved(flag),
+            flag.starts_with("param-") || !is_own_flag(flag),
             "{input:?}"
         );
         assert!(

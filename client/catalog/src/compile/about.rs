@@ -9,7 +9,7 @@ use yuan_shared::field_path::plain_text;
 use super::Site;
 use crate::document::{Document, items, text};
 use crate::model::{About, Recipe, RecipeStep, Skipped, Text};
-use crate::naming::template::{self, Piece};
+use crate::path::template::{self, Piece};
 use crate::prose::plain;
 
 pub fn about(

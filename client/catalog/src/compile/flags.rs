@@ -9,59 +9,17 @@ use super::inputs::Slot;
 use crate::document::Document;
 use crate::words::kebab;
 
-/// The flags that yuan keeps for itself on every service command. A `*` stands for any ending.
-const RESERVED_FLAGS: &[&str] = &[
-    "allow-partial",
-    "api-version",
-    "arg",
-    "as",
-    "ascii",
-    "async",
-    "batch",
-    "batch-*",
-    "data",
-    "debug",
-    "diff",
-    "dry-run",
-    "field",
-    "fields",
-    "file",
-    "help",
-    "idempotency-key",
-    "jq",
-    "jq-file",
-    "json",
-    "jsonl",
-    "no-color",
-    "no-stream",
-    "out",
-    "output",
-    "page",
-    "page-*",
-    "param",
-    "param-*",
-    "quiet",
-    "repeat",
-    "scope",
-    "service",
-    "stdin",
-    "stream",
-    "strip-unsafe",
-    "timeout",
-    "verbose",
-    "yes",
-];
-
-pub fn is_reserved(flag: &str) -> bool {
-    RESERVED_FLAGS.iter().any(|reserved| {
-        reserved
-            .strip_suffix('*')
-            .map_or(flag == *reserved, |start| flag.starts_with(start))
-    })
-}
+/// Put before an input's name where that is one of the caller's own flags.
+const ESCAPE: &str = "param-";
 
 /// An overlay's choice comes first, then the flag that an input had before, then the description's, then its name.
-pub fn assign(document: &Document, slots: &mut [Slot], former: Option<&Operation>) -> Result<()> {
+pub fn assign(
+    document: &Document,
+    slots: &mut [Slot],
+    former: Option<&Operation>,
+    is_own_flag: fn(&str) -> bool,
+) -> Result<()> {
+    let is_reserved = |flag: &str| is_own_flag(flag) || flag.starts_with(ESCAPE);
     let former_inputs = former.map_or(&[][..], |former| &former.inputs);
     let by_name: HashMap<_, _> = former_inputs
         .iter()
@@ -93,7 +51,10 @@ pub fn assign(document: &Document, slots: &mut [Slot], former: Option<&Operation
             .copied()
             .or(in_path.map(|it| &it.flag));
         wishes.extend(had.map(|flag| (1, position, flag.clone())));
-        let natural = natural(&slot.input.name);
+        let mut natural = natural(&slot.input.name);
+        if is_reserved(&natural) {
+            natural.insert_str(0, ESCAPE);
+        }
         wishes.push((if slot.input.constant { 4 } else { 3 }, position, natural));
     }
     wishes.sort();
@@ -131,7 +92,6 @@ fn natural(name: &str) -> String {
         .replace('>', "-gt");
     match kebab(&spelled) {
         flag if flag.is_empty() => "value".into(),
-        flag if is_reserved(&flag) => format!("param-{flag}"),
         flag => flag,
     }
 }

@@ -13,7 +13,7 @@ use super::Site;
 use crate::document::schema::Schema;
 use crate::document::{Document, items, members, text};
 use crate::model::{InputHelp, Text};
-use crate::naming::template;
+use crate::path::template;
 use crate::prose::{headline, plain};
 use crate::words::{among, squash};
 

@@ -11,7 +11,7 @@ use yuan_shared::{Error, FieldPath, Result};
 
 use super::Draft;
 use crate::document::{Document, members, text};
-use crate::naming::template;
+use crate::path::template;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

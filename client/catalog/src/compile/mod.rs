@@ -3,7 +3,7 @@
 mod about;
 mod body;
 mod example;
-pub mod flags;
+mod flags;
 mod inputs;
 mod links;
 mod operation;
@@ -23,6 +23,8 @@ use crate::index::identity::{Identity, counterparts};
 use crate::index::{self, Contents, Index};
 use crate::model::{CommandId, Listing, Manual, Skipped};
 use crate::naming;
+use crate::path::Route;
+use crate::risk::Wording;
 use crate::words::among;
 use operation::Compiler;
 use wrapper::Wrapper;
@@ -37,6 +39,29 @@ pub struct Sources<'a> {
     pub previous: Option<&'a Index>,
     /// The address that replaces the document's own.
     pub base_url: Option<&'a Url>,
+    /// The operations that the user has marked as reads.
+    pub reads: &'a [Route],
+    /// Whether the caller keeps a flag for itself on every command, so that no input may have it.
+    pub is_own_flag: fn(&str) -> bool,
+}
+
+impl<'a> Sources<'a> {
+    /// A document by itself, compiled for the first time.
+    pub fn new(
+        document: Source,
+        read: &'a mut dyn FnMut(&Url) -> Result<Vec<u8>>,
+        is_own_flag: fn(&str) -> bool,
+    ) -> Self {
+        Self {
+            document,
+            overlays: Vec::new(),
+            read,
+            previous: None,
+            base_url: None,
+            reads: &[],
+            is_own_flag,
+        }
+    }
 }
 
 /// An operation where the document declares it.
@@ -92,7 +117,13 @@ pub fn compile(sources: Sources) -> Result<Vec<u8>> {
     let (sites, mut skipped) = sites(&document);
     let present = sites.len() + skipped.len();
     let mut conventions = security::conventions(&document)?;
-    let compiler = Compiler::new(&document, &conventions, &sites)?;
+    let compiler = Compiler::new(
+        &document,
+        &conventions,
+        &sites,
+        sources.reads,
+        sources.is_own_flag,
+    )?;
     let known = sources
         .previous
         .map(Index::identities)
@@ -180,7 +211,16 @@ fn sites(document: &Document) -> (Vec<Site<'_>>, Vec<Skipped>) {
     (sites, skipped)
 }
 
-impl Site<'_> {
+impl<'a> Site<'a> {
+    pub fn wording(&self) -> Wording<'a> {
+        Wording {
+            path: self.path,
+            summary: text(self.operation, "summary"),
+            operation_id: text(self.operation, "operationId"),
+            command: text(self.operation, "x-yuan-command"),
+        }
+    }
+
     pub fn identity(&self) -> Identity {
         let operation_id = text(self.operation, "operationId").to_owned();
         Identity {

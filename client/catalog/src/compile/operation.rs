@@ -15,8 +15,9 @@ use super::sketch::{Side, sketch};
 use super::{Draft, Setback, Site, body, example, flags, paging, reply, security};
 use crate::document::{Document, items, members, text};
 use crate::model::{Listing, Manual, Text};
-use crate::naming::{self, template};
+use crate::path::{Route, template};
 use crate::prose::{headline, plain};
+use crate::risk::Wording;
 use crate::words::{among, squash};
 
 const SUMMARY_LENGTH: usize = 100;
@@ -30,6 +31,8 @@ const STEPS_PER_INPUT: usize = 24;
 pub struct Compiler<'a, 'c> {
     document: &'a Document,
     conventions: &'c Conventions,
+    reads: &'c [Route],
+    is_own_flag: fn(&str) -> bool,
     paging: Option<Paging>,
     /// Most operations repeat the credential as an ordinary parameter.
     token_is_parameter: bool,
@@ -40,6 +43,8 @@ impl<'a, 'c> Compiler<'a, 'c> {
         document: &'a Document,
         conventions: &'c Conventions,
         sites: &[Site<'a>],
+        reads: &'c [Route],
+        is_own_flag: fn(&str) -> bool,
     ) -> Result<Self> {
         let takes_token = |site: &&Site<'a>| {
             let parameters = inputs::parameters(document, **site).unwrap_or_default();
@@ -54,6 +59,8 @@ impl<'a, 'c> Compiler<'a, 'c> {
         Ok(Self {
             document,
             conventions,
+            reads,
+            is_own_flag,
             paging: document.extension(&document.root, "x-yuan-paging")?,
             token_is_parameter,
         })
@@ -107,7 +114,7 @@ impl<'a, 'c> Compiler<'a, 'c> {
         slots
             .iter_mut()
             .for_each(|slot| slot.input.positional &= !slot.input.constant);
-        flags::assign(document, &mut slots, former.as_ref())?;
+        flags::assign(document, &mut slots, former.as_ref(), self.is_own_flag)?;
 
         let record = result.as_ref().map(|result| {
             if result.is_array() {
@@ -124,6 +131,17 @@ impl<'a, 'c> Compiler<'a, 'c> {
             .find(|it| !it.is_empty())
             .unwrap_or_default();
         let summary = self.summary(site)?;
+        let method = site.method.to_uppercase();
+        let wording = Wording {
+            summary: &summary.en,
+            ..site.wording()
+        };
+        let stated_risk = self.stated_risk(site)?;
+        let risk = stated_risk.unwrap_or_else(|| wording.risk(&method));
+        let looks_like_read = method == "POST"
+            && stated_risk.is_none()
+            && risk == Risk::Write
+            && wording.looks_like_read();
         let description = plain(text(declared, "description"), DESCRIPTION_LENGTH);
         let manual = Manual {
             description: if description.trim_end_matches('.') == summary.en {
@@ -145,22 +163,16 @@ impl<'a, 'c> Compiler<'a, 'c> {
                 .extension(declared, "x-yuan-columns")?
                 .unwrap_or_default(),
         };
-        let method = site.method.to_uppercase();
-        let risk = document
-            .extension(declared, "x-yuan-risk")?
-            .unwrap_or_else(|| match Risk::of_method(&method) {
-                Risk::Write if naming::sounds_destructive(site.path) => Risk::Destructive,
-                risk => risk,
-            });
+        let idempotent = document.extension(declared, "x-yuan-idempotent")?;
         let repeatable = risk == Risk::Read || among(site.method, "put delete");
         let operation = Operation {
             method,
             path: site.path.to_owned(),
             server: None,
             risk,
-            idempotent: document
-                .extension(declared, "x-yuan-idempotent")?
-                .unwrap_or(repeatable),
+            looks_like_read,
+            idempotent: idempotent.unwrap_or(repeatable),
+            declared_not_idempotent: idempotent == Some(false),
             deprecated: declared["deprecated"] == true,
             inputs: slots.into_iter().map(|slot| slot.input).collect(),
             body: payload.map(|payload| payload.body),
@@ -186,6 +198,32 @@ impl<'a, 'c> Compiler<'a, 'c> {
             subject,
             former_command: former.map(|former| former.command),
         })
+    }
+
+    /// The risk that the user's mark, an overlay or the description gives. The mark overrules only the description.
+    fn stated_risk(&self, site: Site) -> Result<Option<Risk>> {
+        let declared = self.document.extension(site.operation, "x-yuan-risk")?;
+        if !self.is_marked_as_read(site) {
+            return Ok(declared);
+        }
+        if declared.is_some_and(|risk| risk != Risk::Read) {
+            let message = fault!(
+                "catalog.marked_as_read",
+                method = site.method.to_uppercase(),
+                path = site.path
+            );
+            let place = ["paths", site.path, site.method, "x-yuan-risk"].map(str::to_owned);
+            if let Some(error) = self.document.overlays.blame(&place, &message) {
+                return Err(error);
+            }
+        }
+        Ok(Some(Risk::Read))
+    }
+
+    fn is_marked_as_read(&self, site: Site) -> bool {
+        self.reads
+            .iter()
+            .any(|read| read.is(site.method, site.path))
     }
 
     /// Whether yuan fills this parameter in by itself.
@@ -227,9 +265,9 @@ impl<'a, 'c> Compiler<'a, 'c> {
     ) -> Result<(Option<Paging>, Inferred<'a>)> {
         let document = self.document;
         let mut paging = paging::declared(document, site.operation, self.paging.as_ref(), slots)?;
-        let reads = site.method == "get"
-            || site.operation["x-yuan-risk"] == "read"
-            || naming::sounds_like_read(site.path, text(site.operation, "operationId"));
+        let reads = among(site.method, "get query")
+            || self.stated_risk(site)? == Some(Risk::Read)
+            || site.wording().is_named_as_read();
         if !reads && site.operation.get("x-yuan-paging").is_none() {
             paging = None;
         }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::naming::template;
+use crate::path::template;
 
 #[derive(Serialize, Deserialize)]
 pub struct Identity {

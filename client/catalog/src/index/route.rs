@@ -11,7 +11,7 @@ use super::Index;
 use super::store::Writer;
 use crate::compile::Draft;
 use crate::model::CommandId;
-use crate::naming::template;
+use crate::path::template;
 
 /// An operation, the shape of its path in lower case, which of its segments may hold slashes, and its risk.
 #[derive(Serialize, Deserialize)]

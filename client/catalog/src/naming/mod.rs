@@ -1,8 +1,6 @@
 //! Giving every operation a command: nouns from its path, then a verb.
 
-mod outline;
 mod propose;
-pub mod template;
 mod verbs;
 
 use std::cmp::Reverse;
@@ -12,11 +10,11 @@ use yuan_shared::Result;
 
 use crate::compile::{Draft, Site};
 use crate::document::{Document, text};
+use crate::path::template;
 use crate::words::{kebab, number_blind};
-pub use outline::owners;
 use propose::{Proposal, propose, without};
 use verbs::starts_with_plain_verb;
-pub use verbs::{sounds_destructive, sounds_like_read, sounds_like_write, starts_with_verb};
+pub use verbs::starts_with_verb;
 
 const MOST_WORDS: usize = 16;
 

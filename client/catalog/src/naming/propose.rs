@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use yuan_shared::reply::Shape;
 
-use super::outline::{Step, outlines};
 use super::verbs::{starts_with_plain_verb, starts_with_verb};
 use crate::compile::Draft;
 use crate::document::text;
+use crate::path::outline::{Step, outlines};
 use crate::words::{among, is_plural, kebab, number_blind};
 
 pub struct Proposal {

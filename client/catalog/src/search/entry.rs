@@ -12,7 +12,7 @@ use super::vocabulary::intent_of;
 use crate::compile::Draft;
 use crate::document::{items, members, text};
 use crate::model::Recipe;
-use crate::naming::{owners, sounds_like_read};
+use crate::path::outline::owners;
 use crate::prose::{clip, headline, plain};
 
 const MOST_CHOICES: usize = 30;
@@ -178,8 +178,7 @@ fn intent(
 ) -> Intent {
     let verb = operation.command.last().map_or("", String::as_str);
     let said = intent_of(&stem(verb.split('-').next().unwrap_or_default()));
-    let reads = operation.risk == Risk::Read
-        || sounds_like_read(site.path, text(site.operation, "operationId"));
+    let reads = operation.risk == Risk::Read || site.wording().is_named_as_read();
     match said {
         _ if operation.method == "DELETE" => Intent::Delete,
         _ if reads && (operation.paging.is_some() || verb.ends_with("list")) => Intent::List,

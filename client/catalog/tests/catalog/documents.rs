@@ -6,7 +6,7 @@ use url::Url;
 use yuan_catalog::{Index, Sources, compile};
 use yuan_shared::{Error, Subtype, msg};
 
-use crate::{commands, no_file, operation, source, try_index};
+use crate::{commands, is_own_flag, no_file, operation, source, try_index};
 
 const SMALL: &str = "openapi: 3.0.3\npaths: {/items: {get: {}}}";
 
@@ -36,14 +36,7 @@ fn references_are_relative_to_the_file_that_holds_them() {
         ),
         _ => no_file(url),
     };
-    let bytes = compile(Sources {
-        document,
-        overlays: Vec::new(),
-        read: &mut read,
-        previous: None,
-        base_url: None,
-    })
-    .unwrap();
+    let bytes = compile(Sources::new(document, &mut read, is_own_flag)).unwrap();
     let inputs = operation(&Index::from_bytes(bytes).unwrap(), "items list").inputs;
     assert_eq!(
         inputs[0]
@@ -68,14 +61,7 @@ fn a_downloaded_document_reads_only_from_its_own_origin() {
         );
         let document = source("https://shop.test/openapi.yaml", text);
         let mut read = |url: &Url| panic!("asked for {url}");
-        let bytes = compile(Sources {
-            document,
-            overlays: Vec::new(),
-            read: &mut read,
-            previous: None,
-            base_url: None,
-        })
-        .unwrap();
+        let bytes = compile(Sources::new(document, &mut read, is_own_flag)).unwrap();
         let about = Index::from_bytes(bytes).unwrap().about().unwrap();
         assert_eq!(
             (about.commands, about.warnings[0].key.as_ref()),
@@ -96,14 +82,7 @@ fn a_passing_network_fault_makes_no_command_vanish() {
             msg!("catalog.not_an_operation"),
         ))
     };
-    let error = compile(Sources {
-        document,
-        overlays: Vec::new(),
-        read: &mut read,
-        previous: None,
-        base_url: None,
-    })
-    .unwrap_err();
+    let error = compile(Sources::new(document, &mut read, is_own_flag)).unwrap_err();
     assert_eq!(error.subtype, Subtype::Timeout);
 }
 
@@ -140,28 +119,14 @@ fn a_byte_order_mark_is_obeyed() {
         .flat_map(u16::to_le_bytes)
         .collect();
     let document = source("https://shop.test/a.yaml", utf16);
-    let bytes = compile(Sources {
-        document,
-        overlays: Vec::new(),
-        read: &mut no_file,
-        previous: None,
-        base_url: None,
-    })
-    .unwrap();
+    let bytes = compile(Sources::new(document, &mut no_file, is_own_flag)).unwrap();
     assert_eq!(commands(&Index::from_bytes(bytes).unwrap()), ["items list"]);
 }
 
 #[test]
 fn an_index_file_that_cannot_be_trusted_says_why() {
     let document = source("https://shop.test/a.yaml", SMALL);
-    let bytes = compile(Sources {
-        document,
-        overlays: Vec::new(),
-        read: &mut no_file,
-        previous: None,
-        base_url: None,
-    })
-    .unwrap();
+    let bytes = compile(Sources::new(document, &mut no_file, is_own_flag)).unwrap();
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("index");
     let read = || {

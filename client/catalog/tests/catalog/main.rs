@@ -14,12 +14,13 @@ mod finding;
 mod manual;
 mod mutations;
 mod published;
+mod risks;
 
 use std::collections::HashSet;
 
 use serde_json::Value;
 use url::Url;
-use yuan_catalog::{Found, Index, Resolution, Source, Sources, compile, is_reserved};
+use yuan_catalog::{Found, Index, Resolution, Source, Sources, compile};
 use yuan_shared::operation::{Operation, Place};
 use yuan_shared::{Error, Result, Subtype, msg};
 
@@ -28,6 +29,11 @@ fn source(address: &str, text: impl AsRef<[u8]>) -> Source {
         location: address.parse().unwrap(),
         bytes: text.as_ref().to_vec(),
     }
+}
+
+fn is_own_flag(flag: &str) -> bool {
+    ["data", "dry-run", "file", "page", "timeout", "yes"].contains(&flag)
+        || flag.starts_with("page-")
 }
 
 fn no_file(_: &Url) -> Result<Vec<u8>> {
@@ -44,11 +50,9 @@ fn try_index(document: &str, overlay: Option<&str>, previous: Option<&Index>) ->
         .map(|overlay| source("https://shop.test/overlay.yaml", overlay))
         .collect();
     Index::from_bytes(compile(Sources {
-        document,
         overlays,
-        read: &mut no_file,
         previous,
-        base_url: None,
+        ..Sources::new(document, &mut no_file, is_own_flag)
     })?)
 }
 
@@ -133,7 +137,7 @@ fn assert_sound(index: &Index) {
         assert!(
             flags
                 .iter()
-                .all(|flag| flag.starts_with("param-") || !(flag.is_empty() || is_reserved(flag)))
+                .all(|flag| flag.starts_with("param-") || !(flag.is_empty() || is_own_flag(flag)))
         );
 
         let arguments = listing

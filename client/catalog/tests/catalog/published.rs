@@ -11,7 +11,7 @@ use url::Url;
 use yuan_catalog::{Found, Index, Source, Sources, compile, diff, draft_overlay, parse_document};
 use yuan_shared::Error;
 
-use crate::{assert_sound, source};
+use crate::{assert_sound, is_own_flag, source};
 
 static INDEXES: LazyLock<BTreeMap<String, (Index, Index)>> = LazyLock::new(|| {
     let mut indexes = BTreeMap::new();
@@ -84,11 +84,8 @@ fn index(path: &Path, overlays: Vec<Source>) -> Index {
     let mut read = |url: &Url| fs::read(url.to_file_path().unwrap()).map_err(Error::bug);
     Index::from_bytes(
         compile(Sources {
-            document,
             overlays,
-            read: &mut read,
-            previous: None,
-            base_url: None,
+            ..Sources::new(document, &mut read, is_own_flag)
         })
         .unwrap(),
     )
