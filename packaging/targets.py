@@ -14,8 +14,14 @@ ALL = [f"{system}-{arch}" for system in ("darwin", "linux", "windows") for arch 
 CPUS = {"amd64": "x86_64", "arm64": "aarch64"}
 FLAGS = {
     "darwin": [],
-    # Not position-independent, so that no time goes on relocations at each start.
-    "linux": ["-Ctarget-feature=+crt-static", "-Crelocation-model=static"],
+    "linux": [
+        "-Ctarget-feature=+crt-static",
+        # Not position-independent, so that no time goes on relocations at each start.
+        "-Crelocation-model=static",
+        # By default the getrandom crate looks the call up with dlsym, which finds nothing in a static binary. It then
+        # needs /dev/random, which a chroot or a sandbox may lack.
+        '--cfg=getrandom_backend="linux_getrandom"',
+    ],
     "windows": ["-Ctarget-feature=+crt-static"],
 }
 
@@ -52,11 +58,6 @@ def build(target: str, profile: str, out: Path, check: bool = False) -> None:
         environment.setdefault(linker, f"{CPUS[arch]}-linux-gnu-gcc")
     words = [tool[0], "check" if check else tool[1], "--locked", "--target", triple, "--profile", profile]
     words += os.environ.get("YUAN_CARGO_FLAGS", "").split()
-    # It must run the binary, and needs lld, which Rust brings only for this target.
-    if target == host() == "linux-amd64" and profile == "dist" and not check:
-        if not shutil.which("valgrind"):
-            raise SystemExit("building linux-amd64 needs valgrind")
-        words = ["cargo", "rustc", *words[2:], "--bin", "yuan", "--", f"-Clinker={SOURCE}/packaging/hot_first.py"]
     run(*words, cwd=SOURCE, env=environment)
     if not check:
         built = Path(json.loads(run("cargo", "metadata", "--no-deps", "--format-version=1", cwd=SOURCE))["target_directory"])

@@ -39,8 +39,6 @@ jobs:
           python-version: "3.13"
       - uses: dtolnay/rust-toolchain@stable
       - run: cargo test --workspace --locked
-      - run: sudo apt-get update && sudo apt-get install -y valgrind
-        if: matrix.target == 'linux-amd64'
       - run: python packaging/release.py compile --targets "$TARGET" --out binaries
       - uses: actions/upload-artifact@v4
         with:

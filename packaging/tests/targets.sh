@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Proves the platforms from a Linux amd64 machine, as root, with the dev profile.
 #
-#   targets.sh chroot    links this checkout's debug build statically, and runs it in an empty root (under a minute)
-#   targets.sh windows | arm64 | macos | cargo    each compiles every dependency again
+#   targets.sh chroot    runs a static binary in an empty root
+#   targets.sh windows | arm64 | macos | cargo    like chroot, each compiles every dependency again
 #   targets.sh wine      runs the Windows binary
 #
 # Further arguments go to `release.py compile`, as in: targets.sh windows --check
@@ -40,9 +40,9 @@ compile_with_conda() {
 # With YUAN_BINARY, it is that binary that is tried.
 prove_chroot() {
   if [[ -z ${YUAN_BINARY:-} ]]; then
-    cargo rustc --locked --bin yuan -- -Ctarget-feature=+crt-static -Crelocation-model=static
+    python3 -B packaging/release.py compile --profile dev --out "$OUT" --targets linux-amd64
   fi
-  cp "${YUAN_BINARY:-target/debug/yuan}" "$SCRATCH/yuan"
+  cp "${YUAN_BINARY:-$OUT/yuan-linux-amd64}" "$SCRATCH/yuan"
   require_static "$SCRATCH/yuan"
   lists_users env -i "$(command -v chroot)" "$SCRATCH" /yuan
 }
