@@ -6,10 +6,10 @@ import tarfile
 from pathlib import Path
 
 
-def write(path: Path, files: dict[str, bytes]) -> None:
-    """Files under a bin folder are executable."""
+def write(path: Path, files: dict[str, bytes], executable: str | None = None) -> None:
     with gzip.GzipFile(path, "wb", compresslevel=6, mtime=0) as packed, tarfile.open(fileobj=packed, mode="w") as tar:
         for name, contents in files.items():
             entry = tarfile.TarInfo(name)
-            entry.size, entry.mode = len(contents), 0o755 if "/bin/" in name else 0o644
+            entry.size = len(contents)
+            entry.mode = 0o755 if name == executable else 0o644
             tar.addfile(entry, io.BytesIO(contents))

@@ -9,6 +9,7 @@ from typing import Any
 
 from dist import Release
 from programs import run
+from settings import Preset
 
 # By table, with whether each is required.
 FIELDS = {
@@ -42,7 +43,7 @@ def tables(path: Path) -> list[dict[str, Any]]:
 def read(path: Path) -> Release:
     """Paths in the file are relative to it."""
     release, service, login = tables(path)
-    preset = {"name": service.pop("name"), "base_url": service.pop("base-url"), "flags": [], "files": {}}
+    preset: Preset = {"name": service.pop("name"), "base_url": service.pop("base-url"), "flags": [], "files": {}}
     for name, value in {**service, **login}.items():
         if name in ("spec", "overlay") and not value.startswith(("http://", "https://")):
             preset["files"][name] = (path.parent / value).read_text("utf-8-sig")
@@ -56,7 +57,8 @@ def check(release: Release, binary: Path | None) -> None:
     """Does what the first command on a user's machine will do."""
     if not binary:
         raise SystemExit("none of the binaries runs on this machine, so the service cannot be tried; add --unchecked")
-    preset = release.settings.preset or {}
+    preset = release.settings.preset
+    assert preset
     with tempfile.TemporaryDirectory() as home:
         environment = {**os.environ, "YUAN_HOME": home, "YUAN_NO_DAEMON": "1", "YUAN_KEYRING": "file"}
         service = json.loads(run(binary, "service", "get", preset["name"], env=environment))["data"]

@@ -4,7 +4,7 @@ import json
 import re
 import tempfile
 from pathlib import Path
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from programs import run
 
@@ -16,11 +16,45 @@ LABEL = r"(?:0|[1-9][0-9]*|[0-9]*[A-Za-z-][0-9A-Za-z-]*)"
 VERSION = re.compile(rf"v?{NUMBER}\.{NUMBER}\.{NUMBER}(?:-({LABEL}(?:\.{LABEL})*))?")
 
 
+class File(TypedDict):
+    url: str
+    sha256: str
+
+
+class Asset(File):
+    os: str
+    arch: str
+
+
+class Bundle(TypedDict):
+    """Binaries that need a settings file beside them."""
+
+    settings: File
+    assets: list[Asset]
+
+
 class Entry(TypedDict):
-    """One release. Each asset has os, arch, url and sha256."""
+    """One release.
+
+    `assets` holds only binaries that work alone. yuan 0.1.0 installs one of them and nothing else, so it must not find
+    a bundle's binaries there.
+    """
 
     version: str
-    assets: list[dict[str, str]]
+    assets: list[Asset]
+    bundle: NotRequired[Bundle]
+
+
+def entry(version: str, assets: list[Asset], settings: File | None) -> Entry:
+    if settings:
+        return {"version": f"v{version}", "assets": [], "bundle": {"settings": settings, "assets": assets}}
+    return {"version": f"v{version}", "assets": assets}
+
+
+def files(release: Entry) -> list[File]:
+    if bundle := release.get("bundle"):
+        return [bundle["settings"], *bundle["assets"]]
+    return [*release["assets"]]
 
 
 def precedence(version: str) -> tuple[list[int], bool, list[tuple[int, int | str]]]:

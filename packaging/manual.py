@@ -37,8 +37,6 @@ def roff(page: str, heading: str) -> list[str]:
 def write(binary: Path, version: str, path: Path) -> None:
     with tempfile.TemporaryDirectory() as home:
         environment = {**os.environ, "YUAN_HOME": home, "YUAN_LANG": "en", "YUAN_NO_DAEMON": "1"}
-        if run(binary, "--version", env=environment) != f"yuan {version}\n":
-            raise SystemExit(f"{binary.name} did not take its settings")
 
         def help_of(words: list[str]) -> str:
             return run(binary, *words, "--help", env=environment)

@@ -48,7 +48,7 @@ class Remote:
 
 def require_unchanged(folder: Path, release: manifest.Entry) -> None:
     listed = {name: digest for digest, name in map(str.split, (folder / dist.SUMS).read_text().splitlines())}
-    signed = {asset["url"].rsplit("/", 1)[1]: asset["sha256"] for asset in release["assets"]}
+    signed = {file["url"].rsplit("/", 1)[1]: file["sha256"] for file in manifest.files(release)}
     for name, digest in {**listed, **signed}.items():
         if dist.sha256(folder / name) != digest:
             raise SystemExit(f"{folder / name} has changed since it was signed")
@@ -72,8 +72,9 @@ def publish(folder: Path, to: str, secret_key: Path) -> None:
         if releases.setdefault(version, release) != release:
             raise SystemExit(f"{version} is already published with other contents; give this release a new version")
         latest = manifest.write(top, list(releases.values()), secret_key)
-        for name in dist.INSTALLERS if latest == version else []:
-            store.put(folder / name, name)
+        if latest == version:
+            for name in dist.INSTALLERS:
+                store.put(folder / name, name)
         for name in manifest.SIGNATURE, manifest.NAME:
             store.put(top / name, name)
     print(f"{to}: {version} is published; the latest is {latest}")

@@ -14,19 +14,22 @@ from publish import publish
 
 def compile_only(given: argparse.Namespace) -> None:
     for target in given.targets:
-        targets.build(target, given.profile, given.out, given.check)
+        targets.build(target, given.profile, given.out, check=given.check)
 
 
 def build(given: argparse.Namespace) -> None:
     release = dist.Release.of(given.version or targets.source_version(), given.url, given.key, given.npm_name, given.code_sign)
+    if given.binaries:
+        dist.assemble(release, given.binaries, given.out)
+        return
     with tempfile.TemporaryDirectory() as compiled:
-        for target in [] if given.binaries else given.targets:
-            targets.build(target, given.profile, Path(compiled))
-        dist.assemble(release, given.binaries or Path(compiled), given.out)
+        for target in given.targets:
+            targets.build(target, given.profile, Path(compiled), variables=release.settings.build_variables())
+        dist.assemble(release, Path(compiled), given.out, settings_compiled_in=True)
 
 
 def for_company(given: argparse.Namespace) -> None:
-    dist.assemble(company.read(given.file), given.binaries, given.out, None if given.unchecked else company.check)
+    dist.assemble(company.read(given.file), given.binaries, given.out, check=None if given.unchecked else company.check)
 
 
 def main() -> None:
@@ -41,7 +44,7 @@ def main() -> None:
     building = command("build", "compile, and make a signed dist folder", build)
     building.add_argument("--url", required=True, help="the address that it will be published at")
     building.add_argument("--version", help="default: that of Cargo.toml")
-    building.add_argument("--binaries", type=Path, metavar="DIR", help="take these in place of compiling")
+    building.add_argument("--binaries", type=Path, metavar="DIR", help="package these, with a settings file")
     building.add_argument("--npm-name", metavar="NAME", help="also make npm packages, under this name")
     building.add_argument("--code-sign", metavar="PROGRAM", help="run on each finished binary, before it is hashed")
 

@@ -44,12 +44,12 @@ def source_version() -> str:
     return str(tomllib.loads(manifest.read_text("utf-8"))["workspace"]["package"]["version"])
 
 
-def build(target: str, profile: str, out: Path, check: bool = False) -> None:
+def build(target: str, profile: str, out: Path, *, check: bool = False, variables: dict[str, str] | None = None) -> None:
     system, arch = target.split("-")
     is_own_system = host().startswith(system)
     windows = "pc-windows-msvc" if is_own_system else "pc-windows-gnullvm"
     triple = f"{CPUS[arch]}-" + {"darwin": "apple-darwin", "linux": "unknown-linux-gnu", "windows": windows}[system]
-    environment = dict(os.environ)
+    environment = {**os.environ, **(variables or {})}
     environment["RUSTFLAGS"] = " ".join([environment.get("RUSTFLAGS", ""), *FLAGS[system]]).strip()
     # zig links for other systems. It cannot link glibc statically, so Linux takes gcc.
     tool = ["cargo", "build"] if is_own_system or system == "linux" else ["cargo-zigbuild", "zigbuild"]

@@ -1,6 +1,5 @@
 //! Wires the parts together.
 
-mod stamp;
 #[cfg(all(target_os = "linux", target_env = "gnu", target_feature = "crt-static"))]
 mod static_glibc;
 mod transport;
@@ -21,11 +20,12 @@ const COMPILED: Build = Build {
     id: env!("YUAN_ID"),
     update_url: option_env!("YUAN_BUILD_UPDATE_URL"),
     update_key: option_env!("YUAN_BUILD_UPDATE_KEY"),
+    has_preset: false,
 };
 
 fn setup(place: &Place) -> Setup {
     Setup {
-        build: stamp::read(COMPILED).0,
+        build: place.build,
         home: place.home.clone(),
         keychain: place.keychain.clone(),
         idle: place.idle,
@@ -36,10 +36,8 @@ fn setup(place: &Place) -> Setup {
 fn main() -> ExitCode {
     #[cfg(all(target_os = "linux", target_env = "gnu", target_feature = "crt-static"))]
     static_glibc::load_no_modules();
-    let (build, preset) = stamp::read(COMPILED);
     yuan_client::main(Wiring {
-        build,
-        preset,
+        build: COMPILED,
         prepare_launch: yuan_daemon::prepare_launch,
         link: |place| Box::new(Dispatcher::new(setup(&place), place.use_daemon)),
         serve: |place, detached| yuan_daemon::serve(setup(&place), detached),

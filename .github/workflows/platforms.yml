@@ -46,13 +46,13 @@ jobs:
           path: binaries
       - name: Run it, with its daemon and the system's keychain
         run: python packaging/tests/smoke.py "$PWD/$BINARY"
-      - name: Run it with settings written in
+      - name: Run it through a link, with a settings file beside it
         if: runner.os == 'macOS'
         working-directory: packaging
         run: |
-          python -c 'import sys, stamp, pathlib as p; stamp.stamp(p.Path(sys.argv[1]), p.Path("yuan"), stamp.Settings("9.0.0", "", ""))' "../$BINARY"
+          python -c 'import sys, settings, pathlib; settings.Settings("9.0.0", "", "").write(pathlib.Path(sys.argv[1]))' "../$BINARY.settings"
+          ln -s "../$BINARY" yuan
           test "$(./yuan --version)" = "yuan 9.0.0"
-          test "$TARGET" = darwin-amd64 || codesign --verify --strict yuan
       - name: Publish two versions to a folder
         if: runner.os == 'Windows'
         run: |

@@ -100,6 +100,7 @@ impl Context {
 
     pub fn place(&self) -> Place {
         Place {
+            build: self.wiring.build,
             home: self.home.clone(),
             keychain: surroundings::keychain(),
             use_daemon: !surroundings::switch("YUAN_NO_DAEMON"),

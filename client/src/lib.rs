@@ -8,6 +8,7 @@ mod console;
 mod context;
 mod flags;
 mod input;
+mod installation;
 mod line;
 mod output;
 mod preset;
@@ -36,8 +37,6 @@ type Announce<'a> = &'a dyn Fn(Value);
 #[derive(Clone, Copy)]
 pub struct Wiring {
     pub build: Build,
-    /// The service of a company's own build; empty in any other.
-    pub preset: &'static [u8],
     /// Keeps this process's pipes from a child that outlives it.
     pub prepare_launch: fn(&mut std::process::Command),
     pub link: fn(Place) -> Box<dyn Link>,
@@ -52,13 +51,14 @@ pub struct Wiring {
 
 /// Where an engine works.
 pub struct Place {
+    pub build: Build,
     pub home: Home,
     pub keychain: Keychain,
     pub use_daemon: bool,
     pub idle: Duration,
 }
 
-pub fn main(wiring: Wiring) -> ExitCode {
+pub fn main(mut wiring: Wiring) -> ExitCode {
     std::panic::set_hook(Box::new(|panic| context::remember_panic(panic.to_string())));
     let argv: Result<Vec<_>, _> = std::env::args_os()
         .skip(1)
@@ -67,14 +67,16 @@ pub fn main(wiring: Wiring) -> ExitCode {
     if argv.as_ref().is_ok_and(|argv| argv == &[output::jq::CHILD]) {
         return output::jq::child().into();
     }
+    let installed = installation::build(wiring.build).map(|build| wiring.build = build);
     let context = Context::new(
         wiring,
         argv.clone().unwrap_or_default(),
         Console::of_process(),
     );
-    let code = match argv {
-        Ok(_) => invoke(&context),
-        Err(word) => output::fail(&context, input::not_unicode(&word)),
+    let code = match (installed, argv) {
+        (Ok(()), Ok(_)) => invoke(&context),
+        (Err(error), _) => output::fail(&context, error),
+        (_, Err(word)) => output::fail(&context, input::not_unicode(&word)),
     };
     // Freeing it would only take time.
     std::mem::forget(context);

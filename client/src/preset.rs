@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use yuan_shared::{Error, Result, files, msg};
+use yuan_shared::{Result, files, msg};
 
 use crate::console::Console;
 use crate::context::Context;
@@ -13,7 +13,7 @@ use crate::services;
 /// What `service update` does not take, since a service's address is fixed when it is added.
 const ONLY_WHEN_ADDING: [&str; 3] = ["--base-url", "--from", "--insecure-http"];
 
-/// Gzipped JSON, as `packaging/stamp.py` writes it.
+/// As `packaging/settings.py` writes it.
 #[derive(Deserialize)]
 struct Preset {
     name: String,
@@ -26,15 +26,11 @@ struct Preset {
 
 /// Adds the service, or updates it. Returns whether that is settled; otherwise the next command tries again.
 pub fn apply(context: &Context) -> bool {
-    let preset = serde_json::from_reader::<_, Preset>(flate2::bufread::GzDecoder::new(
-        context.wiring.preset,
-    ));
+    let preset = crate::installation::preset::<Preset>();
     let exists = preset
         .as_ref()
         .is_ok_and(|preset| services::exists(context, &preset.name));
-    let applied = preset
-        .map_err(Error::bug)
-        .and_then(|preset| add_or_update(context, &preset, exists));
+    let applied = preset.and_then(|preset| add_or_update(context, &preset, exists));
     if let Err(error) = &applied {
         context.notice(msg!(
             "preset.failed",

@@ -79,8 +79,7 @@ pub fn before(context: &Context, line: &Line) {
 pub fn follow_build(context: &Context) -> Record {
     let (record, build) = (Record::load(&context.home), &context.wiring.build);
     let skills_lag = |record: &Record| !record.skills.is_empty() && record.skills_build != build.id;
-    let preset_lags =
-        |record: &Record| !context.wiring.preset.is_empty() && record.preset_build != build.id;
+    let preset_lags = |record: &Record| build.has_preset && record.preset_build != build.id;
     let lags = |record: &Record| skills_lag(record) || preset_lags(record);
     let catch_up = |record: &mut Record| {
         if skills_lag(record) && skills::copies::follow(build, &record.skills) {

@@ -12,6 +12,8 @@
 
     $address = if ($env:YUAN_UPDATE_URL) { $env:YUAN_UPDATE_URL.TrimEnd('/') } else { '@URL@' }
     $checksums = ConvertFrom-StringData ('@CHECKSUMS@' -replace ' ', "`n")
+    # Empty where the release has no settings file.
+    $settingsChecksum = '@SETTINGS_CHECKSUM@'
     $folder = if ($env:YUAN_INSTALL_DIR) { $env:YUAN_INSTALL_DIR } else { [IO.Path]::Combine($HOME, '.local', 'bin') }
     $folder = $ExecutionContext.SessionState.Path.GetUnresolvedProviderPathFromPSPath($folder)
 
@@ -24,19 +26,26 @@
     $target = "$system-" + ($machine.ToLowerInvariant() -replace 'x86_64', 'amd64' -replace 'aarch64', 'arm64')
     if (-not $checksums[$target]) { throw "yuan was not installed: this release has no build for $target" }
 
+    function Save-Checked($name, $path, $checksum) {
+        $url = "$address/v@VERSION@/$name"
+        $bytes = (Invoke-WebRequest -UseBasicParsing -Uri $url).RawContentStream.ToArray()
+        $found = [BitConverter]::ToString([Security.Cryptography.SHA256]::Create().ComputeHash($bytes)) -replace '-'
+        if ($found -ne $checksum) { throw "$url does not have the published checksum" }
+        [IO.File]::WriteAllBytes($path, $bytes)
+    }
+
     $program = Join-Path $folder "yuan$suffix"
+    $settings = Join-Path $folder 'yuan.settings'
     # Under this name, `yuan upgrade` clears away an old binary that is still running now.
-    $new = Join-Path $folder ".yuan-upgrade-$([Guid]::NewGuid())$suffix"
-    $url = "$address/v@VERSION@/yuan-$target$suffix"
+    $stem = Join-Path $folder ".yuan-upgrade-$([Guid]::NewGuid())"
+    $new = "$stem$suffix"
     try {
         [void][IO.Directory]::CreateDirectory($folder)
         if ([Net.ServicePointManager]::SecurityProtocol -ne 0) {
             [Net.ServicePointManager]::SecurityProtocol = [Net.ServicePointManager]::SecurityProtocol -bor 3072 # TLS 1.2
         }
-        $bytes = (Invoke-WebRequest -UseBasicParsing -Uri $url).RawContentStream.ToArray()
-        $found = [BitConverter]::ToString([Security.Cryptography.SHA256]::Create().ComputeHash($bytes)) -replace '-'
-        if ($found -ne $checksums[$target]) { throw "$url does not have the published checksum" }
-        [IO.File]::WriteAllBytes($new, $bytes)
+        Save-Checked "yuan-$target$suffix" $new $checksums[$target]
+        if ($settingsChecksum) { Save-Checked 'yuan.settings' "$stem.settings" $settingsChecksum }
         if ($system -ne 'windows') { chmod 755 $new }
         & $new --version | Out-Null
         if ($LASTEXITCODE -ne 0) { throw 'the binary does not run on this machine' }
@@ -49,10 +58,13 @@
             throw
         }
         Remove-Item -LiteralPath "$new.old" -Force -ErrorAction SilentlyContinue
+        if (-not $settingsChecksum) { [IO.File]::Delete($settings) }
+        elseif ([IO.File]::Exists($settings)) { [IO.File]::Replace("$stem.settings", $settings, [NullString]::Value) }
+        else { [IO.File]::Move("$stem.settings", $settings) }
     } catch {
         throw "yuan was not installed: $_"
     } finally {
-        Remove-Item -LiteralPath $new -Force -ErrorAction SilentlyContinue
+        Remove-Item -LiteralPath $new, "$stem.settings" -Force -ErrorAction SilentlyContinue
     }
     "Installed yuan @VERSION@ as $program"
 

@@ -11,6 +11,8 @@ set -eu
 
 address=${YUAN_UPDATE_URL:-@URL@}
 checksums='@CHECKSUMS@'
+# Empty where the release has no settings file.
+settings_checksum='@SETTINGS_CHECKSUM@'
 folder=${YUAN_INSTALL_DIR:-$HOME/.local/bin}
 
 fail() { printf 'yuan was not installed: %s\n' "$1" >&2; exit 1; }
@@ -49,6 +51,13 @@ download() {
 
 sha256() { if has sha256sum; then sha256sum; else shasum -a 256; fi | cut -d ' ' -f 1; }
 
+# fetch NAME FILE SHA256
+fetch() {
+  url=${address%/}/v@VERSION@/$1
+  download "$url" "$2" || fail "$url could not be downloaded"
+  [ "$(sha256 <"$2")" = "$3" ] || fail "$url does not have the published checksum"
+}
+
 add_line() {
   grep -qsxF "$2" "$1" && return
   { mkdir -p "${1%/*}" && printf '\n%s\n' "$2" >>"$1"; } 2>/dev/null || return 0
@@ -79,15 +88,20 @@ case $folder in /*) ;; *) folder=$PWD/$folder ;; esac
 if ! mkdir -p "$folder" || ! new=$(mktemp "$folder/.yuan-install-XXXXXX"); then
   fail "$folder cannot be written; set YUAN_INSTALL_DIR"
 fi
-trap 'rm -f "$new"' EXIT
+trap 'rm -f "$new" "$new.settings"' EXIT
 trap 'exit 1' HUP INT TERM
-url=${address%/}/v@VERSION@/yuan-$target
-download "$url" "$new" || fail "$url could not be downloaded"
-[ "$(sha256 <"$new")" = "$expected" ] || fail "$url does not have the published checksum"
+fetch "yuan-$target" "$new" "$expected"
 chmod 755 "$new"
+if [ -n "$settings_checksum" ]; then
+  fetch yuan.settings "$new.settings" "$settings_checksum"
+  chmod 644 "$new.settings"
+fi
 "$new" --version >/dev/null || fail 'the binary does not run on this machine'
-[ ! -d "$folder/yuan" ] || fail "$folder/yuan is a folder"
+for name in yuan yuan.settings; do
+  [ ! -d "$folder/$name" ] || fail "$folder/$name is a folder"
+done
 mv -f "$new" "$folder/yuan"
+if [ -n "$settings_checksum" ]; then mv -f "$new.settings" "$folder/yuan.settings"; else rm -f "$folder/yuan.settings"; fi
 printf 'Installed yuan @VERSION@ as %s\n' "$folder/yuan"
 
 yuan=$(quoted "$folder/yuan")

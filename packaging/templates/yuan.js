@@ -21,7 +21,12 @@ function fail(cause) {
 try {
   const binary = require.resolve(`${platform}/bin/yuan${process.platform === "win32" ? ".exe" : ""}`);
   const child = spawn(binary, process.argv.slice(2), { stdio: "inherit" });
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => child.kill(signal));
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+    process.on(signal, () => {
+      // A Windows console gives Ctrl-C to the binary too, and kill() there ends it before it can cancel its batch.
+      if (process.platform !== "win32") child.kill(signal);
+    });
+  }
   child.on("error", fail);
   child.on("exit", (code, signal) => process.exit(code ?? 128 + constants.signals[signal]));
 } catch (cause) {

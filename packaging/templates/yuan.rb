@@ -7,9 +7,12 @@ class Yuan < Formula
   @BREW_SOURCES@
 
   def install
-    bin.install Dir["yuan-*"].first => "yuan"
-    chmod 0755, bin/"yuan"
-    resources.each { |pages| pages.stage { man1.install Dir["*.1"] } }
+    libexec.install Dir["yuan-*"].first => "yuan"
+    chmod 0755, libexec/"yuan"
+    bin.install_symlink libexec/"yuan"
+    names = resources.map(&:name)
+    resource("settings").stage { libexec.install "yuan.settings" } if names.include?("settings")
+    resource("man").stage { man1.install Dir["*.1"] } if names.include?("man")
   end
 
   def caveats

@@ -5,15 +5,16 @@ import os
 import subprocess
 import sys
 import tempfile
+from typing import Any
 
 
-def yuan(*words: str) -> dict:
+def yuan(*words: str) -> Any:
     # Reading to the end also shows that the daemon inherited no pipe.
     ran = subprocess.run([*sys.argv[1:], *words], capture_output=True, stdin=subprocess.DEVNULL, timeout=300)
     return json.loads(ran.stdout or ran.stderr.splitlines()[-1])
 
 
-def expect(found, wanted) -> None:
+def expect(found: object, wanted: object) -> None:
     assert found == wanted, f"{found!a} is not {wanted!a}"
 
 

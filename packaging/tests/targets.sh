@@ -17,6 +17,14 @@ trap 'rm -rf "$SCRATCH"' EXIT
 export YUAN_HOME=$SCRATCH/home YUAN_KEYRING=file YUAN_NO_UPDATE_NOTIFIER=1
 mkdir -p "$OUT"
 
+install_zig() {
+  if [[ ! -x $TOOLS/zig/bin/cargo-zigbuild ]]; then
+    python3 -m venv "$TOOLS/zig"
+    "$TOOLS/zig/bin/pip" install -q cargo-zigbuild ziglang
+  fi
+  export PATH=$PATH:$TOOLS/zig/bin CARGO_ZIGBUILD_PYTHON_PATH=$TOOLS/zig/bin/python
+}
+
 # lists_users COMMAND...: that yuan reads the demo, from outside the checkout.
 lists_users() {
   (cd "$SCRATCH" && "$@" demo org users --page-size 3) | jq -e '.data | length == 3' >/dev/null
@@ -31,6 +39,7 @@ require_static() {
 # The newest Rust for which conda-forge has the other platforms' standard libraries. Only Windows needs
 # RUSTC_BOOTSTRAP, but with it on all, they share their compiled macros.
 compile_with_conda() {
+  install_zig
   conda rust {rust,rust-src,rust-std-{aarch64-unknown-linux-gnu,{aarch64,x86_64}-apple-darwin}}=1.94.0
   PATH=$TOOLS/rust/bin:$PATH CARGO_TARGET_DIR=$OUT/build YUAN_CARGO_FLAGS="--ignore-rust-version ${YUAN_CARGO_FLAGS:-}" \
     CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER=gcc CARGO_INCREMENTAL=0 RUSTC_BOOTSTRAP=1 \
@@ -62,6 +71,7 @@ prove_windows() {
 # Runs what `windows` built. Debian 12's Wine lacks the one function that Rust takes random numbers from.
 prove_wine() {
   debian wine64 wine
+  install_zig
   cp "${YUAN_BINARY:-$OUT/yuan-windows-amd64.exe}" "$SCRATCH/yuan.exe"
   cat >"$SCRATCH/random.c" <<'C'
 char SystemFunction036(void *, unsigned long);

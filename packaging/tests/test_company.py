@@ -1,6 +1,7 @@
 """A company's own build."""
 
 import json
+from typing import Any
 
 from support import BINARY, SERVER, URL, Case, binaries, eventually, free_port, key, listens, release
 
@@ -11,16 +12,16 @@ def overlay(noun: str) -> str:
 
 
 class Company(Case):
-    def make(self, version: str, service: str, *more, **options) -> str:
+    def make(self, version: str, service: str, *more: str, **options: Any) -> str:
         file = self.folder / "company.toml"
         file.write_text(f'[release]\nversion = "{version}"\nurl = "{URL}"\nkey = "{key()}"\n[service]\n{service}')
         return release("company", file, "--binaries", binaries(), "--out", self.folder / "dist", *more, **options)
 
-    def ship(self, version: str, service: str, *more):
+    def ship(self, version: str, service: str, *more: str) -> None:
         self.make(version, service, *more)
         self.publish(self.folder / "dist")
 
-    def test_only_login_is_left(self):
+    def test_only_login_is_left(self) -> None:
         port, plain = free_port(), binaries() / BINARY
         self.ship("1.0.0", f'name = "acme"\nbase-url = "http://127.0.0.1:{port}"\nfrom = "assets"', "--unchecked")
         # The service is down during the installation, and is set up by the first command that can reach it.
@@ -36,7 +37,7 @@ class Company(Case):
         self.data("org", "users", "create", "--name", "林晓", "--yes")
         self.assertEqual([user["name"] for user in self.data("org", "users")], ["林晓"])
 
-    def test_description_overlay_and_login_travel_in_the_binary_and_follow_upgrades(self):
+    def test_description_overlay_and_login_travel_beside_the_binary_and_follow_upgrades(self) -> None:
         description = {"openapi": "3.0.3", "info": {"title": "商店", "version": "1"}, "paths": {"/items": {"get": {}}}}
         (self.folder / "shop.json").write_text(json.dumps(description, ensure_ascii=False))
         (self.folder / "names.json").write_text(overlay("goods"))
@@ -53,7 +54,7 @@ class Company(Case):
         self.data("upgrade")
         self.assertEqual(self.data("wares", "list"), ["Token"])
 
-    def test_a_mistake_in_the_file_stops_the_build(self):
+    def test_a_mistake_in_the_file_stops_the_build(self) -> None:
         (self.folder / "bad.json").write_text("{}")
         for service, cause in [
             ('name = "shop"', "needs base-url"),

@@ -1,24 +1,22 @@
 """The installers, and the loop from one release to the next."""
 
+import itertools
 import json
 import os
 import shutil
 import threading
 
-from support import BINARY, SERVER, URL, A, B, Case, dist, eventually
+from support import BINARY, SERVER, URL, A, B, Case, Files, dist, eventually
 
 NOBODY = 65534
 
 
 class Installers(Case):
-    def install_with_powershell(self, **options) -> str:
-        return self.here("pwsh", "-NoProfile", "-Command", f"irm {URL}/install.ps1 | iex", **options)
-
-    def assert_only(self, version: str):
+    def assert_only(self, version: str) -> None:
         self.assertEqual(self.data("version")["version"], version)
-        self.assertEqual(os.listdir(self.program.parent), ["yuan"])
+        self.assertEqual(sorted(os.listdir(self.program.parent)), ["yuan", "yuan.settings"])
 
-    def test_install_sh_sees_to_path_and_skills_and_prints_commands_that_run(self):
+    def test_install_sh_sees_to_path_and_skills_and_prints_commands_that_run(self) -> None:
         self.publish(dist(A))
         for host in ".claude", ".cursor":
             (self.home / host).mkdir()
@@ -35,7 +33,7 @@ class Installers(Case):
         on_path = {"PATH": f"{self.program.parent}:{os.environ['PATH']}"}
         self.assertTrue(self.install(more=on_path).endswith("  yuan skills install\n  yuan auth status\n"))
 
-    def test_install_ps1_installs_and_replaces(self):
+    def test_install_ps1_installs_and_replaces(self) -> None:
         for version in A, B:
             self.publish(dist(version))
             skills = self.install_with_powershell().splitlines()[-2]
@@ -44,7 +42,7 @@ class Installers(Case):
         self.assertTrue(json.loads(self.here("pwsh", "-NoProfile", "-Command", skills))["ok"])
         self.assertTrue((dist(B) / "install.ps1").read_bytes().isascii())
 
-    def test_a_cut_installer_runs_nothing(self):
+    def test_a_cut_installer_runs_nothing(self) -> None:
         self.publish(dist(A))
         script = (dist(A) / "install.sh").read_text().rstrip()
         for length in [*range(script.index("set -eu"), len(script), 41), len(script) - 1]:
@@ -54,7 +52,7 @@ class Installers(Case):
         self.here("pwsh", "-NoProfile", "-File", "cut.ps1", fails=True)
         self.assertFalse(self.program.parent.exists())
 
-    def test_a_bad_download_or_folder_leaves_the_old_version(self):
+    def test_a_bad_download_or_folder_leaves_the_old_version(self) -> None:
         self.publish(dist(A))
         self.install()
         self.publish(dist(B))
@@ -63,8 +61,8 @@ class Installers(Case):
             "checksum": lambda request: request.reply(b"#!/bin/sh\n"),
         }
         for install in self.install, self.install_with_powershell:
-            for cause, answer in answers.items():
-                SERVER.answers[f"/v{B}/{BINARY}"] = answer
+            for name, (cause, answer) in itertools.product([BINARY, "yuan.settings"], answers.items()):
+                SERVER.answers = {f"/v{B}/{name}": answer}
                 self.assertIn(cause, install(fails=True))
                 self.assert_only(A)
         SERVER.answers.clear()
@@ -75,12 +73,13 @@ class Installers(Case):
 
 
 class Upgrading(Case):
-    def test_binary_daemon_and_skill_move_on_and_a_running_job_finishes(self):
+    def test_binary_daemon_and_skill_move_on_and_a_running_job_finishes(self) -> None:
         self.publish(dist(A))
         self.install()
-        pages, may_end = [], threading.Event()
+        pages: list[int] = []
+        may_end = threading.Event()
 
-        def one_row_a_page(request):
+        def one_row_a_page(request: Files) -> None:
             pages.append(int(request.path.partition("?after=")[2] or 0) + 1)
             link = {} if may_end.wait(0.1) else {"Link": f'<{URL}/items?after={pages[-1]}>; rel="next"'}
             request.reply(json.dumps([{"id": pages[-1]}]).encode(), headers=link)
@@ -110,7 +109,7 @@ class Upgrading(Case):
         self.assertEqual(self.data("daemon", "status")["version"], A)
         self.assertIn(f'version: "{A}"', (self.home / ".agents/skills/yuan/SKILL.md").read_text())
 
-    def test_the_signature_of_another_manifest_is_refused(self):
+    def test_the_signature_of_another_manifest_is_refused(self) -> None:
         self.publish(dist(A))
         self.install()
         self.publish(dist(B))

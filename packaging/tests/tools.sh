@@ -16,8 +16,4 @@ conda() {
 
 debian minisign ruby groff-base shellcheck
 conda programs rclone powershell actionlint
-if [[ ! -x $TOOLS/zig/bin/cargo-zigbuild ]]; then
-  python3 -m venv "$TOOLS/zig"
-  "$TOOLS/zig/bin/pip" install -q cargo-zigbuild ziglang
-fi
-export PATH=$PATH:$TOOLS/programs/bin:$TOOLS/zig/bin CARGO_ZIGBUILD_PYTHON_PATH=$TOOLS/zig/bin/python
+export PATH=$PATH:$TOOLS/programs/bin

@@ -121,6 +121,15 @@ upgrade.bad_checksum:
 upgrade.does_not_run:
   en: "The download does not run here as yuan %{version}: %{cause}"
   zh: "下载的程序无法作为 yuan %{version} 在本机运行：%{cause}"
+upgrade.settings_unwritable:
+  en: "The binary was replaced, but its settings cannot be written to %{path}: %{cause}"
+  zh: "程序已替换，但无法把它的配置写入 %{path}：%{cause}"
+release.bad_settings:
+  en: "This release's settings in %{path} cannot be used: %{cause}"
+  zh: "无法使用此版本在 %{path} 中的配置：%{cause}"
+release.install_again:
+  en: "Install yuan again, the way that it was installed. Logins and other data are kept."
+  zh: "请按原来的方式重新安装 yuan。登录和其他数据会保留。"
 preset.failed:
   en: "This build's own service could not be set up: %{cause}"
   zh: "未能配置此构建自带的服务：%{cause}"

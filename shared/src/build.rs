@@ -1,6 +1,6 @@
 //! Which build of yuan this is.
 
-/// Fixed when the binary is built.
+/// Fixed when the binary is compiled, or by the settings file beside it.
 #[derive(Clone, Copy, Debug)]
 pub struct Build {
     pub version: &'static str,
@@ -13,4 +13,6 @@ pub struct Build {
     pub update_url: Option<&'static str>,
     /// The minisign public key that signs them.
     pub update_key: Option<&'static str>,
+    /// The settings file holds a company's service.
+    pub has_preset: bool,
 }

@@ -14,7 +14,6 @@ use crate::mcp::Host;
 use crate::support::{Machine, Ran, Reply, Scripted, eventually};
 
 const NOBODY: u32 = 65534;
-const MARKER: &[u8] = b"\0yuan settings block, format 1\0";
 
 /// A release address, and a machine with version 1.9.0 from it.
 struct Installed {
@@ -54,54 +53,77 @@ impl Installed {
             keys,
         };
         std::fs::create_dir_all(installed.machine.path(program).parent().unwrap()).unwrap();
-        installed.stamp(program, "1.9.0");
+        installed.install(program, "1.9.0");
         installed
     }
 
-    /// Copies the binary, with a release's settings in it.
-    fn stamp(&self, name: &str, version: &str) {
-        let mut binary = std::fs::read(env!("CARGO_BIN_EXE_yuan")).unwrap();
-        let settings = format!(
-            "{version}\0id-{version}\0{}\0{}\0",
-            self.server.url,
-            self.keys.pk.to_base64()
-        );
-        let start = memchr::memmem::find(&binary, MARKER).unwrap() + MARKER.len();
-        binary[start..][..settings.len()].copy_from_slice(settings.as_bytes());
+    fn settings(&self, version: &str) -> String {
+        let header = json!({
+            "format": 1,
+            "id": version,
+            "version": version,
+            "url": self.server.url,
+            "public_key": self.keys.pk.to_base64(),
+            "has_preset": false,
+        });
+        format!("{header}\n")
+    }
+
+    /// Copies the binary, and puts a release's settings beside it.
+    fn install(&self, name: &str, version: &str) {
         // A file that this process wrote may still be open in another test's child, and could then not be run.
-        self.machine.write("stamped", binary);
-        let run = |program, words: &[&str]| {
-            Ran::from(self.machine.program(program).args(words).output().unwrap())
-        };
-        run("install", &["-m", "755", "stamped", name]).text();
-        if cfg!(target_os = "macos") {
-            run("codesign", &["--force", "--sign", "-", name]).text();
-        }
+        let mut install = self.machine.program("install");
+        install.args(["-m", "755", env!("CARGO_BIN_EXE_yuan"), name]);
+        Ran::from(install.output().unwrap()).text();
+        self.machine
+            .write(&format!("{name}.settings"), self.settings(version));
     }
 
     fn serve(&self, path: &str, bytes: impl Into<Vec<u8>>) {
         self.files.lock().unwrap().insert(path.into(), bytes.into());
     }
 
-    /// The first is the latest.
-    fn publish(&self, releases: &[(&str, Vec<u8>)], keys: &KeyPair) {
-        let versions = releases.iter().map(|(version, binary)| {
-            self.serve(&format!("/v{version}/yuan"), binary.clone());
-            let (url, sha256) = (
-                format!("{}/v{version}/yuan", self.server.url),
-                hex::encode(Sha256::digest(binary)),
-            );
-            let platforms = [
-                ("linux", "amd64"),
-                ("linux", "arm64"),
-                ("darwin", "amd64"),
-                ("darwin", "arm64"),
-            ];
-            let assets = platforms
-                .map(|(os, arch)| json!({"os": os, "arch": arch, "url": url, "sha256": sha256}));
-            json!({"version": format!("v{version}"), "assets": assets})
-        });
-        let manifest = json!({"latest": format!("v{}", releases[0].0), "versions": versions.collect::<Value>()});
+    /// Serves a file, and gives its entry in a manifest.
+    fn listed(&self, path: &str, bytes: &[u8]) -> Value {
+        self.serve(path, bytes);
+        json!({"url": format!("{}{path}", self.server.url), "sha256": hex::encode(Sha256::digest(bytes))})
+    }
+
+    fn assets(&self, version: &str, binary: &[u8]) -> Value {
+        let file = self.listed(&format!("/v{version}/yuan"), binary);
+        let platforms = [
+            ("linux", "amd64"),
+            ("linux", "arm64"),
+            ("darwin", "amd64"),
+            ("darwin", "arm64"),
+        ];
+        let asset = |(os, arch)| json!({"os": os, "arch": arch, "url": file["url"], "sha256": file["sha256"]});
+        platforms.into_iter().map(asset).collect()
+    }
+
+    /// A release whose binary needs no settings file.
+    fn publish(&self, version: &str, binary: &[u8], keys: &KeyPair) {
+        let assets = self.assets(version, binary);
+        self.sign(
+            json!({"version": format!("v{version}"), "assets": assets}),
+            keys,
+        );
+    }
+
+    fn publish_bundle(&self, version: &str, binary: &[u8]) {
+        let settings = self.listed(
+            &format!("/v{version}/yuan.settings"),
+            self.settings(version).as_bytes(),
+        );
+        let bundle = json!({"settings": settings, "assets": self.assets(version, binary)});
+        self.sign(
+            json!({"version": format!("v{version}"), "assets": [], "bundle": bundle}),
+            &self.keys,
+        );
+    }
+
+    fn sign(&self, release: Value, keys: &KeyPair) {
+        let manifest = json!({"latest": release["version"], "versions": [release]});
         let manifest = manifest.to_string();
         let signature = minisign::sign(None, &keys.sk, manifest.as_bytes(), None, None).unwrap();
         self.serve("/manifest.json.minisig", signature.into_string());
@@ -109,7 +131,7 @@ impl Installed {
     }
 
     fn offer(&self, version: &str) {
-        self.publish(&[(version, script(version))], &self.keys);
+        self.publish(version, &script(version), &self.keys);
     }
 
     fn run_on(&self, machine: &Machine, line: &str) -> Ran {
@@ -136,7 +158,7 @@ impl Installed {
             std::fs::read_dir(self.machine.path(&self.program).parent().unwrap())
                 .unwrap()
                 .count(),
-            1
+            2
         );
     }
 }
@@ -154,6 +176,36 @@ fn a_build_without_a_release_address_says_so() {
         .run("upgrade")
         .error(3, "upgrade_unavailable");
     assert!(server.seen().is_empty());
+}
+
+#[test]
+fn settings_that_cannot_be_used_are_an_error() {
+    let installed = Installed::at("bin/yuan");
+    let (machine, whole) = (&installed.machine, installed.settings("1.9.0"));
+    let refused = || {
+        let error = installed.run("version").error(3, "invalid_setting");
+        assert!(
+            error["message"]
+                .as_str()
+                .unwrap()
+                .contains("bin/yuan.settings"),
+            "{error}"
+        );
+    };
+    for text in [
+        "",
+        &whole[..20],
+        &whole.replace("\"format\":1", "\"format\":2"),
+    ] {
+        machine.write("bin/yuan.settings", text);
+        refused();
+    }
+    machine.write("bin/yuan.settings", whole);
+    installed.assert_untouched();
+    if rustix::process::geteuid().is_root() {
+        std::os::unix::fs::chown(machine.path("bin/yuan.settings"), Some(NOBODY), None).unwrap();
+        refused();
+    }
 }
 
 #[test]
@@ -181,6 +233,10 @@ fn versions_are_compared_as_semver_and_never_go_down_unasked() {
     installed.assert_untouched();
     assert_eq!(installed.data("upgrade --to v1.2.0")["current"], "1.2.0");
     assert_eq!(installed.run("--version").text(), "yuan 1.2.0\n");
+    assert!(
+        !installed.machine.path("bin/yuan.settings").exists(),
+        "that release has no settings file"
+    );
 }
 
 #[test]
@@ -194,7 +250,7 @@ fn a_bad_release_leaves_the_old_one_working() {
         );
         installed.assert_untouched();
     };
-    installed.publish(&[("2.0.0", script("2.0.0"))], &new_keys());
+    installed.publish("2.0.0", &script("2.0.0"), &new_keys());
     refused(3, "upgrade_rejected", "not signed");
     installed.offer("2.0.0");
     installed.serve("/manifest.json", r#"{"latest": "v3.0.0", "versions": []}"#);
@@ -205,8 +261,11 @@ fn a_bad_release_leaves_the_old_one_working() {
     assert!(!installed.machine.path("ran").exists());
     installed.serve("/v2.0.0/yuan", "cut");
     refused(6, "interrupted", "");
-    installed.publish(&[("2.0.0", script("1.0.0"))], &installed.keys);
+    installed.publish("2.0.0", &script("1.0.0"), &installed.keys);
     refused(3, "upgrade_rejected", "does not run");
+    installed.publish_bundle("2.0.0", &script("2.0.0"));
+    installed.serve("/v2.0.0/yuan.settings", installed.settings("2.0.1"));
+    refused(3, "upgrade_rejected", "SHA-256");
 
     installed.offer("2.0.0");
     let set_mode = |name, mode| {
@@ -231,7 +290,7 @@ fn a_bad_release_leaves_the_old_one_working() {
 #[test]
 fn a_mirror_serves_the_binary_too_and_a_link_stays_a_link() {
     let installed = Installed::at("bin/yuan");
-    installed.offer("2.0.0");
+    installed.publish_bundle("2.0.0", &script("2.0.0"));
     let files = std::mem::take(&mut *installed.files.lock().unwrap());
     files
         .into_iter()
@@ -251,6 +310,17 @@ fn a_mirror_serves_the_binary_too_and_a_link_stays_a_link() {
     )
     .envelope();
     assert_eq!(installed.run("--version").text(), "yuan 2.0.0\n");
+    assert_eq!(
+        machine.read("bin/yuan.settings"),
+        installed.settings("2.0.0")
+    );
+    let mode = machine
+        .path("bin/yuan.settings")
+        .metadata()
+        .unwrap()
+        .permissions()
+        .mode();
+    assert_eq!(mode & 0o777, 0o644);
     assert!(
         machine.path("link").is_symlink() && !machine.path("bin/.yuan-upgrade-killed").exists()
     );
@@ -260,11 +330,7 @@ fn a_mirror_serves_the_binary_too_and_a_link_stays_a_link() {
 fn the_daemon_a_pending_login_and_unedited_skills_move_to_the_new_version() {
     let installed = Installed::at("bin/yuan");
     let machine = &installed.machine;
-    installed.stamp("next", "2.0.0");
-    installed.publish(
-        &[("2.0.0", std::fs::read(machine.path("next")).unwrap())],
-        &installed.keys,
-    );
+    installed.publish_bundle("2.0.0", &std::fs::read(machine.path("bin/yuan")).unwrap());
     ["kept", "edited", "removed"]
         .iter()
         .for_each(|dir| drop(installed.data(&format!("skills install --dir {dir}"))));
@@ -314,7 +380,7 @@ fn the_daemon_a_pending_login_and_unedited_skills_move_to_the_new_version() {
 #[test]
 fn old_and_new_builds_by_turns_share_their_data_and_replace_the_daemon_once() {
     let installed = Installed::at("bin/yuan");
-    installed.stamp("new", "2.0.0");
+    installed.install("new", "2.0.0");
     let (machine, service) = (
         &installed.machine,
         Scripted::start(|seen| Reply::ok(json!({"id": seen.number}))),
@@ -396,6 +462,10 @@ fn a_package_manager_keeps_its_binary() {
         machine.write(&format!("{package}/{file}"), contents.to_string());
         installed.program = format!("{package}/bin/yuan");
         std::fs::hard_link(machine.path("bin/yuan"), machine.path(&installed.program)).unwrap();
+        machine.write(
+            &format!("{package}/bin/yuan.settings"),
+            installed.settings("1.9.0"),
+        );
         assert_eq!(
             installed.run("upgrade").error(3, "upgrade_unavailable")["command"],
             command

@@ -8,7 +8,8 @@ use std::path::Path;
 
 use clap::{ArgMatches, Command};
 use serde_json::json;
-use yuan_shared::{Error, Result, Subtype, msg};
+use yuan_shared::report::DaemonStatus;
+use yuan_shared::{Error, Message, Result, Subtype, msg};
 
 use self::release::Source;
 use super::Page;
@@ -75,15 +76,17 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
         }
         return Outcome::record(data);
     }
-    let wanted = asked
-        .or(is_newer.then(|| manifest.latest.clone()))
-        .filter(|wanted| *wanted != current);
+    let wanted = match asked {
+        Some(asked) if asked != current => Some(asked),
+        None if is_newer => Some(manifest.latest.clone()),
+        _ => None,
+    };
     data["upgraded"] = wanted.is_some().into();
     if let Some(wanted) = wanted {
         replace::replace(
             context,
             &program,
-            &source.asset(&manifest, &wanted)?,
+            &source.downloads(&manifest, &wanted)?,
             &wanted,
         )?;
         hand_over(context, &program);
@@ -98,13 +101,12 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
 /// Any command of the new binary updates the installed skills, and one that needs a daemon starts one, which takes
 /// up the old one's jobs and logins. Should this fail, the next command does the same.
 fn hand_over(context: &Context, program: &Path) {
-    let stopped =
-        context.with_link(
-            async |link| match matches!(link.daemon_status().await, yuan_shared::report::DaemonStatus::Running(daemon) if daemon.same_sandbox) {
-                true => link.stop_daemon().await.map(|_| true),
-                false => Ok(false),
-            },
-        );
+    let stopped = context.with_link(async |link| match link.daemon_status().await {
+        DaemonStatus::Running(daemon) if daemon.same_sandbox => {
+            link.stop_daemon().await.map(|_| true)
+        }
+        _ => Ok(false),
+    });
     let words: &[&str] = if matches!(stopped, Ok(false)) {
         &["version"]
     } else {
@@ -114,21 +116,21 @@ fn hand_over(context: &Context, program: &Path) {
 }
 
 /// The notice that `latest` is out.
-pub fn news(context: &Context, latest: &str) -> Option<yuan_shared::Message> {
+pub fn news(context: &Context, latest: &str) -> Option<Message> {
     let current = context.wiring.build.version;
-    release::version(latest)
+    let order = release::version(latest)
         .ok()?
-        .cmp_precedence(&release::version(current).ok()?)
-        .is_gt()
-        .then(|| {
-            let command = replace::program()
-                .ok()
-                .and_then(|program| owner::command(&program));
-            msg!(
-                "upgrade.available",
-                latest = latest,
-                current = current,
-                command = command.as_deref().unwrap_or("yuan upgrade")
-            )
-        })
+        .cmp_precedence(&release::version(current).ok()?);
+    if order.is_le() {
+        return None;
+    }
+    let command = replace::program()
+        .ok()
+        .and_then(|program| owner::command(&program));
+    Some(msg!(
+        "upgrade.available",
+        latest = latest,
+        current = current,
+        command = command.as_deref().unwrap_or("yuan upgrade")
+    ))
 }

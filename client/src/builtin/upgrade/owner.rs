@@ -16,9 +16,12 @@ pub fn command(program: &Path) -> Option<String> {
 
 /// `node_modules/NAME-OS-CPU/bin/yuan`, whose package names the one that users install.
 fn npm(package: &Path) -> Option<String> {
-    package
+    if !package
         .ancestors()
-        .find(|folder| folder.ends_with("node_modules"))?;
+        .any(|folder| folder.ends_with("node_modules"))
+    {
+        return None;
+    }
     let about: Value =
         serde_json::from_slice(&std::fs::read(package.join("package.json")).ok()?).ok()?;
     Some(shell::join([
@@ -29,12 +32,12 @@ fn npm(package: &Path) -> Option<String> {
     ]))
 }
 
-/// `Cellar/FORMULA/VERSION/bin/yuan`.
+/// `Cellar/FORMULA/VERSION/libexec/yuan`.
 fn homebrew(keg: &Path) -> Option<String> {
-    let formula = keg.parent().filter(|rack| {
-        rack.parent()
-            .is_some_and(|cellar| cellar.ends_with("Cellar"))
-    })?;
+    let formula = keg.parent()?;
+    if !formula.parent()?.ends_with("Cellar") {
+        return None;
+    }
     Some(shell::join([
         "brew",
         "upgrade",
@@ -50,11 +53,8 @@ fn cargo(root: &Path) -> Option<String> {
         .as_object()?
         .keys()
         .find(|package| package.starts_with("yuan "))?;
-    let (kind, url) = package
-        .split_once('(')?
-        .1
-        .strip_suffix(')')?
-        .split_once('+')?;
+    let (_, source) = package.split_once('(')?;
+    let (kind, url) = source.strip_suffix(')')?.split_once('+')?;
     let place = match kind {
         "path" => Url::parse(url)
             .ok()?

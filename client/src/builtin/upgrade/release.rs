@@ -34,15 +34,37 @@ pub struct Manifest {
 struct Release {
     #[serde(deserialize_with = "tag")]
     version: Version,
-    assets: Vec<Listed>,
+    /// The binaries that have their settings compiled in.
+    assets: Vec<Binary>,
+    /// Listed apart, so that a yuan which knows no settings file never installs such a binary without it.
+    bundle: Option<Bundle>,
+}
+
+/// Binaries that need a settings file beside them.
+#[derive(Deserialize)]
+struct Bundle {
+    settings: Listed,
+    assets: Vec<Binary>,
+}
+
+#[derive(Deserialize)]
+struct Binary {
+    os: String,
+    arch: String,
+    #[serde(flatten)]
+    file: Listed,
 }
 
 #[derive(Deserialize)]
 struct Listed {
-    os: String,
-    arch: String,
     url: String,
     sha256: String,
+}
+
+/// What to download for one version on this platform.
+pub struct Downloads {
+    pub binary: Asset,
+    pub settings: Option<Asset>,
 }
 
 pub struct Asset {
@@ -113,7 +135,7 @@ impl Source {
         serde_json::from_slice(&manifest).map_err(unreadable)
     }
 
-    pub fn asset(&self, manifest: &Manifest, wanted: &Version) -> Result<Asset> {
+    pub fn downloads(&self, manifest: &Manifest, wanted: &Version) -> Result<Downloads> {
         let release = manifest
             .versions
             .iter()
@@ -130,12 +152,13 @@ impl Source {
                 )
                 .choices(published)
             })?;
-        let (os, arch) = (
-            OS.replace("macos", "darwin"),
-            ARCH.replace("x86_64", "amd64").replace("aarch64", "arm64"),
-        );
-        let listed = release
-            .assets
+        let os = OS.replace("macos", "darwin");
+        let arch = ARCH.replace("x86_64", "amd64").replace("aarch64", "arm64");
+        let (binaries, settings) = match &release.bundle {
+            Some(bundle) => (&bundle.assets, Some(self.locate(&bundle.settings)?)),
+            None => (&release.assets, None),
+        };
+        let binary = binaries
             .iter()
             .find(|asset| asset.os == os && asset.arch == arch)
             .ok_or_else(|| {
@@ -144,7 +167,14 @@ impl Source {
                     msg!("upgrade.no_asset", version = wanted, os = os, arch = arch),
                 )
             })?;
-        // A mirror serves the same signed manifest, and the same files under its own address.
+        Ok(Downloads {
+            binary: self.locate(&binary.file)?,
+            settings,
+        })
+    }
+
+    /// A mirror serves the same signed manifest, and the same files under its own address.
+    fn locate(&self, listed: &Listed) -> Result<Asset> {
         let within = self.built_in.and_then(|own| {
             listed
                 .url

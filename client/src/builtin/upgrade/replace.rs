@@ -1,32 +1,25 @@
-//! Putting a new binary in this one's place. Until the last step, a failure changes nothing.
+//! Putting a new binary in this one's place. Until every download has been checked and tried, a failure changes nothing.
 
 use std::env::consts::EXE_SUFFIX;
+use std::fs::{File, Permissions};
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use semver::Version;
 use sha2::{Digest, Sha256};
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempPath};
 use yuan_shared::{Error, Result, Subtype, files, limits, msg};
 
-use super::release::{self, Asset};
+use super::release::{self, Asset, Downloads};
 use crate::context::Context;
-use crate::output;
+use crate::{installation, output};
 
 /// Starts the name of a download, and of an old binary that Windows would not yet delete.
 const PREFIX: &str = ".yuan-upgrade-";
 
-/// The running binary itself, where it was started through a link.
 pub fn program() -> Result<PathBuf> {
-    let path = std::env::current_exe().and_then(|path| {
-        if cfg!(windows) {
-            Ok(path)
-        } else {
-            path.canonicalize()
-        }
-    });
-    path.map_err(|cause| {
+    installation::program().map_err(|cause| {
         Error::new(
             Subtype::UpgradeUnavailable,
             msg!("upgrade.no_program", cause = cause),
@@ -46,50 +39,79 @@ fn unwritable(program: &Path, cause: io::Error) -> Error {
     .hint(msg!("upgrade.unwritable_hint"))
 }
 
-pub fn replace(context: &Context, program: &Path, asset: &Asset, version: &Version) -> Result<()> {
-    let (folder, failed) = (program.parent().unwrap_or(program), |cause| {
-        unwritable(program, cause)
-    });
-    // With the lock, what an upgrade that was killed left behind is nobody's.
+pub fn replace(
+    context: &Context,
+    program: &Path,
+    downloads: &Downloads,
+    version: &Version,
+) -> Result<()> {
+    let folder = program.parent().unwrap_or(program);
+    let failed = |cause| unwritable(program, cause);
+    // No other upgrade runs while the lock is held, so any download that is there was left by one that was killed.
     let lock = context
         .home
         .run()
         .and_then(|run| files::lock(&run.join("upgrade.lock")));
     if lock.is_ok() {
-        let names = files::names_in(folder).unwrap_or_default();
-        names
-            .iter()
-            .filter(|name| name.starts_with(PREFIX))
-            .for_each(|name| drop(files::remove(&folder.join(name))));
+        for name in files::names_in(folder).unwrap_or_default() {
+            if name.starts_with(PREFIX) {
+                let _ = files::remove(&folder.join(name));
+            }
+        }
     }
-    let mut file = tempfile::Builder::new()
+    let permissions = program.metadata().map_err(failed)?.permissions();
+    let file = tempfile::Builder::new()
         .prefix(PREFIX)
         .suffix(EXE_SUFFIX)
         .tempfile_in(folder)
         .map_err(failed)?;
-    let found = download(context, asset, &mut file)?;
-    if found != asset.sha256 {
-        let message = msg!(
-            "upgrade.bad_checksum",
-            expected = asset.sha256,
-            found = found
-        );
-        return Err(Error::new(Subtype::UpgradeRejected, message));
+    let binary = download(context, &downloads.binary, file)?;
+    std::fs::set_permissions(&binary, permissions.clone()).map_err(failed)?;
+    let mut settings = None;
+    if let Some(asset) = &downloads.settings {
+        let file = settings_file(&binary, permissions).map_err(failed)?;
+        settings = Some(download(context, asset, file)?);
     }
-    let mode = program.metadata().map_err(failed)?.permissions();
-    file.as_file()
-        .set_permissions(mode)
-        .and_then(|()| file.as_file().sync_all())
-        .map_err(failed)?;
-    // A file that is open for writing cannot be run.
-    let new = file.into_temp_path();
-    try_out(&new, version)?;
-    files::replace(new, program).map_err(failed)
+    try_out(&binary, version)?;
+    // The binary goes first. If the process dies here, the old settings give the old version, which upgrades again.
+    files::replace(binary, program).map_err(failed)?;
+    replace_settings(settings, &installation::settings_path(program))
 }
 
-/// Returns the SHA-256 of what it wrote.
-fn download(context: &Context, asset: &Asset, file: &mut NamedTempFile) -> Result<String> {
-    let (mut hash, request) = (Sha256::new(), release::fetch(context, asset.url.clone())?);
+/// An empty settings file for `binary`, which whoever can read the binary can read.
+fn settings_file(binary: &Path, permissions: Permissions) -> io::Result<NamedTempFile> {
+    let path = installation::settings_path(binary);
+    let file = NamedTempFile::from_parts(File::create_new(&path)?, TempPath::try_from_path(path)?);
+    #[cfg(unix)]
+    let permissions = {
+        use std::os::unix::fs::PermissionsExt;
+        Permissions::from_mode(permissions.mode() & 0o666)
+    };
+    file.as_file().set_permissions(permissions)?;
+    Ok(file)
+}
+
+/// A release without a settings file must not run under the settings of the one before it.
+fn replace_settings(new: Option<TempPath>, path: &Path) -> Result<()> {
+    let replaced = match new {
+        Some(new) => files::replace(new, path),
+        None if path.exists() => std::fs::remove_file(path),
+        None => Ok(()),
+    };
+    replaced.map_err(|cause| {
+        let message = msg!(
+            "upgrade.settings_unwritable",
+            path = path.display(),
+            cause = cause
+        );
+        Error::new(Subtype::UpgradeUnavailable, message).hint(msg!("release.install_again"))
+    })
+}
+
+/// Fills `file`, checks its SHA-256, and closes it, since a file that is open for writing cannot be run.
+fn download(context: &Context, asset: &Asset, mut file: NamedTempFile) -> Result<TempPath> {
+    let mut hash = Sha256::new();
+    let request = release::fetch(context, asset.url.clone())?;
     output::pour(context, request, limits::REPLY_BYTES, &mut |piece| {
         let written = match piece {
             Some(bytes) => file.write_all(bytes).map(|()| hash.update(bytes)),
@@ -101,7 +123,19 @@ fn download(context: &Context, asset: &Asset, file: &mut NamedTempFile) -> Resul
         };
         written.map_err(|cause| unwritable(file.path(), cause))
     })?;
-    Ok(hex::encode(hash.finalize()))
+    let found = hex::encode(hash.finalize());
+    if found != asset.sha256 {
+        let message = msg!(
+            "upgrade.bad_checksum",
+            expected = asset.sha256,
+            found = found
+        );
+        return Err(Error::new(Subtype::UpgradeRejected, message));
+    }
+    file.as_file()
+        .sync_all()
+        .map_err(|cause| unwritable(file.path(), cause))?;
+    Ok(file.into_temp_path())
 }
 
 /// A genuine binary may still not run here, and could then not be upgraded again.
