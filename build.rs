@@ -1,4 +1,4 @@
-//! Fixes which build this is: its commit, the commit's time, and a hash of its sources.
+//! Records which build this is: its commit, the commit's time, and a hash of its sources.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
@@ -27,13 +27,9 @@ const STACK_BYTES: usize = 8 << 20;
 
 fn main() {
     let mut hash = DefaultHasher::new();
-    for source in SOURCES
-        .iter()
-        .map(Path::new)
-        .filter(|source| source.exists())
-    {
-        println!("cargo:rerun-if-changed={}", source.display());
-        digest(source, &mut hash);
+    for source in SOURCES {
+        println!("cargo:rerun-if-changed={source}");
+        digest(Path::new(source), &mut hash);
     }
     for name in SETTINGS {
         println!("cargo:rerun-if-env-changed={name}");
@@ -54,24 +50,28 @@ fn main() {
         setting("YUAN_BUILD_DATE", "%cd")
     );
     println!("cargo:rustc-env=YUAN_ID={:016x}", hash.finish());
-    // Windows gives a main thread an eighth of the stack that the limits on nesting assume.
-    match ["OS", "ENV"]
-        .map(|name| std::env::var(format!("CARGO_CFG_TARGET_{name}")).unwrap_or_default())
-    {
-        [os, _] if os != "windows" => {}
-        [_, env] if env == "msvc" => println!("cargo:rustc-link-arg-bins=/STACK:{STACK_BYTES}"),
-        _ => println!("cargo:rustc-link-arg-bins=-Wl,--stack,{STACK_BYTES}"),
+    widen_windows_stack();
+}
+
+/// Windows gives a main thread an eighth of the stack that the limits on nesting assume.
+fn widen_windows_stack() {
+    let is = |name: &str, value: &str| std::env::var(name).is_ok_and(|found| found == value);
+    if is("CARGO_CFG_TARGET_ENV", "msvc") {
+        println!("cargo:rustc-link-arg-bins=/STACK:{STACK_BYTES}");
+    } else if is("CARGO_CFG_TARGET_OS", "windows") {
+        println!("cargo:rustc-link-arg-bins=-Wl,--stack,{STACK_BYTES}");
     }
 }
 
 fn digest(path: &Path, hash: &mut DefaultHasher) {
-    match std::fs::read_dir(path) {
-        Ok(entries) => {
-            let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
-            paths.sort();
-            paths.iter().for_each(|path| digest(path, hash));
-        }
-        Err(_) => std::fs::read(path).ok().hash(hash),
+    let Ok(entries) = std::fs::read_dir(path) else {
+        std::fs::read(path).ok().hash(hash);
+        return;
+    };
+    let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    for path in paths {
+        digest(&path, hash);
     }
 }
 

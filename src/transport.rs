@@ -3,6 +3,7 @@
 use axum::body::Body;
 use futures_util::TryStreamExt;
 use futures_util::future::BoxFuture;
+use http::uri::Authority;
 use tokio::sync::OnceCell;
 use tower::ServiceExt;
 use yuan_engine::{Content, Fault, Internet, Pieces, Transport, pieces};
@@ -13,8 +14,13 @@ use yuan_shared::{DEMO_ORIGIN, Error, Home, Result, Subtype, msg};
 struct Switch {
     internet: Internet,
     home: Home,
-    /// With whether what is written to it is kept.
-    demo: OnceCell<(axum::Router, bool)>,
+    demo: OnceCell<OpenDemo>,
+}
+
+struct OpenDemo {
+    router: axum::Router,
+    /// There is no state folder, so a write would be lost.
+    is_read_only: bool,
 }
 
 pub fn new(home: &Home) -> Box<dyn Transport> {
@@ -25,25 +31,26 @@ pub fn new(home: &Home) -> Box<dyn Transport> {
     })
 }
 
+fn open_demo(home: &Home) -> Result<OpenDemo> {
+    let (demo, is_read_only) = match home.demo().and_then(|folder| Demo::open(Some(&folder))) {
+        Err(error) if error.subtype == Subtype::StateUnavailable => (Demo::open(None)?, true),
+        opened => (opened?, false),
+    };
+    Ok(OpenDemo {
+        router: demo.router(),
+        is_read_only,
+    })
+}
+
 impl Switch {
     async fn demo(&self, request: http::Request<Content>) -> Result<http::Response<Pieces>> {
-        let home = self.home.clone();
-        let open = move || match home.demo().and_then(|folder| Demo::open(Some(&folder))) {
-            // Reading needs no state folder.
-            Err(error) if error.subtype == Subtype::StateUnavailable => {
-                Demo::open(None).map(|demo| (demo.router(), false))
-            }
-            opened => opened.map(|demo| (demo.router(), true)),
+        let open = || async {
+            let home = self.home.clone();
+            let opening = tokio::task::spawn_blocking(move || open_demo(&home));
+            opening.await.map_err(Error::bug)?
         };
-        let (router, is_kept) = self
-            .demo
-            .get_or_try_init(|| async {
-                tokio::task::spawn_blocking(open)
-                    .await
-                    .map_err(Error::bug)?
-            })
-            .await?;
-        if !is_kept && !request.method().is_safe() {
+        let demo = self.demo.get_or_try_init(open).await?;
+        if demo.is_read_only && !request.method().is_safe() {
             return Err(Error::new(
                 Subtype::StateUnavailable,
                 msg!("state.demo_read_only"),
@@ -53,7 +60,7 @@ impl Switch {
             Content::Whole(bytes) => Body::from(bytes),
             Content::Streamed(pieces) => Body::from_stream(pieces),
         });
-        let Ok(response) = router.clone().oneshot(request).await;
+        let Ok(response) = demo.router.clone().oneshot(request).await;
         Ok(response.map(|body| pieces(body.into_data_stream().map_err(std::io::Error::other))))
     }
 }
@@ -64,12 +71,8 @@ impl Transport for Switch {
         network: &'a Network,
         request: http::Request<Content>,
     ) -> BoxFuture<'a, Result<http::Response<Pieces>, Fault>> {
-        if request
-            .uri()
-            .authority()
-            .map(|authority| authority.as_str())
-            == DEMO_ORIGIN.strip_prefix("http://")
-        {
+        let authority = request.uri().authority().map(Authority::as_str);
+        if authority == DEMO_ORIGIN.strip_prefix("http://") {
             return Box::pin(async { self.demo(request).await.map_err(Fault::NotSent) });
         }
         self.internet.send(network, request)

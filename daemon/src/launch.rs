@@ -1,11 +1,15 @@
-//! Starting a daemon. It is a race that somebody wins.
+//! Starting a daemon. Of several clients that try at once, the one that takes the start lock does it.
 
+use std::fs::File;
+use std::io;
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use yuan_shared::backend::Keychain;
 use yuan_shared::{Result, files};
 
-use crate::{Setup, platform};
+use crate::platform;
+use crate::setup::Setup;
 
 /// Launches a daemon unless one is being launched, and does not wait for it.
 pub fn launch(setup: &Setup) -> Result<()> {
@@ -13,37 +17,32 @@ pub fn launch(setup: &Setup) -> Result<()> {
     let Some(lock) = files::try_lock(&path)? else {
         return Ok(());
     };
-    let root = setup.home.root()?;
-    let spawn = || {
-        let mut command = Command::new(std::env::current_exe()?);
-        command.args([
-            "daemon",
-            "run",
-            "--detached",
-            "--idle",
-            &setup.idle.as_secs().to_string(),
-        ]);
-        command.env_clear().env("YUAN_HOME", root);
-        command.envs(
-            platform::KEPT_VARIABLES
-                .iter()
-                .filter_map(|name| Some((name, std::env::var_os(name)?))),
-        );
-        match &setup.keychain {
-            Keychain::None => command.env("YUAN_KEYRING", "file"),
-            Keychain::Session(bus) => command.env("DBUS_SESSION_BUS_ADDRESS", bus),
-        };
-        command
-            .current_dir(root.ancestors().last().unwrap_or(root))
-            .stdin(lock)
-            .stdout(Stdio::null())
-            .stderr(Stdio::null());
-        platform::prepare_launch(&mut command);
-        let mut child = command.spawn()?;
-        // A launcher that lives long, as an MCP server does, must not collect dead children.
-        std::thread::Builder::new()
-            .spawn(move || child.wait())
-            .map(drop)
+    spawn(setup, setup.home.root()?, lock).map_err(|cause| files::unavailable(&path, cause))
+}
+
+/// The daemon leaves the working directory by itself. With `current_dir`, a static binary would have to fork here,
+/// which takes several times as long as `posix_spawn`.
+fn spawn(setup: &Setup, home: &Path, start_lock: File) -> io::Result<()> {
+    let mut command = Command::new(std::env::current_exe()?);
+    let idle = setup.idle.as_secs().to_string();
+    command.args(["daemon", "run", "--detached", "--idle", &idle]);
+    command.env_clear().env("YUAN_HOME", home);
+    for name in platform::KEPT_VARIABLES {
+        if let Some(value) = std::env::var_os(name) {
+            command.env(name, value);
+        }
+    }
+    match &setup.keychain {
+        Keychain::None => command.env("YUAN_KEYRING", "file"),
+        Keychain::Session(bus) => command.env("DBUS_SESSION_BUS_ADDRESS", bus),
     };
-    spawn().map_err(|cause| files::unavailable(&path, cause))
+    command
+        .stdin(start_lock)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
+    platform::prepare_launch(&mut command);
+    let mut child = command.spawn()?;
+    // Otherwise a launcher that lives long, as an MCP server does, would gather zombie processes.
+    std::thread::Builder::new().spawn(move || child.wait())?;
+    Ok(())
 }

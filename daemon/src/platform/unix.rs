@@ -1,4 +1,4 @@
-//! The daemon's door on Unix: a socket in a private folder, with the peer's user checked at both ends.
+//! The daemon's listener on Unix: a socket in a private folder, with the peer's user checked at both ends.
 
 use std::io;
 use std::os::unix::fs::MetadataExt;
@@ -8,8 +8,6 @@ use std::process::Command;
 use sha2::{Digest, Sha256};
 use tokio::net::{UnixListener, UnixStream};
 use yuan_shared::{Home, Result, files};
-
-pub type Incoming = UnixStream;
 
 /// The shortest limit on a socket's path among the systems that we run on.
 const LONGEST_PATH: usize = 100;
@@ -39,58 +37,59 @@ fn require_own_user(stream: UnixStream) -> io::Result<UnixStream> {
 }
 
 pub async fn connect(home: &Home) -> io::Result<UnixStream> {
-    require_own_user(
-        UnixStream::connect(address(home).map_err(|_| io::ErrorKind::Unsupported)?).await?,
-    )
+    let path = address(home).map_err(|_| io::ErrorKind::Unsupported)?;
+    require_own_user(UnixStream::connect(path).await?)
 }
 
-pub struct Door {
-    listener: UnixListener,
+pub struct Listener {
+    socket: UnixListener,
     path: PathBuf,
     inode: u64,
 }
 
-impl Door {
+impl Listener {
     /// Only the holder of the life lock may call this.
-    pub fn open(home: &Home) -> Result<Self> {
+    pub fn bind(home: &Home) -> Result<Self> {
         let path = address(home)?;
         let folder = path.parent().unwrap_or(&path);
         files::private_folder(folder)?;
-        let open = || {
+        let bind = || {
             let found = folder.symlink_metadata()?;
             if found.uid() != user() || found.mode() & 0o077 != 0 {
                 return Err(io::Error::other("other users can reach its folder"));
             }
             let _ = std::fs::remove_file(&path);
             Ok(Self {
-                listener: UnixListener::bind(&path)?,
+                socket: UnixListener::bind(&path)?,
                 inode: path.metadata()?.ino(),
                 path: path.clone(),
             })
         };
-        open().map_err(|cause| files::unavailable(&path, cause))
+        bind().map_err(|cause| files::unavailable(&path, cause))
     }
 
-    pub async fn accept(&mut self) -> io::Result<Incoming> {
-        require_own_user(self.listener.accept().await?.0)
+    pub async fn accept(&mut self) -> io::Result<UnixStream> {
+        let (stream, _) = self.socket.accept().await?;
+        require_own_user(stream)
     }
 
-    pub fn is_there(&self) -> bool {
+    /// Whether the socket's file is still this listener's.
+    pub fn is_reachable(&self) -> bool {
         self.path
             .metadata()
             .is_ok_and(|found| found.ino() == self.inode)
     }
 }
 
-impl Drop for Door {
+impl Drop for Listener {
     fn drop(&mut self) {
-        if self.is_there() {
+        if self.is_reachable() {
             let _ = std::fs::remove_file(&self.path);
         }
     }
 }
 
-/// Keeps the launcher's open files, which may be the pipes that its own caller waits on, from the daemon.
+/// Keeps the daemon from inheriting the launcher's open files, since its caller may be waiting for one to close.
 pub fn prepare_launch(_: &mut Command) {
     close_fds::set_fds_cloexec_threadsafe(3, &[]);
 }
@@ -114,23 +113,23 @@ pub fn is_confined() -> bool {
 }
 
 /// Whether every process here ends with the command, so that a daemon would be killed in the middle of its work.
-pub fn reaps_children() -> bool {
+pub fn kills_children() -> bool {
     std::process::id() == 1 || std::fs::read("/proc/1/comm").is_ok_and(|name| name == b"bwrap\n")
 }
 
-/// Differs between two processes that see different networks or files.
-pub fn surroundings() -> String {
-    let spaces = ["net", "mnt"]
-        .map(|name| std::fs::read_link(format!("/proc/self/ns/{name}")).unwrap_or_default());
+/// Differs between two processes that see different networks or files. Other builds compare it, so its form is fixed.
+pub fn sandbox() -> String {
+    let [network, mounts] = ["/proc/self/ns/net", "/proc/self/ns/mnt"]
+        .map(|link| std::fs::read_link(link).unwrap_or_default());
     format!(
         "{} {} confined:{}",
-        spaces[0].display(),
-        spaces[1].display(),
+        network.display(),
+        mounts.display(),
         is_confined()
     )
 }
 
-pub async fn asked_to_end() {
+pub async fn termination_signal() {
     use tokio::signal::unix::{SignalKind, signal};
     match signal(SignalKind::terminate()) {
         Ok(mut terminate) => {

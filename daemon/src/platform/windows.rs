@@ -1,7 +1,6 @@
-//! The daemon's door on Windows: a named pipe. Only its owner may open it, and its random name, new for each
+//! The daemon's listener on Windows: a named pipe. Only its owner may open it, and its random name, new for each
 //! daemon and kept in the user's own folder, is trusted only while that daemon holds its lock.
 
-#[path = "windows/owner_only.rs"]
 mod owner_only;
 
 use std::io;
@@ -18,8 +17,6 @@ use windows_sys::Win32::System::Console::{
 use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, DETACHED_PROCESS};
 use yuan_shared::{Home, Result, files};
 
-pub type Incoming = NamedPipeServer;
-
 /// Sockets and name look-ups do not work without these.
 pub const KEPT_VARIABLES: &[&str] = &["SystemRoot", "SystemDrive", "USERPROFILE", "TEMP"];
 
@@ -29,10 +26,10 @@ pub fn address(home: &Home) -> Result<PathBuf> {
 }
 
 pub async fn connect(home: &Home) -> io::Result<NamedPipeClient> {
-    let (file, life) = address(home)
-        .and_then(|file| Ok((file, home.life_lock()?)))
-        .map_err(|_| io::ErrorKind::Unsupported)?;
-    if !files::is_locked(&life) {
+    let (Ok(file), Ok(life_lock)) = (address(home), home.life_lock()) else {
+        return Err(io::ErrorKind::Unsupported.into());
+    };
+    if !files::is_locked(&life_lock) {
         return Err(io::ErrorKind::NotFound.into());
     }
     let name = std::fs::read_to_string(file)?;
@@ -46,36 +43,35 @@ pub async fn connect(home: &Home) -> io::Result<NamedPipeClient> {
     }
 }
 
-pub struct Door {
+pub struct Listener {
     next: NamedPipeServer,
     name: String,
     file: PathBuf,
 }
 
-impl Door {
+impl Listener {
     /// Only the holder of the life lock may call this.
-    pub fn open(home: &Home) -> Result<Self> {
-        let (file, name) = (
-            address(home)?,
-            format!(r"\\.\pipe\yuan-{}", uuid::Uuid::new_v4()),
-        );
+    pub fn bind(home: &Home) -> Result<Self> {
+        let file = address(home)?;
+        let name = format!(r"\\.\pipe\yuan-{}", uuid::Uuid::new_v4());
         let next =
             owner_only::pipe(&name, true).map_err(|cause| files::unavailable(&file, cause))?;
-        files::write(&file, name.as_bytes()).map(|()| Self { next, name, file })
+        files::write(&file, name.as_bytes())?;
+        Ok(Self { next, name, file })
     }
 
-    pub async fn accept(&mut self) -> io::Result<Incoming> {
+    pub async fn accept(&mut self) -> io::Result<NamedPipeServer> {
         let connected = self.next.connect().await;
         let pipe = std::mem::replace(&mut self.next, owner_only::pipe(&self.name, false)?);
         connected.map(|()| pipe)
     }
 
-    pub fn is_there(&self) -> bool {
+    pub fn is_reachable(&self) -> bool {
         self.file.exists()
     }
 }
 
-impl Drop for Door {
+impl Drop for Listener {
     fn drop(&mut self) {
         let _ = std::fs::remove_file(&self.file);
     }
@@ -94,7 +90,7 @@ pub fn prepare_launch(command: &mut Command) {
     }
 }
 
-/// The creation flags have done it.
+/// The creation flags in `prepare_launch` have already detached the daemon.
 pub fn detach() {}
 
 /// A lock on Windows ends with the process that took it.
@@ -104,15 +100,15 @@ pub fn is_confined() -> bool {
     false
 }
 
-pub fn reaps_children() -> bool {
+pub fn kills_children() -> bool {
     false
 }
 
-pub fn surroundings() -> String {
+pub fn sandbox() -> String {
     String::new()
 }
 
-pub async fn asked_to_end() {
+pub async fn termination_signal() {
     if tokio::signal::ctrl_c().await.is_err() {
         std::future::pending::<()>().await;
     }

@@ -32,11 +32,10 @@ fn check(succeeded: i32) -> io::Result<()> {
 
 /// The first instance of a name fails if somebody else already has that name.
 pub fn pipe(name: &str, is_first: bool) -> io::Result<NamedPipeServer> {
-    let (mut user, mut list) = (Buffer::default(), Buffer::default());
-    let (user, list) = (
-        user.as_mut_ptr().cast::<TOKEN_USER>(),
-        list.as_mut_ptr().cast::<ACL>(),
-    );
+    let mut user_buffer = Buffer::default();
+    let mut list_buffer = Buffer::default();
+    let user = user_buffer.as_mut_ptr().cast::<TOKEN_USER>();
+    let list = list_buffer.as_mut_ptr().cast::<ACL>();
     let mut descriptor = SECURITY_DESCRIPTOR::default();
     let mut attributes = SECURITY_ATTRIBUTES {
         nLength: size_of::<SECURITY_ATTRIBUTES>() as u32,
