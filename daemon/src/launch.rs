@@ -3,13 +3,18 @@
 use std::fs::File;
 use std::io;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
+use std::sync::Mutex;
 
 use yuan_shared::backend::Keychain;
-use yuan_shared::{Result, files};
+use yuan_shared::{Result, files, locked};
 
 use crate::platform;
 use crate::setup::Setup;
+
+/// Each launch reaps the daemons that have exited, so a launcher that lives long, as an MCP server does, gathers no
+/// zombie processes. A thread to wait for each would slow every first call.
+static LAUNCHED: Mutex<Vec<Child>> = Mutex::new(Vec::new());
 
 /// Launches a daemon unless one is being launched, and does not wait for it.
 pub fn launch(setup: &Setup) -> Result<()> {
@@ -41,8 +46,8 @@ fn spawn(setup: &Setup, home: &Path, start_lock: File) -> io::Result<()> {
         .stdout(Stdio::null())
         .stderr(Stdio::null());
     platform::prepare_launch(&mut command);
-    let mut child = command.spawn()?;
-    // Otherwise a launcher that lives long, as an MCP server does, would gather zombie processes.
-    std::thread::Builder::new().spawn(move || child.wait())?;
+    let mut launched = locked(&LAUNCHED);
+    launched.retain_mut(|daemon| matches!(daemon.try_wait(), Ok(None)));
+    launched.push(command.spawn()?);
     Ok(())
 }

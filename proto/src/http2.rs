@@ -10,6 +10,8 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tonic::body::Body;
 use tonic::codegen::Service;
 
+use crate::batched::Batched;
+
 const STREAM_WINDOW_BYTES: u32 = 2 << 20;
 const CONNECTION_WINDOW_BYTES: u32 = 4 << 20;
 const FRAME_BYTES: u32 = 1 << 20;
@@ -44,7 +46,7 @@ impl Channel {
             .initial_stream_window_size(STREAM_WINDOW_BYTES)
             .initial_connection_window_size(CONNECTION_WINDOW_BYTES)
             .max_frame_size(FRAME_BYTES)
-            .handshake(TokioIo::new(socket))
+            .handshake(TokioIo::new(Batched::new(socket)))
             .await?;
         tokio::spawn(driver);
         Ok(Self(sender))

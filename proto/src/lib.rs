@@ -3,6 +3,7 @@
 //! A [`Client`] sends a `Request` to them, and a [`Server`] answers from a `Backend`. No protobuf type leaves this crate.
 
 mod attachments;
+mod batched;
 mod client;
 mod control;
 mod convert;
