@@ -348,7 +348,7 @@ fn the_official_client_lists_reads_and_meets_the_gate() {
         "install",
         "--silent",
         "--no-audit",
-        "@modelcontextprotocol/sdk@1",
+        "@modelcontextprotocol/client@2",
         "--prefix",
     ])
     .arg(machine.path(""));

@@ -1,6 +1,6 @@
 // Drives `yuan mcp` with the official SDK, and prints what it saw.
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 
 const client = new Client({ name: "test", version: "1" });
 await client.connect(new StdioClientTransport({ command: process.argv[2], args: ["mcp"], env: process.env }));

@@ -8,11 +8,11 @@ HERE=$(dirname "$(realpath "$0")")
 VERSION=1.66.1
 
 install_driver() {
-  need npm
   mkdir -p "$1"
   logged "$1/setup.log" npm install --prefix "$1" --no-audit --no-fund "playwright-core@$VERSION" </dev/null
 }
 
-need node chromium flock
+need_node
+need chromium flock
 once "playwright-core-$VERSION" install_driver
 exec node "$HERE/browser.mjs" "$(command -v chromium)" "$CACHE/playwright-core-$VERSION"

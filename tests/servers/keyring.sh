@@ -25,8 +25,8 @@ XML
 }
 
 stop() {
-  halt keyring KILL
-  halt bus
+  end_server keyring KILL
+  end_server bus
 }
 
 main "$@"
