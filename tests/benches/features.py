@@ -146,7 +146,7 @@ def asset_service(yuan: Yuan, count: int, name: str = "a", scope: str = ASSET_SC
             yuan.env[f"YUAN_{name.upper()}_TOKEN"] = token["access_token"]
             yuan.data(f"service add {name} --from assets --base-url {url}")
             yield url, token["access_token"]
-            yuan.data(f"service delete {name}")
+            yuan.data(f"service delete {name} --yes")
         finally:
             process.terminate()
 

@@ -1,4 +1,4 @@
-"""The surroundings of a measurement: network isolation, the server, and running one process."""
+"""What a measurement needs: network isolation, the server, and running one process."""
 
 import fcntl
 import json

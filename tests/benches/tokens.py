@@ -29,7 +29,7 @@ Count = Callable[[str], int]
 
 @contextmanager
 def gitea(yuan: Yuan) -> Iterator[Api]:
-    script = HERE.parent / "tests/servers/gitea.sh"
+    script = HERE.parent / "servers/gitea.sh"
     with socket.create_server(("127.0.0.1", 0)) as unused:
         port = unused.getsockname()[1]
     with tempfile.TemporaryDirectory(prefix="yuan-gitea-") as folder:

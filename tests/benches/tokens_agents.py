@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from rig import HERE, Failed, execute
 
-SKILL = (HERE.parent / "skills/yuan/SKILL.md").read_text()
+SKILL = (HERE.parents[1] / "skills/yuan/SKILL.md").read_text()
 
 # Shell functions that the curl agent writes for itself. `op` shows an operation in one of two ways.
 _TOOLS = r"""

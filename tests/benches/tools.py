@@ -141,7 +141,8 @@ class Yuan(Tool):
             spec = self.home / "openapi.json"
             self.download_spec("openapi.json", spec)
             self._call("service", "add", "bench", "--spec", str(spec), "--base-url", self.url)
-            self._call("bench", "items", "get", "7")  # starts the daemon and opens its connection
+            self._call("job", "list")  # starts the daemon, and waits for it
+            self._call("bench", "items", "get", "7")  # opens its connection
             self.after_run()
 
     def request(self) -> list[str]:
