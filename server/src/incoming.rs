@@ -1,6 +1,6 @@
 //! A request as a handler sees it.
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 
 use axum::Router;
@@ -13,7 +13,7 @@ use axum::response::IntoResponse;
 use axum::routing::{MethodFilter, MethodRouter, on};
 
 use crate::app::App;
-use crate::problem::{Outcome, Problem};
+use crate::problem::{Problem, Result};
 
 pub const MAX_BODY_BYTES: usize = 1 << 20;
 
@@ -31,38 +31,41 @@ pub fn route<R: IntoResponse>(
     method: MethodFilter,
     handler: impl Fn(&Incoming) -> R + Clone + Send + Sync + 'static,
 ) -> MethodRouter<Arc<App>> {
-    on(
-        method,
-        async move |State(app): State<Arc<App>>, request: Request| {
-            let (head, body) = request.into_parts();
-            let body = Bytes::from_request(Request::from_parts(head.clone(), body), &())
-                .await
-                .map_err(|rejection| match rejection.status() {
-                    status @ StatusCode::PAYLOAD_TOO_LARGE => Problem::new(
-                        status,
-                        "too_large",
-                        format!("A body may have at most {MAX_BODY_BYTES} bytes."),
-                    ),
-                    _ => Problem::bad_request("malformed", rejection.body_text()),
-                })?;
-            let turn = app
-                .at_work
-                .clone()
-                .acquire_owned()
-                .await
-                .map_err(Problem::internal)?;
-            let work = move || {
-                let _turn = turn;
-                handler(&Incoming { app, head, body }).into_response()
-            };
-            tokio::task::spawn_blocking(work)
-                .await
-                .map_err(Problem::internal)
-        },
-    )
+    let serve = async move |State(app): State<Arc<App>>, request: Request| {
+        let permits = app.request_permits.clone();
+        let request = Incoming::read(app, request).await?;
+        let permit = permits.acquire_owned().await.map_err(Problem::internal)?;
+        let work = move || {
+            let _permit = permit;
+            handler(&request).into_response()
+        };
+        tokio::task::spawn_blocking(work)
+            .await
+            .map_err(Problem::internal)
+    };
+    on(method, serve)
 }
 
 impl Incoming {
+    async fn read(app: Arc<App>, request: Request) -> Result<Self> {
+        let (head, body) = request.into_parts();
+        match Bytes::from_request(Request::from_parts(head.clone(), body), &()).await {
+            Ok(body) => Ok(Self { app, head, body }),
+            Err(rejection) if rejection.status() == StatusCode::PAYLOAD_TOO_LARGE => {
+                Err(Problem::new(
+                    rejection.status(),
+                    "too_large",
+                    format!("A body may have at most {MAX_BODY_BYTES} bytes."),
+                ))
+            }
+            Err(rejection) => Err(Problem::bad_request("malformed", rejection.body_text())),
+        }
+    }
+
+    pub fn device_id(&self) -> Option<&str> {
+        self.header("x-device-id")
+    }
+
     pub fn header(&self, name: &str) -> Option<&str> {
         self.head
             .headers
@@ -87,54 +90,39 @@ impl Incoming {
             .filter(|value| !value.is_empty())
     }
 
-    /// Where the request came from. A proxy appends the address it saw, so only the last one can be trusted.
+    /// The IP address that the request came from. One made inside this process comes from loopback.
     pub fn address(&self) -> String {
-        let forwarded = self
-            .head
-            .headers
-            .get_all("x-forwarded-for")
-            .iter()
-            .next_back()
-            .filter(|_| self.app.settings.behind_proxy);
-        let forwarded = forwarded.and_then(|list| {
-            list.to_str()
-                .ok()?
-                .rsplit(',')
-                .next()?
-                .trim()
-                .parse::<IpAddr>()
-                .ok()
-        });
-        let peer = self
-            .head
-            .extensions
-            .get::<ConnectInfo<SocketAddr>>()
-            .map(|peer| peer.0.ip());
-        forwarded
-            .or(peer)
-            .map_or_else(|| "127.0.0.1".into(), |address| address.to_string())
+        if self.app.settings.behind_proxy
+            && let Some(address) = self.forwarded_address()
+        {
+            return address.to_string();
+        }
+        match self.head.extensions.get::<ConnectInfo<SocketAddr>>() {
+            Some(ConnectInfo(peer)) => peer.ip().to_string(),
+            None => Ipv4Addr::LOCALHOST.to_string(),
+        }
     }
 
-    pub fn origin(&self) -> Outcome<String> {
-        if let Some(origin) = &self.app.settings.public_origin {
+    /// A proxy appends the address that it saw, so only the last one can be trusted.
+    fn forwarded_address(&self) -> Option<IpAddr> {
+        let lines = self.head.headers.get_all("x-forwarded-for");
+        let last_line = lines.iter().next_back()?.to_str().ok()?;
+        last_line.rsplit(',').next()?.trim().parse().ok()
+    }
+
+    pub fn origin(&self) -> Result<String> {
+        let settings = &self.app.settings;
+        if let Some(origin) = &settings.public_origin {
             return Ok(origin.clone());
         }
-        let host = self
-            .head
-            .uri
-            .authority()
-            .cloned()
-            .or_else(|| self.header("host")?.parse::<Authority>().ok());
-        let host = host.ok_or_else(|| {
-            Problem::bad_request("invalid_request", "The Host header is missing.")
-        })?;
-        Ok(format!(
-            "{}://{host}",
-            if self.app.settings.https {
-                "https"
-            } else {
-                "http"
-            }
-        ))
+        let in_header = || self.header("host")?.parse::<Authority>().ok();
+        let Some(host) = self.head.uri.authority().cloned().or_else(in_header) else {
+            return Err(Problem::bad_request(
+                "invalid_request",
+                "The Host header is missing.",
+            ));
+        };
+        let scheme = if settings.https { "https" } else { "http" };
+        Ok(format!("{scheme}://{host}"))
     }
 }

@@ -6,20 +6,27 @@ mod auth;
 pub mod cli;
 mod database;
 mod demo;
+mod demo_login;
 mod incoming;
+mod middleware;
+mod named;
+mod oauth;
+mod operation;
 mod pages;
 mod problem;
-mod rate;
+mod rate_limit;
 mod register;
+mod router;
 mod sample;
+mod settings;
+#[cfg(test)]
+mod tests;
+mod words;
 
 pub use demo::Demo;
 
 /// The OpenAPI document as the demo serves it.
 pub fn document() -> Vec<u8> {
-    api::document::published(app::Audience::Demo).json.to_vec()
+    let published = api::document::published(settings::Audience::Demo);
+    published.json.to_vec()
 }
-
-/// A phrase in English, then in Chinese.
-#[derive(Clone, Copy, Debug)]
-struct Words(&'static str, &'static str);

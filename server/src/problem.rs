@@ -9,7 +9,7 @@ use axum::response::{IntoResponse, Response};
 use rusqlite::{ErrorCode, ffi};
 use serde::Serialize;
 
-pub type Outcome<T> = Result<T, Problem>;
+pub type Result<T, E = Problem> = std::result::Result<T, E>;
 
 #[derive(Debug, Serialize)]
 pub struct Problem {
@@ -95,8 +95,8 @@ impl Problem {
         self
     }
 
-    /// The status and headers of this problem, around another body.
-    pub fn around(&self, body: impl IntoResponse) -> Response {
+    /// A response with this problem's status and headers.
+    pub fn with_body(&self, body: impl IntoResponse) -> Response {
         let mut response = (self.status, body).into_response();
         let headers = self
             .headers
@@ -109,7 +109,7 @@ impl Problem {
 
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
-        self.around(Json(&self))
+        self.with_body(Json(&self))
     }
 }
 

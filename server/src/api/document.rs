@@ -5,17 +5,20 @@ use std::sync::OnceLock;
 use axum::body::Bytes;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use super::field::{DEFAULT_PAGE_SIZE, Kind, Presence, field};
-use super::operation::{Method, Operation};
 use super::schema;
-use super::target::{self, Target};
-use crate::app::Audience;
-use crate::auth::scope::{Action, Role, Scope};
+use crate::auth::scope::{Access, Role, Scope};
 use crate::auth::secret::digest;
 use crate::incoming::Incoming;
+use crate::named::Named;
+use crate::operation::declaration::Operation;
+use crate::operation::field::{
+    DEFAULT_PAGE_SIZE, FIRST_PAGE, Field, Kind, PAGE, PAGE_SIZE, Presence, field,
+};
+use crate::operation::target::{self, Target};
 use crate::register::OPERATIONS;
+use crate::settings::Audience;
 
 pub struct Published {
     pub json: Bytes,
@@ -63,7 +66,7 @@ fn document(audience: Audience) -> Value {
         .map(|target| (target.table, lookup(target)))
         .collect();
     let scopes: Value = Scope::all()
-        .map(|scope| (scope.to_string(), scope.meaning().0))
+        .map(|scope| (scope.to_string(), scope.meaning().en))
         .collect();
     root["components"]["securitySchemes"]["oauth"]["flows"]["clientCredentials"]["scopes"] = scopes;
     for operation in OPERATIONS.iter() {
@@ -77,32 +80,46 @@ fn lookup(target: &Target) -> Value {
     let keys: Value = target
         .keys
         .iter()
-        .map(|(prefix, column)| json!({"prefix": prefix, "field": column, "filter": column}))
+        .map(|key| json!({"prefix": key.prefix, "field": key.column, "filter": key.column}))
         .collect();
-    json!({"operation": format!("GET {}", target.path), "id": "id", "show": target.show, "keys": keys})
+    json!({
+        "operation": format!("GET {}", target.path),
+        "id": "id",
+        "show": target.show,
+        "keys": keys,
+    })
 }
 
 fn describe(operation: &Operation, audience: Audience) -> Value {
-    let (reads, Scope(_, action)) = (operation.method == Method::Get, operation.scope);
     let group = operation
         .command
         .rsplit_once(' ')
         .map(|(nouns, _)| nouns.replace(' ', "-"));
+    let risk = match operation.scope.access {
+        Access::Read => "read",
+        Access::Write => "write",
+        Access::Delete => "destructive",
+    };
     let mut security = vec![json!({"oauth": [operation.scope.to_string()]})];
-    security.extend((reads && audience == Audience::Demo).then(|| json!({})));
-    let success = json!({"description": "Done", "content": {"application/json": {"schema": schema::of_reply(operation)}}});
-    let refused = json!({"$ref": "#/components/responses/Refused"});
+    if audience == Audience::Demo && !operation.writes() {
+        // The empty requirement makes the login optional.
+        security.push(json!({}));
+    }
+    let status = if operation.creates { "201" } else { "200" };
     let mut described = json!({
         "operationId": operation.command.replace([' ', '-'], "_"),
-        "summary": operation.summary.0,
+        "summary": operation.summary.en,
         "tags": [group],
-        "x-yuan-zh": operation.summary.1,
+        "x-yuan-zh": operation.summary.zh,
         "x-yuan-command": operation.command,
-        "x-yuan-risk": match action { Action::Read => "read", Action::Write => "write", Action::Delete => "destructive" },
+        "x-yuan-risk": risk,
         "x-yuan-columns": operation.reply.brief,
         "security": security,
         "parameters": parameters(operation),
-        "responses": {(if operation.creates { "201" } else { "200" }): success, "4XX": refused},
+        "responses": {
+            status: {"description": "Done", "content": json_content(schema::of_reply(operation))},
+            "4XX": {"$ref": "#/components/responses/Refused"},
+        },
     });
     if !operation.paged {
         described["x-yuan-reply"] = json!({"shape": "record"});
@@ -112,66 +129,68 @@ fn describe(operation: &Operation, audience: Audience) -> Value {
             .inputs
             .iter()
             .any(|field| field.presence == Presence::Required);
-        described["requestBody"] = json!({"required": required, "content": {"application/json": {"schema": schema::of_body(operation)}}});
+        let content = json_content(schema::of_body(operation));
+        described["requestBody"] = json!({"required": required, "content": content});
     }
     described
 }
 
+fn json_content(schema: Value) -> Value {
+    json!({"application/json": {"schema": schema}})
+}
+
 fn parameters(operation: &Operation) -> Vec<Value> {
-    let mut parameters = Vec::new();
-    if let Some(target) = operation.target {
-        let prefixes = target
-            .keys
-            .iter()
-            .map(|(prefix, _)| format!("{prefix}:…"))
-            .collect::<Vec<_>>()
-            .join(", ");
-        let mut schema = schema::of_input(&field("id", Kind::Id(target), "ID", "ID").required());
-        schema["description"] = format!("The {}: its ID, or {prefixes}", target.noun.0).into();
-        schema["x-yuan-zh"] = format!("{}：ID，或 {prefixes}", target.noun.1).into();
-        schema["x-yuan-titles"] = json!(["ID", target.noun.0, target.noun.1]);
-        parameters.push(parameter("id", "path", true, schema));
-    }
-    if operation.method == Method::Get {
-        for field in &operation.inputs {
-            let mut schema = schema::of_input(field);
-            match field.name {
-                "page" => schema["default"] = 1.into(),
-                "page_size" => schema["default"] = DEFAULT_PAGE_SIZE.into(),
-                _ => {}
-            }
-            parameters.push(parameter(
-                field.name,
-                "query",
-                field.presence == Presence::Required,
-                schema,
-            ));
+    let mut parameters = Vec::from_iter(operation.target.map(path_parameter));
+    if operation.writes() {
+        if operation.target.is_some() {
+            parameters.push(json!({"$ref": "#/components/parameters/IfMatch"}));
         }
+        parameters.push(json!({"$ref": "#/components/parameters/IdempotencyKey"}));
     } else {
-        let headers = operation
-            .target
-            .map(|_| "IfMatch")
-            .into_iter()
-            .chain(["IdempotencyKey"]);
-        parameters
-            .extend(headers.map(|name| json!({"$ref": format!("#/components/parameters/{name}")})));
+        parameters.extend(operation.inputs.iter().map(query_parameter));
     }
     parameters
 }
 
+fn path_parameter(target: &'static Target) -> Value {
+    let prefixes: Vec<_> = target
+        .keys
+        .iter()
+        .map(|key| format!("{}:…", key.prefix))
+        .collect();
+    let prefixes = prefixes.join(", ");
+    let id = field("id", Kind::Id(target), "ID", "ID").required();
+    let mut schema = schema::of_input(&id);
+    schema["description"] = format!("The {}: its ID, or {prefixes}", target.noun.en).into();
+    schema["x-yuan-zh"] = format!("{}：ID，或 {prefixes}", target.noun.zh).into();
+    schema["x-yuan-titles"] = json!(["ID", target.noun.en, target.noun.zh]);
+    parameter(&id, "path", &schema)
+}
+
+fn query_parameter(field: &Field) -> Value {
+    let mut schema = schema::of_input(field);
+    if field.name == PAGE.name {
+        schema["default"] = FIRST_PAGE.into();
+    } else if field.name == PAGE_SIZE.name {
+        schema["default"] = DEFAULT_PAGE_SIZE.into();
+    }
+    parameter(field, "query", &schema)
+}
+
 /// Help and extensions belong to the parameter, not to its schema.
-fn parameter(name: &str, place: &str, required: bool, schema: Value) -> Value {
-    let keywords = schema.as_object().cloned().unwrap_or_default().into_iter();
-    let (outer, schema): (Map<_, _>, Map<_, _>) =
-        keywords.partition(|(key, _)| key == "description" || key.starts_with("x-"));
-    let own = [
-        ("name", json!(name)),
-        ("in", json!(place)),
-        ("required", json!(required)),
-        ("schema", schema.into()),
-    ];
-    own.into_iter()
-        .map(|(key, value)| (key.to_owned(), value))
-        .chain(outer)
-        .collect()
+fn parameter(field: &Field, location: &str, schema: &Value) -> Value {
+    let mut parameter = json!({
+        "name": field.name,
+        "in": location,
+        "required": field.presence == Presence::Required,
+        "schema": {},
+    });
+    for (keyword, value) in schema.as_object().into_iter().flatten() {
+        if keyword == "description" || keyword.starts_with("x-") {
+            parameter[keyword] = value.clone();
+        } else {
+            parameter["schema"][keyword] = value.clone();
+        }
+    }
+    parameter
 }

@@ -1,31 +1,31 @@
-//! The API's machinery. An operation is declared once, beside its handler, and its route, its input checks and its
-//! part of the OpenAPI document all follow from that declaration.
+//! The register's operations over HTTP, and the OpenAPI document that describes them.
 
+mod bearer;
 pub mod document;
-pub mod field;
 mod idempotency;
-mod input;
-pub mod listing;
-pub mod matches;
-pub mod operation;
-pub mod record;
+mod reply;
 mod schema;
 mod serve;
-pub mod target;
 
 use axum::routing::MethodFilter;
 
 use crate::incoming::{Routes, route};
+use crate::operation::declaration::Method;
 use crate::register::OPERATIONS;
 
 pub fn routes() -> Routes {
-    let routes = Routes::new().route("/openapi.json", route(MethodFilter::GET, document::serve));
-    OPERATIONS.iter().fold(routes, |routes, operation| {
-        routes.route(
-            &operation.path,
-            route(operation.method.filter(), move |request| {
-                serve::serve(operation, request)
-            }),
-        )
-    })
+    let mut routes = Routes::new()
+        .route("/openapi.json", route(MethodFilter::GET, document::serve))
+        .route("/me", route(MethodFilter::GET, bearer::me));
+    for operation in OPERATIONS.iter() {
+        let method = match operation.method {
+            Method::Get => MethodFilter::GET,
+            Method::Post => MethodFilter::POST,
+            Method::Patch => MethodFilter::PATCH,
+            Method::Delete => MethodFilter::DELETE,
+        };
+        let handler = route(method, move |request| serve::serve(operation, request));
+        routes = routes.route(&operation.path, handler);
+    }
+    routes
 }

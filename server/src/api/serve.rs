@@ -1,135 +1,130 @@
-//! The way of every API request: who calls, whether they may, what they sent, then one transaction.
+//! Turns an HTTP request into an operation's actor and input, and its rows into the response.
 
-use axum::http::{StatusCode, header};
-use axum::response::{AppendHeaders, IntoResponse, Response};
-use rusqlite::Connection;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use serde_json::{Map, Value};
 
-use super::field::Kind;
+use super::bearer;
 use super::idempotency::Key;
-use super::input;
-use super::operation::{Answer, Call, Method, Operation};
-use crate::auth::bearer;
-use crate::database::row::Row;
+use super::reply::Reply;
 use crate::incoming::Incoming;
-use crate::problem::{Outcome, Problem};
+use crate::operation::declaration::Operation;
+use crate::operation::input::{Input, InputBuilder};
+use crate::operation::run::{run, run_in};
+use crate::operation::target::Target;
+use crate::problem::{Problem, Result};
 
-pub fn serve(operation: &Operation, request: &Incoming) -> Outcome<Response> {
+pub fn serve(operation: &Operation, request: &Incoming) -> Result<Response> {
     let app = &*request.app;
-    let caller = bearer::authorize(request, operation.scope)?;
-    let input = input::check(operation, request)?;
-    if let (Some(from), Some(to)) = (input.text("from"), input.text("to"))
-        && from > to
-    {
-        return Err(Problem::invalid(
-            "to",
-            format!("is before the first day, {from}"),
+    let actor = bearer::actor(request, operation.scope)?;
+    // `run` checks this too, but a caller without the scope must get neither input errors nor a replayed reply.
+    actor.require(operation.scope)?;
+    let mut input = checked_input(operation, request)?;
+    let key = match &actor.account {
+        Some(account) if operation.writes() => Key::of(request, account.id, input.values())?,
+        _ => None,
+    };
+    if let Some(target) = operation.target {
+        input.id = Some(id_in_path(target, request)?);
+        if operation.writes() {
+            input.versions = request.header("if-match").and_then(accepted_versions);
+        }
+    }
+    let reply = match key {
+        None => Reply::of(operation, &run(app, operation, &actor, &input)?)?,
+        Some(key) => app.database.write(|db| {
+            key.once(db, || {
+                Reply::of(operation, &run_in(db, app, operation, &actor, &input)?)
+            })
+        })?,
+    };
+    Ok(respond(operation, reply))
+}
+
+/// A write's inputs are its body, and a read's are its query.
+fn checked_input(operation: &Operation, request: &Incoming) -> Result<Input> {
+    let body = if operation.takes_body() {
+        json_body(request)?
+    } else {
+        Map::new()
+    };
+    let mut input = InputBuilder::new(operation, body);
+    for (name, text) in request.query() {
+        if operation.writes() {
+            input.refuse_parameter(&name);
+        } else {
+            input.add_text(&name, &text);
+        }
+    }
+    input.check()
+}
+
+fn json_body(request: &Incoming) -> Result<Map<String, Value>> {
+    if request.body.is_empty() {
+        return Ok(Map::new());
+    }
+    let content_type = request.header("content-type").unwrap_or_default();
+    let media_type = content_type.split(';').next().unwrap_or_default();
+    if !media_type.trim().eq_ignore_ascii_case("application/json") {
+        return Err(Problem::new(
+            StatusCode::UNSUPPORTED_MEDIA_TYPE,
+            "unsupported_media_type",
+            "Send the body as application/json.",
         ));
     }
-    let run = |db: &Connection| {
-        let id = addressed(operation, request, db)?;
-        if operation.method != Method::Get {
-            check_version(operation, request, db, id)?;
-            check_references(operation, &input, db)?;
-            db.prepare_cached("UPDATE company SET revision = revision + 1")?
-                .execute([])?;
+    serde_json::from_slice(&request.body).map_err(|cause| {
+        Problem::bad_request(
+            "malformed",
+            format!("The body is not a JSON object: {cause}"),
+        )
+    })
+}
+
+fn id_in_path(target: &Target, request: &Incoming) -> Result<i64> {
+    let below_collection = &request.head.uri.path()[target.path.len()..];
+    let segment = below_collection.split('/').nth(1).unwrap_or_default();
+    segment.parse().map_err(|_| {
+        Problem::not_found(format!(
+            "the path needs the {}'s numeric ID",
+            target.noun.en
+        ))
+    })
+}
+
+/// The versions that an `If-Match` header names, or `None` if it accepts any.
+fn accepted_versions(header: &str) -> Option<Vec<i64>> {
+    let mut versions = Vec::new();
+    for tag in header.split(',').map(str::trim) {
+        if tag == "*" {
+            return None;
         }
-        let actor = caller.as_ref().map_or("", |caller| &caller.account.name);
-        (operation.handler)(&Call {
-            app,
-            db,
-            input: input.clone(),
-            id,
-            actor,
-            today: app.today(),
-        })
-    };
-    let (answer, replayed) = match (operation.method, &caller) {
-        (Method::Get, _) | (_, None) => (app.database.read(run)?, false),
-        (_, Some(caller)) => match Key::of(request, caller.account.id, &input)? {
-            Some(key) => app.database.write(|db| key.once(db, run))?,
-            None => (app.database.write(run)?, false),
-        },
-    };
-    let Answer { json, version } = answer;
+        // Quotes are optional, since shells remove them. Tags are compared as text, so 02 is not version 2.
+        let tag = tag.trim_matches('"');
+        if let Ok(version) = tag.parse::<i64>()
+            && version.to_string() == tag
+        {
+            versions.push(version);
+        }
+    }
+    Some(versions)
+}
+
+fn respond(operation: &Operation, reply: Reply) -> Response {
     let status = if operation.creates {
         StatusCode::CREATED
     } else {
         StatusCode::OK
     };
-    let etag = version.map(|version| (header::ETAG, format!("\"{version}\"")));
-    let replayed = replayed.then_some(("idempotent-replayed", "true"));
-    Ok((
-        status,
-        [(header::CONTENT_TYPE, "application/json")],
-        AppendHeaders(etag),
-        AppendHeaders(replayed),
-        json,
-    )
-        .into_response())
-}
-
-fn addressed(operation: &Operation, request: &Incoming, db: &Connection) -> Outcome<i64> {
-    let Some(target) = operation.target else {
-        return Ok(0);
-    };
-    let segment = request.head.uri.path()[target.path.len()..]
-        .split('/')
-        .nth(1)
-        .unwrap_or_default();
-    let id = segment.parse().map_err(|_| {
-        Problem::not_found(format!("the path needs the {}'s numeric ID", target.noun.0))
-    })?;
-    if target.exists(db, id)? {
-        Ok(id)
-    } else {
-        Err(Problem::not_found(target.missing(id)))
-    }
-}
-
-fn check_version(
-    operation: &Operation,
-    request: &Incoming,
-    db: &Connection,
-    id: i64,
-) -> Outcome<()> {
-    let (Some(target), Some(wanted)) = (operation.target, request.header("if-match")) else {
-        return Ok(());
-    };
-    let version = Row::load(db, target.table, id)?
-        .integer("version")
-        .unwrap_or_default()
-        .to_string();
-    // Quotes are optional, since shells eat them.
-    if wanted
-        .split(',')
-        .map(str::trim)
-        .any(|tag| tag == "*" || tag.trim_matches('"') == version)
+    let content_type = [(header::CONTENT_TYPE, "application/json")];
+    let mut response = (status, content_type, reply.json).into_response();
+    let headers = response.headers_mut();
+    if let Some(version) = reply.version
+        && let Ok(etag) = HeaderValue::from_str(&format!("\"{version}\""))
     {
-        return Ok(());
+        headers.insert(header::ETAG, etag);
     }
-    let message = format!(
-        "The {} has changed and is now at version {version}. Read it again.",
-        target.noun.0
-    );
-    Err(Problem::new(
-        StatusCode::PRECONDITION_FAILED,
-        "version_changed",
-        message,
-    ))
-}
-
-fn check_references(operation: &Operation, input: &Row, db: &Connection) -> Outcome<()> {
-    let mut faults = std::collections::BTreeMap::new();
-    for field in &operation.inputs {
-        if let (Kind::Id(target), Some(id)) = (field.kind, input.integer(field.name))
-            && !target.exists(db, id)?
-        {
-            faults.insert(field.name.to_owned(), target.missing(id));
-        }
+    if reply.replayed {
+        headers.insert("idempotent-replayed", HeaderValue::from_static("true"));
     }
-    if faults.is_empty() {
-        Ok(())
-    } else {
-        Err(Problem::invalid_fields(faults))
-    }
+    response
 }

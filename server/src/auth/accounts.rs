@@ -5,38 +5,34 @@ use yuan_shared::now;
 
 use super::scope::Role;
 use super::secret;
+use crate::named::named_enum;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
-    Person,
-    App,
+named_enum! {
+    pub enum AccountKind {
+        Person = "person",
+        App = "app",
+    }
 }
 
-impl Kind {
-    pub fn name(self) -> &'static str {
-        if self == Self::App { "app" } else { "person" }
-    }
-
+impl AccountKind {
     pub fn new_secret(self) -> String {
-        if self == Self::App {
-            secret::token("yas")
-        } else {
-            secret::password()
+        match self {
+            Self::Person => secret::password(),
+            Self::App => secret::token("yas"),
         }
     }
 
     pub fn hash(self, secret: &str) -> String {
-        if self == Self::App {
-            secret::digest(secret)
-        } else {
-            secret::hash_password(secret)
+        match self {
+            Self::Person => secret::hash_password(secret),
+            Self::App => secret::digest(secret),
         }
     }
 }
 
 pub struct Account {
     pub id: i64,
-    pub kind: Kind,
+    pub kind: AccountKind,
     pub name: String,
     pub role: Role,
     pub secret_hash: String,
@@ -48,11 +44,7 @@ impl Account {
     pub fn read(row: &rusqlite::Row) -> Result<Self> {
         Ok(Self {
             id: row.get("id")?,
-            kind: if row.get::<_, String>("kind")? == Kind::App.name() {
-                Kind::App
-            } else {
-                Kind::Person
-            },
+            kind: row.get("kind")?,
             name: row.get("name")?,
             role: row.get("role")?,
             secret_hash: row.get("secret_hash")?,
@@ -60,46 +52,47 @@ impl Account {
         })
     }
 
-    pub fn find(db: &Connection, kind: Kind, name: &str) -> Result<Option<Self>> {
+    pub fn find(db: &Connection, kind: AccountKind, name: &str) -> Result<Option<Self>> {
         db.query_row(
             "SELECT * FROM accounts WHERE kind = ? AND name = ?",
-            [kind.name(), name],
+            params![kind, name],
             Self::read,
         )
         .optional()
     }
 
-    pub fn all(db: &Connection, kind: Kind) -> Result<Vec<Self>> {
+    pub fn all(db: &Connection, kind: AccountKind) -> Result<Vec<Self>> {
         db.prepare("SELECT * FROM accounts WHERE kind = ? ORDER BY name")?
-            .query_map([kind.name()], Self::read)?
+            .query_map([kind], Self::read)?
             .collect()
     }
 
     /// Gives nothing if the name is taken.
     pub fn create(
         db: &Connection,
-        kind: Kind,
+        kind: AccountKind,
         name: &str,
         role: Role,
         secret_hash: &str,
     ) -> Result<Option<Self>> {
-        let sql = "INSERT INTO accounts (kind, name, role, secret_hash, created_at) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING *";
+        let sql = "INSERT INTO accounts (kind, name, role, secret_hash, created_at)
+                   VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING *";
         db.query_row(
             sql,
-            params![kind.name(), name, role.name(), secret_hash, now()],
+            params![kind, name, role, secret_hash, now()],
             Self::read,
         )
         .optional()
     }
 
-    /// Tokens already out are capped by the new role at once.
+    /// Tokens already issued are capped by the new role at once.
     pub fn set_role(&mut self, db: &Connection, role: Role) -> Result<()> {
-        self.role = role;
         db.execute(
             "UPDATE accounts SET role = ? WHERE id = ?",
-            params![role.name(), self.id],
-        )
-        .map(drop)
+            params![role, self.id],
+        )?;
+        self.role = role;
+        Ok(())
     }
 
     /// Also ends every login made with the old secret.
@@ -108,16 +101,14 @@ impl Account {
             "UPDATE accounts SET secret_hash = ? WHERE id = ?",
             params![secret_hash, self.id],
         )?;
-        ["grants", "sessions", "device_logins"]
-            .iter()
-            .try_for_each(|table| {
-                db.execute(&format!("DELETE FROM {table} WHERE account = ?"), [self.id])
-                    .map(drop)
-            })
+        for table in ["grants", "sessions", "device_logins"] {
+            db.execute(&format!("DELETE FROM {table} WHERE account = ?"), [self.id])?;
+        }
+        Ok(())
     }
 
     pub fn delete(&self, db: &Connection) -> Result<()> {
-        db.execute("DELETE FROM accounts WHERE id = ?", [self.id])
-            .map(drop)
+        db.execute("DELETE FROM accounts WHERE id = ?", [self.id])?;
+        Ok(())
     }
 }

@@ -4,16 +4,21 @@ use rusqlite::{Connection, OptionalExtension, Result, params};
 use serde_json::{Value, json};
 use yuan_shared::now;
 
-use super::accounts::{Account, Kind};
+use super::accounts::{Account, AccountKind};
 use super::scope::Scopes;
 use super::secret;
-use crate::app::Settings;
 use crate::database::seconds_from_now;
+use crate::named::named_enum;
+use crate::settings::Settings;
 
-pub const ACCESS: &str = "access";
-pub const REFRESH: &str = "refresh";
+named_enum! {
+    pub enum TokenKind {
+        Access = "access",
+        Refresh = "refresh",
+    }
+}
 
-/// Who is asking, in their own words.
+/// The device that asks for a login, as it describes itself.
 pub struct Device {
     pub client: String,
     /// An app may go without one, and its token then works anywhere.
@@ -21,20 +26,27 @@ pub struct Device {
     pub name: String,
 }
 
-/// Starts a grant, and gives its ID and the token reply.
+pub struct NewGrant {
+    pub id: i64,
+    /// The reply of the token endpoint.
+    pub tokens: Value,
+}
+
 pub fn begin(
     db: &Connection,
     settings: &Settings,
     account: &Account,
     device: &Device,
     scopes: &Scopes,
-) -> Result<(i64, Value)> {
+) -> Result<NewGrant> {
     db.execute(
-        "INSERT INTO grants (account, client, device_id, device_name, scope, created_at, renewed_at, expires_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6, ?6)",
+        "INSERT INTO grants (account, client, device_id, device_name, scope, created_at, renewed_at, expires_at)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6, ?6)",
         params![account.id, device.client, device.id, device.name, scopes, now()],
     )?;
-    let grant = db.last_insert_rowid();
-    Ok((grant, issue(db, settings, grant, 1, account, scopes)?))
+    let id = db.last_insert_rowid();
+    let tokens = issue(db, settings, id, 1, account, scopes)?;
+    Ok(NewGrant { id, tokens })
 }
 
 fn issue(
@@ -45,8 +57,9 @@ fn issue(
     account: &Account,
     scopes: &Scopes,
 ) -> Result<Value> {
-    let mint = |kind, prefix, seconds| -> Result<String> {
-        let (token, expires_at) = (secret::token(prefix), seconds_from_now(seconds));
+    let mint = |kind: TokenKind, prefix, seconds| -> Result<String> {
+        let token = secret::token(prefix);
+        let expires_at = seconds_from_now(seconds);
         db.execute(
             "INSERT INTO tokens VALUES (?, ?, ?, ?, ?, ?)",
             params![
@@ -59,21 +72,23 @@ fn issue(
             ],
         )?;
         db.execute(
-            "UPDATE grants SET generation = ?, renewed_at = ?, expires_at = max(expires_at, ?) WHERE id = ?",
+            "UPDATE grants SET generation = ?, renewed_at = ?, expires_at = max(expires_at, ?)
+             WHERE id = ?",
             [generation, now(), expires_at, grant],
         )?;
         Ok(token)
     };
     let grantable = account.role.scopes();
     let mut reply = json!({
-        "access_token": mint(ACCESS, "yat", settings.access_token_seconds)?,
+        "access_token": mint(TokenKind::Access, "yat", settings.access_token_seconds)?,
         "token_type": "Bearer",
         "expires_in": settings.access_token_seconds,
         "scope": scopes.within(&grantable).to_string(),
         "grantable_scope": grantable.to_string(),
     });
-    if account.kind == Kind::Person {
-        reply["refresh_token"] = mint(REFRESH, "yrt", settings.refresh_token_seconds)?.into();
+    if account.kind == AccountKind::Person {
+        reply["refresh_token"] =
+            mint(TokenKind::Refresh, "yrt", settings.refresh_token_seconds)?.into();
     }
     db.execute("DELETE FROM grants WHERE expires_at <= ?", [now()])?;
     db.execute("DELETE FROM tokens WHERE expires_at <= ?", [now()])?;
@@ -85,8 +100,8 @@ pub fn revoke(db: &Connection, token: &str) -> Result<()> {
     db.execute(
         "DELETE FROM grants WHERE id = (SELECT grant_id FROM tokens WHERE hash = ?)",
         [secret::digest(token)],
-    )
-    .map(drop)
+    )?;
+    Ok(())
 }
 
 /// A token that has not expired.
@@ -103,9 +118,10 @@ pub struct Token {
 }
 
 impl Token {
-    pub fn find(db: &Connection, kind: &str, token: &str) -> Result<Option<Self>> {
+    pub fn find(db: &Connection, kind: TokenKind, token: &str) -> Result<Option<Self>> {
         let mut find = db.prepare_cached(
-            "SELECT a.*, t.hash, t.scope, t.expires_at, t.grant_id, t.generation, g.device_id, g.generation AS newest, g.used_generation
+            "SELECT a.*, t.hash, t.scope, t.expires_at, t.grant_id, t.generation,
+                    g.device_id, g.generation AS newest, g.used_generation
              FROM tokens t JOIN grants g ON g.id = t.grant_id JOIN accounts a ON a.id = g.account
              WHERE t.hash = ? AND t.kind = ? AND t.expires_at > ?",
         )?;
@@ -136,7 +152,8 @@ impl Token {
 
     /// False if the token was withdrawn since it was found.
     pub fn mark_used(&self, db: &Connection) -> Result<bool> {
-        let sql = "UPDATE grants SET used_generation = max(used_generation, ?) WHERE id = (SELECT grant_id FROM tokens WHERE hash = ?)";
+        let sql = "UPDATE grants SET used_generation = max(used_generation, ?)
+                   WHERE id = (SELECT grant_id FROM tokens WHERE hash = ?)";
         Ok(db.execute(sql, params![self.generation, self.hash])? > 0)
     }
 

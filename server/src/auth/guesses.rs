@@ -1,19 +1,19 @@
 //! Slows the guessing of passwords and codes. A try is counted before it is judged, so parallel tries gain nothing.
 
-use rusqlite::{Connection, Result, params};
+use rusqlite::{Connection, params};
 use yuan_shared::now;
 
 use super::secret::digest;
 use crate::database::seconds_from_now;
-use crate::problem::{Outcome, Problem};
+use crate::problem::{Problem, Result};
 
 const WINDOW_SECONDS: u32 = 15 * 60;
 
-/// Something that may be wrong only so often in a window.
+/// How many wrong tries one subject, such as an address, gets in a window.
 pub struct Allowance {
     /// Hashed, since people type passwords into the name field.
     subject: String,
-    most: i64,
+    max_tries: i64,
 }
 
 /// One address cannot lock a person out, and many addresses together still get few tries.
@@ -24,29 +24,30 @@ pub fn at_password(name: &str, address: &str) -> [Allowance; 3] {
         (format!("address {address}"), 30),
         (format!("name {name}"), 50),
     ]
-    .map(|(subject, most)| Allowance {
+    .map(|(subject, max_tries)| Allowance {
         subject: digest(subject),
-        most,
+        max_tries,
     })
 }
 
 pub fn at_code(account: i64) -> [Allowance; 1] {
     [Allowance {
         subject: format!("code {account}"),
-        most: 10,
+        max_tries: 10,
     }]
 }
 
-pub fn spend(db: &Connection, allowances: &[Allowance]) -> Outcome<()> {
+pub fn spend(db: &Connection, allowances: &[Allowance]) -> Result<()> {
     db.execute("DELETE FROM guesses WHERE expires_at <= ?", [now()])?;
-    for Allowance { subject, most } in allowances {
-        let sql = "INSERT INTO guesses VALUES (?, 1, ?) ON CONFLICT DO UPDATE SET count = count + 1 RETURNING count, expires_at";
+    for Allowance { subject, max_tries } in allowances {
+        let sql = "INSERT INTO guesses VALUES (?, 1, ?)
+                   ON CONFLICT DO UPDATE SET count = count + 1 RETURNING count, expires_at";
         let (count, expires_at): (i64, i64) = db.query_row(
             sql,
             params![subject, seconds_from_now(WINDOW_SECONDS)],
             |row| row.try_into(),
         )?;
-        if count > *most {
+        if count > *max_tries {
             return Err(Problem::too_many((expires_at - now()) / 1000 + 1));
         }
     }
@@ -55,11 +56,9 @@ pub fn spend(db: &Connection, allowances: &[Allowance]) -> Outcome<()> {
 
 /// The try was right, so it does not count.
 pub fn refund(db: &Connection, allowances: &[Allowance]) -> Result<()> {
-    allowances.iter().try_for_each(|it| {
-        db.execute(
-            "UPDATE guesses SET count = count - 1 WHERE subject = ?",
-            [&it.subject],
-        )
-        .map(drop)
-    })
+    for allowance in allowances {
+        let sql = "UPDATE guesses SET count = count - 1 WHERE subject = ?";
+        db.execute(sql, [&allowance.subject])?;
+    }
+    Ok(())
 }

@@ -1,12 +1,9 @@
-//! Who may call: accounts, OAuth and bearer tokens.
+//! Who may do what: accounts, scopes, logins and their tokens.
 
 pub mod accounts;
-pub mod bearer;
+pub mod actor;
 pub mod device;
 pub mod grants;
 pub mod guesses;
-mod oauth;
 pub mod scope;
 pub mod secret;
-
-pub use oauth::routes;

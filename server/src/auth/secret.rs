@@ -59,6 +59,9 @@ pub fn password_matches(password: &str, hash: Option<&str>) -> bool {
         Some(hash) => Argon2::default()
             .verify_password(password.as_bytes(), &hash)
             .is_ok(),
-        None => std::hint::black_box(hash_password(password)).is_empty(),
+        None => {
+            std::hint::black_box(hash_password(password));
+            false
+        }
     }
 }

@@ -2,34 +2,35 @@
 
 use std::io;
 use std::net::{SocketAddr, TcpListener};
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum_server::Handle;
 use axum_server::accept::NoDelayAcceptor;
 use axum_server::tls_rustls::{RustlsAcceptor, RustlsConfig};
-use clap::ArgMatches;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use serde_json::{Value, json};
 use url::Url;
 use yuan_shared::{Error, Result, Subtype, msg};
 
-use super::{open, value};
-use crate::app::{App, Audience, Settings};
+use super::arguments::Run;
+use super::files;
+use crate::app::App;
+use crate::router::router;
+use crate::settings::{Audience, Settings};
 
 /// How long requests in flight get to finish at shutdown.
-const GRACE: Duration = Duration::from_secs(10);
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(10);
 
-pub fn run(matches: &ArgMatches, announce: &dyn Fn(Value)) -> Result<()> {
-    let address: SocketAddr = value(matches, "listen")?;
-    let tls = matches
-        .get_one::<PathBuf>("tls-cert")
-        .zip(matches.get_one("tls-key"))
-        .map(|(chain, key)| tls(chain, key))
-        .transpose()?;
-    let settings = settings(matches, tls.is_some())?;
+pub fn run(database: &Path, arguments: &Run, announce: &dyn Fn(Value)) -> Result<()> {
+    let address = arguments.listen;
+    let tls = match (&arguments.tls_cert, &arguments.tls_key) {
+        (Some(chain), Some(key)) => Some(tls_config(chain, key)?),
+        _ => None,
+    };
+    let settings = settings(arguments)?;
     if !(address.ip().is_loopback() || tls.is_some() || settings.behind_proxy) {
         return Err(Error::new(
             Subtype::InsecureHttp,
@@ -37,85 +38,92 @@ pub fn run(matches: &ArgMatches, announce: &dyn Fn(Value)) -> Result<()> {
         )
         .hint(msg!("server.needs_tls_hint")));
     }
-    let app = App::new(open(matches)?, settings)?;
-    // Whoever calls may have a log of its own.
+    let app = App::new(files::open(database)?, settings)?;
+    // This fails only if the calling program has set up a log already, which is then used.
     let _ = tracing_subscriber::fmt()
         .json()
         .flatten_event(true)
         .with_writer(io::stderr)
         .try_init();
-    let serve = async {
-        let stop = stop_signal()?;
-        let listener = TcpListener::bind(address)?;
-        listener.set_nonblocking(true)?;
-        let bound = listener.local_addr()?;
-        let handle = Handle::new();
-        let server = axum_server::from_tcp(listener)?.handle(handle.clone());
-        tokio::spawn(async move {
-            stop.await;
-            handle.graceful_shutdown(Some(GRACE));
-        });
-        let service = app
-            .router()
-            .into_make_service_with_connect_info::<SocketAddr>();
-        let direct = format!("{}://{bound}", if tls.is_some() { "https" } else { "http" });
-        announce(
-            json!({"url": app.settings.public_origin.as_ref().unwrap_or(&direct), "listen": bound, "pid": std::process::id()}),
-        );
-        match tls {
-            Some(tls) => {
-                server
-                    .acceptor(RustlsAcceptor::new(tls).acceptor(NoDelayAcceptor))
-                    .serve(service)
-                    .await
-            }
-            None => server.acceptor(NoDelayAcceptor).serve(service).await,
-        }
-    };
-    let served = tokio::runtime::Runtime::new().and_then(|runtime| runtime.block_on(serve));
-    served.map_err(|cause| {
-        Error::new(
-            Subtype::InvalidValue,
-            msg!("server.cannot_listen", address = address, cause = cause),
-        )
-    })
+    tokio::runtime::Runtime::new()
+        .and_then(|runtime| runtime.block_on(serve(&app, address, tls, announce)))
+        .map_err(|cause| {
+            Error::new(
+                Subtype::InvalidValue,
+                msg!("server.cannot_listen", address = address, cause = cause),
+            )
+        })
 }
 
-fn settings(matches: &ArgMatches, has_tls: bool) -> Result<Settings> {
-    let public_origin = matches
-        .get_one::<String>("public-url")
-        .map(|text| origin(text))
-        .transpose()?;
+async fn serve(
+    app: &Arc<App>,
+    address: SocketAddr,
+    tls: Option<RustlsConfig>,
+    announce: &dyn Fn(Value),
+) -> io::Result<()> {
+    let stop = stop_signal()?;
+    let listener = TcpListener::bind(address)?;
+    listener.set_nonblocking(true)?;
+    let bound = listener.local_addr()?;
+    let handle = Handle::new();
+    let server = axum_server::from_tcp(listener)?.handle(handle.clone());
+    tokio::spawn(async move {
+        stop.await;
+        handle.graceful_shutdown(Some(SHUTDOWN_TIMEOUT));
+    });
+    let service = router(app).into_make_service_with_connect_info::<SocketAddr>();
+    let url = match &app.settings.public_origin {
+        Some(origin) => origin.clone(),
+        None if tls.is_some() => format!("https://{bound}"),
+        None => format!("http://{bound}"),
+    };
+    announce(json!({"url": url, "listen": bound, "pid": std::process::id()}));
+    match tls {
+        Some(tls) => {
+            let acceptor = RustlsAcceptor::new(tls).acceptor(NoDelayAcceptor);
+            server.acceptor(acceptor).serve(service).await
+        }
+        None => server.acceptor(NoDelayAcceptor).serve(service).await,
+    }
+}
+
+fn settings(arguments: &Run) -> Result<Settings> {
+    let public_origin = arguments.public_url.as_deref().map(origin).transpose()?;
     Ok(Settings {
         audience: Audience::Team,
-        https: public_origin
-            .as_ref()
-            .map_or(has_tls, |origin| origin.starts_with("https:")),
+        https: match &public_origin {
+            Some(origin) => origin.starts_with("https:"),
+            None => arguments.tls_cert.is_some(),
+        },
         public_origin,
-        behind_proxy: matches.get_flag("behind-proxy"),
-        access_token_seconds: value(matches, "access-token-seconds")?,
-        refresh_token_seconds: value(matches, "refresh-token-seconds")?,
-        device_code_seconds: value(matches, "device-code-seconds")?,
-        poll_seconds: value(matches, "poll-seconds")?,
-        rate_limit: value(matches, "rate-limit")?,
-        login_rate_limit: value(matches, "login-rate-limit")?,
+        behind_proxy: arguments.behind_proxy,
+        access_token_seconds: arguments.access_token_seconds,
+        refresh_token_seconds: arguments.refresh_token_seconds,
+        device_code_seconds: arguments.device_code_seconds,
+        poll_seconds: arguments.poll_seconds,
+        rate_limit: arguments.rate_limit,
+        login_rate_limit: arguments.login_rate_limit,
     })
 }
 
+/// The URL must be an origin and nothing more.
 fn origin(text: &str) -> Result<String> {
-    let url = Url::parse(text)
-        .ok()
-        .filter(|url| matches!(url.scheme(), "http" | "https"));
-    let origin = url
-        .map(|url| (url.origin().ascii_serialization(), url))
-        .filter(|(origin, url)| url.as_str() == format!("{origin}/"));
-    origin
-        .map(|(origin, _)| origin)
-        .ok_or_else(|| Error::new(Subtype::InvalidValue, msg!("server.bad_public_url")))
+    if let Ok(url) = Url::parse(text)
+        && matches!(url.scheme(), "http" | "https")
+    {
+        let origin = url.origin().ascii_serialization();
+        if url.as_str() == format!("{origin}/") {
+            return Ok(origin);
+        }
+    }
+    Err(Error::new(
+        Subtype::InvalidValue,
+        msg!("server.bad_public_url"),
+    ))
 }
 
-fn tls(chain: &PathBuf, key: &PathBuf) -> Result<RustlsConfig> {
-    let unusable = |path: &PathBuf, cause: &dyn std::fmt::Display| {
+fn tls_config(chain: &Path, key: &Path) -> Result<RustlsConfig> {
+    let unusable = |path: &Path, cause: &dyn std::fmt::Display| {
         Error::new(
             Subtype::InvalidFile,
             msg!("server.unreadable", path = path.display(), cause = cause),

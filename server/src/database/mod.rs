@@ -1,6 +1,7 @@
 //! The SQLite file: one writer, and readers that each see one snapshot.
 
-pub mod row;
+pub mod matches;
+pub mod values;
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -8,9 +9,9 @@ use std::time::Duration;
 
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 use rusqlite_migration::{M, Migrations};
-use yuan_shared::{Error, Subtype, files, locked, msg, now};
+use yuan_shared::{Error, Subtype, database, files, locked, msg, now};
 
-const STEPS: &[M] = &[M::up(include_str!("001-first.sql"))];
+const MIGRATIONS: &[M] = &[M::up(include_str!("001-first.sql"))];
 /// "yuan" in ASCII, so that another program's database is never migrated.
 const APPLICATION_ID: i32 = 0x7975_616e;
 
@@ -47,33 +48,18 @@ impl Database {
     }
 
     pub fn open(path: &Path) -> yuan_shared::Result<Self> {
-        let mut connection = connect(path).map_err(|cause| files::unavailable(path, cause))?;
-        let header = |name| {
-            connection
-                .pragma_query_value(None, name, |row| row.get::<_, i32>(0))
-                .map_err(|cause| match cause.sqlite_error_code() {
-                    Some(
-                        rusqlite::ErrorCode::NotADatabase | rusqlite::ErrorCode::DatabaseCorrupt,
-                    ) => files::damaged(path, cause),
-                    _ => files::unavailable(path, cause),
-                })
-        };
-        if header("application_id")? != APPLICATION_ID {
+        let failure = |cause| database::failure(path, &cause);
+        let mut connection = connect(path).map_err(failure)?;
+        let application_id: i32 = connection
+            .pragma_query_value(None, "application_id", |row| row.get(0))
+            .map_err(failure)?;
+        if application_id != APPLICATION_ID {
             return Err(Error::new(
                 Subtype::StateDamaged,
                 msg!("server.foreign_database", path = path.display()),
             ));
         }
-        match (header("user_version")? as usize).cmp(&STEPS.len()) {
-            std::cmp::Ordering::Greater => return Err(files::too_new(path)),
-            std::cmp::Ordering::Less => {
-                let _only_migrator = files::lock(&path.with_extension("lock"))?;
-                Migrations::from_slice(STEPS)
-                    .to_latest(&mut connection)
-                    .map_err(|cause| files::damaged(path, cause))?;
-            }
-            std::cmp::Ordering::Equal => {}
-        }
+        database::migrate(&mut connection, path, MIGRATIONS)?;
         Ok(Self::File {
             path: path.to_owned(),
             writer: Mutex::default(),
@@ -92,7 +78,10 @@ impl Database {
             return self.write(work);
         };
         let idle = locked(idle_readers).pop();
-        let mut reader = idle.map_or_else(|| connect(path), Ok)?;
+        let mut reader = match idle {
+            Some(reader) => reader,
+            None => connect(path)?,
+        };
         let result = work(&*reader.transaction()?);
         locked(idle_readers).push(reader);
         result
@@ -144,12 +133,12 @@ fn publish(path: &Path, write: impl FnOnce(&Path) -> AnyResult) -> yuan_shared::
             msg!("server.file_exists", path = path.display()),
         ));
     }
-    let whole = std::path::absolute(path).map_err(|cause| files::unavailable(path, cause))?;
-    let folder = whole.parent().unwrap_or(&whole);
+    let absolute = std::path::absolute(path).map_err(|cause| files::unavailable(path, cause))?;
+    let folder = absolute.parent().unwrap_or(&absolute);
     files::private_folder(folder)?;
     // SQLite would replay what a deleted database of this name left behind.
     for ending in ["-wal", "-shm"] {
-        let mut leftover = whole.clone().into_os_string();
+        let mut leftover = absolute.clone().into_os_string();
         leftover.push(ending);
         files::remove(leftover.as_ref())?;
     }
@@ -165,10 +154,10 @@ fn publish(path: &Path, write: impl FnOnce(&Path) -> AnyResult) -> yuan_shared::
 }
 
 fn build(connection: &mut Connection, fill: Fill) -> AnyResult {
-    // Where nothing can be written, the demo must still be able to live in memory.
+    // The in-memory demo must work where no temporary file can be written.
     connection.pragma_update(None, "temp_store", "MEMORY")?;
     connection.pragma_update(None, "application_id", APPLICATION_ID)?;
-    Migrations::from_slice(STEPS).to_latest(connection)?;
+    Migrations::from_slice(MIGRATIONS).to_latest(connection)?;
     let transaction = connection.transaction()?;
     fill(&transaction)?;
     Ok(transaction.commit()?)
@@ -185,12 +174,25 @@ fn connect(path: &Path) -> rusqlite::Result<Connection> {
     Ok(connection)
 }
 
+pub fn insert_company(db: &Connection, name: &str, time_zone: &str) -> rusqlite::Result<()> {
+    let sql = "INSERT INTO company (name, time_zone) VALUES (?, ?)";
+    db.execute(sql, [name, time_zone])?;
+    Ok(())
+}
+
+pub fn storage_failed(cause: rusqlite::Error) -> Error {
+    Error::new(
+        Subtype::StateUnavailable,
+        msg!("server.storage_failed", cause = cause),
+    )
+}
+
 pub fn seconds_from_now(seconds: u32) -> i64 {
     now() + i64::from(seconds) * 1000
 }
 
 /// An instant in RFC 3339, to the second.
-pub fn spell_instant(milliseconds: i64) -> String {
+pub fn format_instant(milliseconds: i64) -> String {
     jiff::Timestamp::from_second(milliseconds / 1000)
         .unwrap_or_default()
         .to_string()

@@ -7,12 +7,13 @@ use rusqlite::Connection;
 
 use super::page::{Page, render};
 use super::session;
-use crate::Words;
 use crate::auth::accounts::Account;
 use crate::auth::device::Login;
 use crate::auth::guesses;
-use crate::auth::scope::{Action, Scope, Scopes};
-use crate::problem::Outcome;
+use crate::auth::scope::{Access, Scope, Scopes};
+use crate::named::Named;
+use crate::problem::Result;
+use crate::words::Words;
 
 #[derive(Template)]
 #[template(path = "code.html")]
@@ -37,67 +38,75 @@ struct Group {
     scopes: Vec<Scope>,
 }
 
-pub fn ask(page: &Page) -> Outcome<Response> {
+/// The scopes that a login asks for, the most harmful first. Those that the role cannot grant come last.
+fn groups(asked: &Scopes, allowed: &Scopes) -> Vec<Group> {
+    let grantable = |access: Access, title| Group {
+        class: access.name(),
+        title,
+        grantable: true,
+        scopes: asked
+            .within(allowed)
+            .iter()
+            .filter(|scope| scope.access == access)
+            .collect(),
+    };
+    let barred = Group {
+        class: "barred",
+        title: Words::new(
+            "Asked for, but beyond your role",
+            "已申请，但超出你的角色权限",
+        ),
+        grantable: false,
+        scopes: asked
+            .iter()
+            .filter(|scope| !allowed.contains(*scope))
+            .collect(),
+    };
+    let mut groups = vec![
+        grantable(
+            Access::Delete,
+            Words::new("Delete, for good", "删除（不可恢复）"),
+        ),
+        grantable(Access::Write, Words::new("Make changes", "修改")),
+        grantable(Access::Read, Words::new("Read", "查看")),
+        barred,
+    ];
+    groups.retain(|group| !group.scopes.is_empty());
+    groups
+}
+
+pub fn ask(page: &Page) -> Result<Response> {
     with_login(page, |_, account, login| {
-        let allowed = account.role.scopes();
-        let group = |class, title, action: Option<Action>| {
-            let fits = |scope: &Scope| allowed.0.contains(scope).then_some(scope.1) == action;
-            Group {
-                class,
-                title,
-                grantable: action.is_some(),
-                scopes: login.scopes.0.iter().copied().filter(fits).collect(),
-            }
+        let consent = Consent {
+            page,
+            account,
+            login,
+            groups: groups(&login.scopes, &account.role.scopes()),
         };
-        let mut groups = vec![
-            group(
-                "delete",
-                Words("Delete, for good", "删除（不可恢复）"),
-                Some(Action::Delete),
-            ),
-            group("write", Words("Make changes", "修改"), Some(Action::Write)),
-            group("read", Words("Read", "查看"), Some(Action::Read)),
-            group(
-                "barred",
-                Words(
-                    "Asked for, but beyond your role",
-                    "已申请，但超出你的角色权限",
-                ),
-                None,
-            ),
-        ];
-        groups.retain(|group| !group.scopes.is_empty());
-        render(
-            StatusCode::OK,
-            &Consent {
-                page,
-                account,
-                login,
-                groups,
-            },
-        )
+        render(StatusCode::OK, &consent)
     })
 }
 
-pub fn decide(page: &Page) -> Outcome<Response> {
+/// The scopes that were ticked, or none unless the login was approved.
+fn approved_scopes(page: &Page) -> Scopes {
+    if page.request.form("decision").as_deref() != Some("approve") {
+        return Scopes::default();
+    }
+    let ticked: Vec<_> = page.request.form_values("scope").collect();
+    Scopes::parse(&ticked.join(" ")).unwrap_or_default()
+}
+
+pub fn decide(page: &Page) -> Result<Response> {
     with_login(page, |db, account, login| {
-        let approved = page.request.form("decision").as_deref() == Some("approve");
-        let ticked = page
-            .request
-            .form_values("scope")
-            .filter(|_| approved)
-            .collect::<Vec<_>>()
-            .join(" ");
-        let granted = Scopes::parse(&ticked)
-            .unwrap_or_default()
+        let granted = approved_scopes(page)
             .within(&login.scopes)
             .within(&account.role.scopes());
         login.decide(db, account, &granted)?;
-        if granted.0.is_empty() {
+        if granted.is_empty() {
             return page.notice(
                 false,
-                Words("Denied", "已拒绝"),
-                Words(
+                Words::new("Denied", "已拒绝"),
+                Words::new(
                     "The device was given no access. You can close this page.",
                     "该设备没有获得任何权限。可以关闭此页面了。",
                 ),
@@ -105,8 +114,8 @@ pub fn decide(page: &Page) -> Outcome<Response> {
         }
         page.notice(
             true,
-            Words("Approved", "已授权"),
-            Words(
+            Words::new("Approved", "已授权"),
+            Words::new(
                 "Go back to your agent or terminal and carry on. You can close this page.",
                 "请回到你的智能体或终端继续操作。可以关闭此页面了。",
             ),
@@ -117,13 +126,13 @@ pub fn decide(page: &Page) -> Outcome<Response> {
 /// Asks for whichever of the sign-in and the code is missing, and otherwise runs `then`.
 fn with_login(
     page: &Page,
-    then: impl FnOnce(&Connection, &Account, &Login) -> Outcome<Response>,
-) -> Outcome<Response> {
+    then: impl FnOnce(&Connection, &Account, &Login) -> Result<Response>,
+) -> Result<Response> {
     let Some(account) = &page.visitor.account else {
         return session::form(page);
     };
     let Some(code) = page
-        .carried("user_code")
+        .query_value("user_code")
         .or_else(|| page.request.form("user_code"))
     else {
         return render(

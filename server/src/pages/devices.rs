@@ -1,4 +1,4 @@
-//! A person's devices, each of which they can cut off.
+//! A person's devices, each of which they can revoke.
 
 use askama::Template;
 use axum::http::StatusCode;
@@ -9,7 +9,7 @@ use yuan_shared::now;
 use super::page::{Page, render};
 use super::session;
 use crate::auth::scope::Scopes;
-use crate::problem::Outcome;
+use crate::problem::Result;
 
 #[derive(Template)]
 #[template(path = "devices.html")]
@@ -27,7 +27,7 @@ struct Grant {
     renewed: String,
 }
 
-pub fn list(page: &Page) -> Outcome<Response> {
+pub fn list(page: &Page) -> Result<Response> {
     let Some(account) = &page.visitor.account else {
         return session::form(page);
     };
@@ -59,7 +59,7 @@ pub fn list(page: &Page) -> Outcome<Response> {
     render(StatusCode::OK, &Devices { page, grants })
 }
 
-pub fn revoke(page: &Page) -> Outcome<Response> {
+pub fn revoke(page: &Page) -> Result<Response> {
     if let Some(account) = &page.visitor.account {
         let sql = "DELETE FROM grants WHERE id = ? AND account = ?";
         page.request
@@ -67,5 +67,5 @@ pub fn revoke(page: &Page) -> Outcome<Response> {
             .database
             .write(|db| db.execute(sql, params![page.request.form("grant"), account.id]))?;
     }
-    Ok(page.go_on())
+    Ok(page.redirect_to_destination())
 }

@@ -4,6 +4,7 @@ mod consent;
 mod devices;
 mod page;
 mod session;
+mod visitor;
 
 use axum::response::Redirect;
 use axum::routing::{MethodFilter, get};

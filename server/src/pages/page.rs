@@ -7,14 +7,15 @@ use axum::http::{HeaderValue, Method, StatusCode, header};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{MethodFilter, MethodRouter};
 
-use super::session::Visitor;
-use crate::Words;
+use super::visitor::Visitor;
 use crate::app::App;
 use crate::auth::scope::Role;
 use crate::incoming::{Incoming, route};
-use crate::problem::{Outcome, Problem};
+use crate::problem::{Problem, Result};
+use crate::words::Words;
 
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'self'; frame-ancestors 'none'; base-uri 'none'";
+const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; \
+    form-action 'self'; frame-ancestors 'none'; base-uri 'none'";
 
 pub struct Page<'a> {
     pub request: &'a Incoming,
@@ -33,38 +34,37 @@ struct Notice<'a> {
 
 pub fn page(
     method: MethodFilter,
-    handler: fn(&Page) -> Outcome<Response>,
+    handler: fn(&Page) -> Result<Response>,
 ) -> MethodRouter<Arc<App>> {
-    route(method, move |request| {
-        let page = Page {
-            request,
-            visitor: Visitor::of(request)?,
-            chinese: prefers_chinese(request),
-        };
-        let outcome = request
-            .app
-            .login_rate
-            .admit(&request.address())
-            .and_then(|()| page.refuse_forgery())
-            .and_then(|()| handler(&page));
-        let mut response = outcome.or_else(|problem| page.apologize(&problem))?;
-        let headers = response.headers_mut();
-        headers.insert(
-            header::CONTENT_SECURITY_POLICY,
-            HeaderValue::from_static(POLICY),
-        );
-        headers.insert(header::X_FRAME_OPTIONS, HeaderValue::from_static("DENY"));
-        headers.insert(
-            header::REFERRER_POLICY,
-            HeaderValue::from_static("same-origin"),
-        );
-        if page.visitor.is_new {
-            headers
-                .entry(header::SET_COOKIE)
-                .or_insert(page.visitor.cookie(request)?);
-        }
-        Outcome::Ok(response)
-    })
+    route(method, move |request| serve(request, handler))
+}
+
+fn serve(request: &Incoming, handler: fn(&Page) -> Result<Response>) -> Result<Response> {
+    let page = Page {
+        request,
+        visitor: Visitor::of(request)?,
+        chinese: prefers_chinese(request),
+    };
+    let handle = || {
+        request.app.login_rate_limiter.admit(&request.address())?;
+        page.refuse_forgery()?;
+        handler(&page)
+    };
+    let mut response = handle().or_else(|problem| page.error_page(&problem))?;
+    let headers = response.headers_mut();
+    for (name, value) in [
+        (header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY),
+        (header::X_FRAME_OPTIONS, "DENY"),
+        (header::REFERRER_POLICY, "same-origin"),
+    ] {
+        headers.insert(name, HeaderValue::from_static(value));
+    }
+    if page.visitor.is_new {
+        headers
+            .entry(header::SET_COOKIE)
+            .or_insert(page.visitor.cookie(request)?);
+    }
+    Ok(response)
 }
 
 fn prefers_chinese(request: &Incoming) -> bool {
@@ -72,15 +72,15 @@ fn prefers_chinese(request: &Incoming) -> bool {
         .query()
         .find(|(name, _)| name == "lang")
         .map(|(_, language)| language);
-    let wishes = chosen
+    let preferences = chosen
         .as_deref()
         .or(request.header("accept-language"))
         .unwrap_or_default();
-    wishes
+    preferences
         .split(',')
         .map(str::trim)
-        .find(|wish| wish.starts_with("zh") || wish.starts_with("en"))
-        .is_some_and(|wish| wish.starts_with("zh"))
+        .find(|language| language.starts_with("zh") || language.starts_with("en"))
+        .is_some_and(|language| language.starts_with("zh"))
 }
 
 impl Page<'_> {
@@ -89,7 +89,7 @@ impl Page<'_> {
     }
 
     pub fn words(&self, words: Words) -> &'static str {
-        self.say(words.0, words.1)
+        self.say(words.en, words.zh)
     }
 
     pub fn role(&self, role: &Role) -> &'static str {
@@ -100,8 +100,7 @@ impl Page<'_> {
         }
     }
 
-    /// A value that travels in the address from page to page.
-    pub fn carried(&self, name: &str) -> Option<String> {
+    pub fn query_value(&self, name: &str) -> Option<String> {
         self.request
             .query()
             .find(|(key, value)| key == name && !value.is_empty())
@@ -110,7 +109,7 @@ impl Page<'_> {
 
     /// The page that the visitor came for. Only these two are possible, so no link can redirect elsewhere.
     pub fn destination(&self) -> &'static str {
-        if self.request.head.uri.path() == "/devices" || self.carried("for").is_some() {
+        if self.request.head.uri.path() == "/devices" || self.query_value("for").is_some() {
             "/devices"
         } else {
             "/device"
@@ -128,21 +127,21 @@ impl Page<'_> {
 
     fn link_in(&self, language: &str, path: &str) -> String {
         let mut query = form_urlencoded::Serializer::new(String::new());
-        query
-            .append_pair("lang", language)
-            .extend_pairs(self.carried("user_code").map(|code| ("user_code", code)));
-        query.extend_pairs(
-            (path.starts_with("/sign-") && self.destination() == "/devices")
-                .then_some(("for", "devices")),
-        );
+        query.append_pair("lang", language);
+        if let Some(code) = self.query_value("user_code") {
+            query.append_pair("user_code", &code);
+        }
+        if path.starts_with("/sign-") && self.destination() == "/devices" {
+            query.append_pair("for", "devices");
+        }
         format!("{path}?{}", query.finish())
     }
 
-    pub fn go_on(&self) -> Response {
+    pub fn redirect_to_destination(&self) -> Response {
         Redirect::to(&self.link(self.destination())).into_response()
     }
 
-    pub fn notice(&self, good: bool, title: Words, text: Words) -> Outcome<Response> {
+    pub fn notice(&self, good: bool, title: Words, text: Words) -> Result<Response> {
         render(
             StatusCode::OK,
             &Notice {
@@ -154,8 +153,8 @@ impl Page<'_> {
         )
     }
 
-    /// Another port of the same host can plant cookies, so the browser's own word on the sender counts too.
-    fn refuse_forgery(&self) -> Outcome<()> {
+    /// Another port of the same host can set cookies, so `Sec-Fetch-Site` is checked as well as the CSRF token.
+    fn refuse_forgery(&self) -> Result<()> {
         let from_here = matches!(
             self.request.header("sec-fetch-site"),
             None | Some("same-origin")
@@ -172,35 +171,35 @@ impl Page<'_> {
         ))
     }
 
-    fn apologize(&self, problem: &Problem) -> Outcome<Response> {
+    fn error_page(&self, problem: &Problem) -> Result<Response> {
         let (title, text) = match problem.status {
             StatusCode::TOO_MANY_REQUESTS => (
-                Words("Too many tries", "尝试次数过多"),
-                Words(
+                Words::new("Too many tries", "尝试次数过多"),
+                Words::new(
                     "Wait up to 15 minutes, then try again.",
                     "请稍后再试，最多需要等待 15 分钟。",
                 ),
             ),
             StatusCode::FORBIDDEN => (
-                Words("This form has expired", "页面已失效"),
-                Words(
+                Words::new("This form has expired", "页面已失效"),
+                Words::new(
                     "Nothing was changed. Open the link again.",
                     "没有做任何更改。请重新打开链接。",
                 ),
             ),
             _ => (
-                Words("Something went wrong", "出错了"),
-                Words(
+                Words::new("Something went wrong", "出错了"),
+                Words::new(
                     "Nothing was changed. Try again in a moment.",
                     "没有做任何更改。请稍后重试。",
                 ),
             ),
         };
         self.notice(false, title, text)
-            .map(|body| problem.around(body))
+            .map(|body| problem.with_body(body))
     }
 }
 
-pub fn render(status: StatusCode, template: &impl Template) -> Outcome<Response> {
+pub fn render(status: StatusCode, template: &impl Template) -> Result<Response> {
     Ok((status, Html(template.render().map_err(Problem::internal)?)).into_response())
 }

@@ -1,96 +1,25 @@
-//! Assets and their categories.
+//! Assets: their fields, and the rules for adding, changing and deleting one.
 
+use super::asset_fields::{
+    CATEGORY, DUE_DATE, HOLDER, LIFE, NAME, PRICE, PURCHASE_DATE, STATUS, TAG,
+};
 use super::history::{self, Event};
-use super::lifecycle::{STATUS, Status};
-use super::people::hand_to;
+use super::people::assign_to;
+use super::status::{self, Action, Status};
 use super::trees::{DEPARTMENT, IN_DEPARTMENT, IN_LOCATION, LOCATION};
-use crate::api::field::{
-    Field, ID, Kind, MAX_CUSTOM_FIELDS, MAX_TAG_CHARS, MONEY, NOTE, TEXT, VERSION, field, search,
-};
-use crate::api::listing::{Listing, Shape};
-use crate::api::operation::Call;
-use crate::api::record::{Record, release_freely, save_as_given, store};
-use crate::api::target::{self, Target};
 use crate::auth::scope::Area;
-use crate::database::row::Row;
-use crate::problem::{Outcome, Problem};
-
-pub const TAG: Field = field("tag", Kind::Text(MAX_TAG_CHARS), "Asset tag", "资产编号")
-    .defaulted()
-    .also(&["资产编码", "编号"]);
-pub const NAME: Field = field("name", TEXT, "Asset name", "资产名称")
-    .required()
-    .also(&["名称"]);
-pub const CATEGORY: Field = field("category", Kind::Id(&target::CATEGORY), "Category", "分类")
-    .also(&["资产分类", "资产类别", "类别"]);
-pub const HOLDER: Field = field("holder", Kind::Id(&target::USER), "Holder", "使用人").also(&[
-    "领用人",
-    "保管人",
-    "借用人",
-]);
-pub const PURCHASE_DATE: Field = field("purchase_date", Kind::Date, "Purchase date", "购置日期")
-    .also(&["购买日期", "采购日期", "购入日期"]);
-pub const PRICE: Field =
-    field("price", MONEY, "Price", "原值").also(&["Cost", "价格", "金额", "资产原值", "购置金额"]);
-pub const DUE_DATE: Field =
-    field("due_date", Kind::Date, "Due date", "应还日期").also(&["预计归还日期"]);
-pub const LIFE: Field = field(
-    "useful_life_months",
-    Kind::Integer(1, 1200),
-    "Useful life in months",
-    "使用月数",
-)
-.also(&["使用期限（月）"]);
-pub const RESIDUAL: Field = field(
-    "residual_percent",
-    Kind::Decimal(2),
-    "Residual rate in percent",
-    "残值率（%）",
-)
-.defaulted()
-.also(&["残值率"]);
-const SERIAL: Field = field("serial", TEXT, "Serial number", "序列号").also(&["SN"]);
-const CATEGORY_NAME: Field = field("name", TEXT, "Name", "名称")
-    .required()
-    .also(&["分类名称"]);
-
-pub static CATEGORIES: Record = Record {
-    target: &target::CATEGORY,
-    area: Area::Assets,
-    listing: Listing {
-        shape: &Shape {
-            name: "Category",
-            fields: &[
-                ID,
-                CATEGORY_NAME,
-                field("tag_prefix", Kind::Text(16), "Tag prefix", "编号前缀")
-                    .help("LT makes tags such as LT-0042", "如 LT 生成 LT-0042"),
-                LIFE.help("for assets without their own", "资产未填写时使用"),
-                RESIDUAL,
-                VERSION,
-            ],
-            brief: &[
-                "id",
-                "name",
-                "tag_prefix",
-                "useful_life_months",
-                "residual_percent",
-            ],
-        },
-        table: "categories",
-        condition: "true",
-        filters: &[
-            search(
-                "part of the name",
-                "名称中的文字",
-                r"t.name LIKE :pattern ESCAPE '\'",
-            ),
-            CATEGORY_NAME.exact(),
-        ],
-    },
-    save: save_as_given,
-    release: release_freely,
+use crate::database::values::Values;
+use crate::operation::call::Call;
+use crate::operation::field::{
+    Field, ID, Kind, MAX_CUSTOM_FIELDS, NOTE, TEXT, VERSION, field, search,
 };
+use crate::operation::listing::Listing;
+use crate::operation::record::{Record, store};
+use crate::operation::shape::Shape;
+use crate::operation::target::{self, Target};
+use crate::problem::{Problem, Result};
+
+const SERIAL: Field = field("serial", TEXT, "Serial number", "序列号").aliases(&["SN"]);
 
 pub const SHAPE: Shape = Shape {
     name: "Asset",
@@ -113,7 +42,7 @@ pub const SHAPE: Shape = Shape {
         DEPARTMENT,
         LOCATION,
         SERIAL,
-        field("model", TEXT, "Model", "规格型号").also(&["型号"]),
+        field("model", TEXT, "Model", "规格型号").aliases(&["型号"]),
         PURCHASE_DATE,
         PRICE,
         LIFE.help("default: the category's", "默认取分类的设置"),
@@ -139,12 +68,13 @@ pub const SHAPE: Shape = Shape {
     ],
 };
 
-/// Quoting makes whatever was typed one phrase. The schema says how short text is found.
+/// Quoting makes whatever was typed one phrase. The schema explains how text of under three characters is found.
 const HAS_TEXT: &str = r#"t.id IN (SELECT rowid FROM asset_text WHERE asset_text MATCH (
     SELECT coalesce(group_concat('"' || replace(term, '"', '""') || '"', ' OR '), '""') FROM (
         SELECT lower(:search) AS term WHERE length(:search) >= 3 UNION ALL
         SELECT term FROM asset_trigrams
-        WHERE length(:search) < 3 AND term >= lower(:search) AND term <= lower(:search) || char(0x10ffff, 0x10ffff))))"#;
+        WHERE length(:search) < 3
+          AND term >= lower(:search) AND term <= lower(:search) || char(0x10ffff, 0x10ffff))))"#;
 
 pub static ASSETS: Record = Record {
     target: &target::ASSET,
@@ -185,148 +115,144 @@ pub static ASSETS: Record = Record {
             .sql("t.purchase_date <= :purchased_to"),
         ],
     },
-    save: |call, target, before| {
-        before.map_or_else(
-            || create(call, target),
-            |before| update(call, target, before),
-        )
+    save: |call, target, before| match before {
+        None => create(call, target),
+        Some(before) => update(call, target, before),
     },
-    release,
+    before_delete,
 };
 
-fn create(call: &Call, target: &Target) -> Outcome<i64> {
+fn create(call: &Call, target: &Target) -> Result<i64> {
     let mut asset = call.input.clone();
-    hand_to(call, &mut asset, "holder")?;
-    if !asset.has("status") {
-        let clues = [
-            ("scrap_date", Status::Scrapped),
-            ("due_date", Status::OnLoan),
-            ("holder", Status::InUse),
-        ];
-        let status = clues
-            .into_iter()
-            .find(|(field, _)| asset.has(field))
-            .map_or(Status::Idle, |(_, status)| status);
-        asset.set_text("status", status.name());
+    assign_to(call, &mut asset, "holder")?;
+    if !asset.has("status")? {
+        asset.set("status", implied_status(call.input)?);
     }
-    if Status::of(&asset) == Status::Scrapped && !asset.has("scrap_date") {
+    if Status::of(&asset)? == Status::Scrapped && !asset.has("scrap_date")? {
         asset.set_text("scrap_date", &call.today);
     }
-    if !asset.has("tag") {
+    if !asset.has("tag")? {
         asset.set("tag", next_tag(call)?);
     }
     asset.set("custom", merged_custom(call, "{}")?);
     asset.set_text("entry_date", &call.today);
-    check(call, &asset)?;
+    refuse_future_dates(call)?;
+    check_consistency(&asset)?;
     let id = store(call.db, target, &asset, None)?;
-    history::append(
-        call,
-        id,
-        Event {
-            action: "create",
-            date: &call.today,
-            before: None,
-            note: None,
-        },
-    )?;
+    let event = Event {
+        action: Action::Create,
+        date: &call.today,
+        before: None,
+        note: None,
+    };
+    history::append(call, id, event)?;
     Ok(id)
 }
 
-fn update(call: &Call, target: &Target, before: &Row) -> Outcome<i64> {
-    let mut asset = before.with(&call.input);
+/// The status of a new asset that is given none.
+fn implied_status(asset: &Values) -> Result<Status> {
+    Ok(if asset.has("scrap_date")? {
+        Status::Scrapped
+    } else if asset.has("due_date")? {
+        Status::OnLoan
+    } else if asset.has("holder")? {
+        Status::InUse
+    } else {
+        Status::Idle
+    })
+}
+
+fn update(call: &Call, target: &Target, before: &Values) -> Result<i64> {
+    let mut asset = before.with(call.input);
     asset.set(
         "custom",
-        merged_custom(call, before.text("custom").unwrap_or("{}"))?,
+        merged_custom(call, before.required_text("custom")?)?,
     );
-    let changes = asset.changed_from(before);
-    if let Some(field) = ["status", "holder"]
-        .into_iter()
-        .find(|field| changes.mentions(field))
-    {
-        let message = format!(
-            "An update cannot change the {field}. {}",
-            Status::of(before).explain(before)
-        );
-        return Err(Problem::conflict("illegal_transition", message).about(field));
+    let changes = asset.changed_from(before)?;
+    let changed = changes.given_names();
+    for field in ["status", "holder"] {
+        if changed.contains(&field) {
+            let explanation = status::explain(before)?;
+            let message = format!("An update cannot change the {field}. {explanation}");
+            return Err(Problem::conflict("illegal_transition", message).about(field));
+        }
     }
-    check(call, &asset)?;
-    store(call.db, target, &asset, Some(before))?;
-    let changed = changes.names().collect::<Vec<_>>().join(", ");
+    refuse_future_dates(call)?;
+    check_consistency(&asset)?;
+    let id = store(call.db, target, &asset, Some(before))?;
     if !changed.is_empty() {
-        history::append(
-            call,
-            call.id,
-            Event {
-                action: "update",
-                date: &call.today,
-                before: Some(before),
-                note: Some(&changed),
-            },
-        )?;
+        let note = changed.join(", ");
+        let event = Event {
+            action: Action::Update,
+            date: &call.today,
+            before: Some(before),
+            note: Some(&note),
+        };
+        history::append(call, id, event)?;
     }
-    Ok(call.id)
+    Ok(id)
 }
 
-fn release(call: &Call, asset: &Row) -> Outcome<()> {
-    let status = Status::of(asset);
-    if !matches!(status, Status::Idle | Status::Scrapped) {
+fn before_delete(call: &Call, asset: &Values) -> Result<()> {
+    if !matches!(Status::of(asset)?, Status::Idle | Status::Scrapped) {
+        let explanation = status::explain(asset)?;
         return Err(Problem::conflict(
             "in_use",
-            format!(
-                "Only an idle or scrapped asset can be deleted. {}",
-                status.explain(asset)
-            ),
+            format!("Only an idle or scrapped asset can be deleted. {explanation}"),
         ));
     }
-    history::append(
-        call,
-        call.id,
-        Event {
-            action: "delete",
-            date: &call.today,
-            before: Some(asset),
-            note: None,
-        },
-    )
+    let event = Event {
+        action: Action::Delete,
+        date: &call.today,
+        before: Some(asset),
+        note: None,
+    };
+    history::append(call, call.id()?, event)
 }
 
-/// The rules that tie an asset's fields to its status.
-pub fn check(call: &Call, asset: &Row) -> Outcome<()> {
-    call.past_date("purchase_date")
-        .and(call.past_date("scrap_date"))?;
-    let status = Status::of(asset);
-    let (needed, barred): (&[_], &[_]) = match status {
+fn refuse_future_dates(call: &Call) -> Result<()> {
+    call.past_date("purchase_date")?;
+    call.past_date("scrap_date")?;
+    Ok(())
+}
+
+/// The rules that tie an asset's fields to its status and to each other.
+pub fn check_consistency(asset: &Values) -> Result<()> {
+    let status = Status::of(asset)?;
+    let (required, forbidden): (&[_], &[_]) = match status {
         Status::Idle => (&[], &["holder", "due_date", "scrap_date"]),
         Status::InUse | Status::InRepair => (&[], &["due_date", "scrap_date"]),
         Status::OnLoan => (&["holder", "due_date"], &["scrap_date"]),
         Status::Scrapped => (&["scrap_date"], &["holder", "due_date"]),
     };
-    if let Some(field) = needed.iter().find(|field| !asset.has(field)) {
-        return Err(Problem::invalid(
-            field,
-            format!("is required when the status is {}", status.name()),
-        ));
+    for field in required {
+        if !asset.has(field)? {
+            let fault = format!("is required when the status is {status}");
+            return Err(Problem::invalid(field, fault));
+        }
     }
-    if let Some(field) = barred.iter().find(|field| asset.has(field)) {
-        return Err(Problem::invalid(
-            field,
-            format!("must be empty when the status is {}", status.name()),
-        ));
+    for field in forbidden {
+        if asset.has(field)? {
+            let fault = format!("must be empty when the status is {status}");
+            return Err(Problem::invalid(field, fault));
+        }
     }
-    match (asset.text("purchase_date"), asset.text("scrap_date")) {
-        (Some(bought), Some(scrapped)) if scrapped < bought => Err(Problem::invalid(
-            "scrap_date",
-            format!("is before the purchase date, {bought}"),
-        )),
-        _ => Ok(()),
+    if let Some(bought) = asset.text("purchase_date")?
+        && let Some(scrapped) = asset.text("scrap_date")?
+        && scrapped < bought
+    {
+        let fault = format!("is before the purchase date, {bought}");
+        return Err(Problem::invalid("scrap_date", fault));
     }
+    Ok(())
 }
 
-fn merged_custom(call: &Call, stored: &str) -> Outcome<String> {
+/// The stored custom fields with those of the input merged in, as JSON. A null removes its field.
+fn merged_custom(call: &Call, stored: &str) -> Result<String> {
     let mut fields: serde_json::Map<_, _> = serde_json::from_str(stored)?;
-    fields.extend(serde_json::from_str::<serde_json::Map<_, _>>(
-        call.input.text("custom").unwrap_or("{}"),
-    )?);
+    if let Some(given) = call.input.text("custom")? {
+        fields.extend(serde_json::from_str::<serde_json::Map<_, _>>(given)?);
+    }
     fields.retain(|_, value| !value.is_null());
     if fields.len() > MAX_CUSTOM_FIELDS {
         return Err(Problem::invalid(
@@ -337,18 +263,19 @@ fn merged_custom(call: &Call, stored: &str) -> Outcome<String> {
     Ok(serde_json::to_string(&fields)?)
 }
 
-fn next_tag(call: &Call) -> Outcome<String> {
+/// The category's next tag that no asset has.
+fn next_tag(call: &Call) -> Result<String> {
     let mut advance = call.db.prepare_cached(
         "UPDATE categories SET last_tag_number = last_tag_number + 1 WHERE id = ?
          RETURNING format('%s-%04d', coalesce(tag_prefix, 'A'), last_tag_number)",
     )?;
+    let mut find = call
+        .db
+        .prepare_cached("SELECT 1 FROM assets WHERE tag = ?")?;
+    let category: i64 = call.input.get("category")?;
     loop {
-        let tag: String = advance.query_row([call.input.get("category")], |row| row.get(0))?;
-        if !call
-            .db
-            .prepare_cached("SELECT 1 FROM assets WHERE tag = ?")?
-            .exists([&tag])?
-        {
+        let tag: String = advance.query_row([category], |row| row.get(0))?;
+        if !find.exists([&tag])? {
             return Ok(tag);
         }
     }

@@ -1,18 +1,21 @@
 //! Consumables, and the stock that comes into and goes out of each location.
 
-use super::assets::CATEGORY;
-use super::people::hand_to;
+use super::asset_fields::CATEGORY;
+use super::people::assign_to;
 use super::trees::{DEPARTMENT, IN_DEPARTMENT, IN_LOCATION, LOCATION};
-use crate::api::field::{
+use crate::auth::scope::Area;
+use crate::database::values::Values;
+use crate::operation::call::Call;
+use crate::operation::declaration::{Method, Operation};
+use crate::operation::field::{
     ACTOR, COUNT, DATE, FROM, Field, ID, Kind, NOTE, TEXT, TO, TOTAL, VERSION, field, search,
 };
-use crate::api::listing::{Listing, Shape};
-use crate::api::operation::{Answer, Call, Method, Operation};
-use crate::api::record::{Record, release_freely, save_as_given};
-use crate::api::target;
-use crate::auth::scope::Area;
-use crate::database::row::Row;
-use crate::problem::{Outcome, Problem};
+use crate::operation::listing::Listing;
+use crate::operation::record::{Record, always_deletable, save_as_given};
+use crate::operation::rows::Rows;
+use crate::operation::shape::Shape;
+use crate::operation::target;
+use crate::problem::{Problem, Result};
 
 pub const CONSUMABLE: Field = field(
     "consumable",
@@ -21,12 +24,12 @@ pub const CONSUMABLE: Field = field(
     "耗材",
 )
 .required()
-.also(&["耗材名称", "物品"]);
-pub const UNIT: Field = field("unit", Kind::Text(20), "Unit", "单位").also(&["计量单位"]);
+.aliases(&["耗材名称", "物品"]);
+pub const UNIT: Field = field("unit", Kind::Text(20), "Unit", "单位").aliases(&["计量单位"]);
 const NAME: Field = field("name", TEXT, "Name", "名称")
     .required()
-    .also(&["耗材名称"]);
-const SKU: Field = field("sku", Kind::Text(64), "SKU", "耗材编号").also(&["编号"]);
+    .aliases(&["耗材名称"]);
+const SKU: Field = field("sku", Kind::Text(64), "SKU", "耗材编号").aliases(&["编号"]);
 const QUANTITY: Field =
     field("quantity", Kind::Integer(1, 1_000_000), "Quantity", "数量").required();
 const STORE: Field = LOCATION.defaulted().help(
@@ -40,6 +43,25 @@ const SEARCH_BY_NAME: Field = search(
     "耗材名称或编号中的文字",
     r"t.consumable IN (SELECT id FROM consumables WHERE concat_ws(' ', name, sku) LIKE :pattern ESCAPE '\')",
 );
+const IN_STOCK: Field = field("quantity", COUNT, "In stock", "库存数量")
+    .required()
+    .read_only()
+    .sql("(SELECT coalesce(sum(quantity), 0) FROM stock_levels WHERE consumable = t.id)");
+const MIN_QUANTITY: Field = field(
+    "min_quantity",
+    Kind::Integer(0, 1_000_000_000),
+    "Minimum stock",
+    "安全库存",
+)
+.defaulted()
+.aliases(&["最低库存"]);
+const LOW_STOCK: Field = field("low_stock", Kind::Boolean, "Low stock", "库存不足")
+    .defaulted()
+    .help("below its minimum", "低于安全库存")
+    .sql(
+        "((SELECT total(quantity) FROM stock_levels WHERE consumable = t.id) < t.min_quantity)
+         = :low_stock",
+    );
 
 static CONSUMABLES: Record = Record {
     target: &target::CONSUMABLE,
@@ -53,11 +75,8 @@ static CONSUMABLES: Record = Record {
                 SKU,
                 UNIT,
                 CATEGORY,
-                (field("quantity", COUNT, "In stock", "库存数量").required().read_only())
-                    .sql("(SELECT coalesce(sum(quantity), 0) FROM stock_levels WHERE consumable = t.id)"),
-                field("min_quantity", Kind::Integer(0, 1_000_000_000), "Minimum stock", "安全库存")
-                    .defaulted()
-                    .also(&["最低库存"]),
+                IN_STOCK,
+                MIN_QUANTITY,
                 NOTE,
                 VERSION,
             ],
@@ -74,14 +93,11 @@ static CONSUMABLES: Record = Record {
             NAME.exact(),
             SKU.exact(),
             CATEGORY.defaulted(),
-            (field("low_stock", Kind::Boolean, "Low stock", "库存不足")
-                .defaulted()
-                .help("below its minimum", "低于安全库存"))
-            .sql("((SELECT total(quantity) FROM stock_levels WHERE consumable = t.id) < t.min_quantity) = :low_stock"),
+            LOW_STOCK,
         ],
     },
     save: save_as_given,
-    release: release_freely,
+    before_delete: always_deletable,
 };
 
 const LEVELS: Listing = Listing {
@@ -113,7 +129,7 @@ const INS: Listing = Listing {
                 .read_only()
                 .sql("t.quantity * t.unit_price"),
             SUPPLIER,
-            DATE.also(&["入库日期"]),
+            DATE.aliases(&["入库日期"]),
             NOTE,
             ACTOR,
         ],
@@ -148,7 +164,7 @@ const OUTS: Listing = Listing {
             QUANTITY,
             RECIPIENT,
             DEPARTMENT.help("default: the recipient's", "默认取领用人的部门"),
-            DATE.also(&["出库日期"]),
+            DATE.aliases(&["出库日期"]),
             NOTE,
             ACTOR,
         ],
@@ -176,7 +192,7 @@ const OUTS: Listing = Listing {
 
 pub fn operations() -> Vec<Operation> {
     let list = |path, listing| Operation::list(path, Area::Consumables, listing).verb("list");
-    let create = |path, listing: &'static Listing, handler: fn(&Call) -> Outcome<Answer>| {
+    let create = |path, listing: &'static Listing, handler: fn(&Call) -> Result<Rows>| {
         Operation::new(
             Method::Post,
             path,
@@ -206,59 +222,58 @@ pub fn operations() -> Vec<Operation> {
     CONSUMABLES.operations().into_iter().chain(stock).collect()
 }
 
-fn receive(call: &Call) -> Outcome<Answer> {
+fn receive(call: &Call) -> Result<Rows> {
     let movement = movement(call)?;
     movement.execute(
         call.db,
         "INSERT INTO stock_levels (consumable, location, quantity) VALUES (:consumable, :location, :quantity)
          ON CONFLICT DO UPDATE SET quantity = quantity + :quantity",
     )?;
-    INS.shape
-        .record(call, INS.table, movement.insert(call.db, INS.table)?)
+    let id = movement.insert(call.db, INS.table)?;
+    INS.shape.record(call, INS.table, id)
 }
 
-fn issue(call: &Call) -> Outcome<Answer> {
+fn issue(call: &Call) -> Result<Rows> {
     let mut movement = movement(call)?;
-    hand_to(call, &mut movement, "recipient")?;
-    let take = "UPDATE stock_levels SET quantity = quantity - :quantity WHERE consumable = :consumable AND location = :location AND quantity >= :quantity";
+    assign_to(call, &mut movement, "recipient")?;
+    let take = "UPDATE stock_levels SET quantity = quantity - :quantity
+                WHERE consumable = :consumable AND location = :location AND quantity >= :quantity";
     if movement.execute(call.db, take)? == 0 {
-        return Err(Problem::conflict(
-            "insufficient_stock",
-            format!(
-                "Not enough in stock there. In stock: {}.",
-                whereabouts(call)?
-            ),
-        )
-        .about("quantity"));
+        let message = format!(
+            "Not enough in stock there. In stock: {}.",
+            stock_by_location(call)?
+        );
+        return Err(Problem::conflict("insufficient_stock", message).about("quantity"));
     }
-    OUTS.shape
-        .record(call, OUTS.table, movement.insert(call.db, OUTS.table)?)
+    let id = movement.insert(call.db, OUTS.table)?;
+    OUTS.shape.record(call, OUTS.table, id)
 }
 
-fn movement(call: &Call) -> Outcome<Row> {
+/// The row of a stock-in or a stock-out.
+fn movement(call: &Call) -> Result<Values> {
     let mut movement = call.input.clone();
     movement.set_text("date", call.effective_date()?);
-    movement.set_text("actor", call.actor);
-    if !movement.has("location") {
-        match movement.column::<i64>(
-            call.db,
-            "SELECT location FROM stock_levels WHERE consumable = :consumable",
-        )?[..]
-        {
-            [only] => movement.set("location", only),
-            _ => {
-                return Err(Problem::invalid(
-                    "location",
-                    format!("is required here. In stock: {}", whereabouts(call)?),
-                ));
-            }
-        }
+    movement.set_text("actor", call.actor.name()?);
+    if !movement.has("location")? {
+        movement.set("location", only_location(call)?);
     }
     Ok(movement)
 }
 
-fn whereabouts(call: &Call) -> Outcome<String> {
-    let sql = "SELECT quantity || ' at ' || path FROM stock_levels JOIN locations ON locations.id = location WHERE consumable = :consumable ORDER BY quantity DESC LIMIT 10";
+fn only_location(call: &Call) -> Result<i64> {
+    let sql = "SELECT location FROM stock_levels WHERE consumable = :consumable";
+    let locations: Vec<i64> = call.input.column(call.db, sql)?;
+    if let [only] = locations[..] {
+        return Ok(only);
+    }
+    let fault = format!("is required here. In stock: {}", stock_by_location(call)?);
+    Err(Problem::invalid("location", fault))
+}
+
+/// For a message: how much the ten fullest locations have.
+fn stock_by_location(call: &Call) -> Result<String> {
+    let sql = "SELECT quantity || ' at ' || path FROM stock_levels JOIN locations ON locations.id = location
+               WHERE consumable = :consumable ORDER BY quantity DESC LIMIT 10";
     let places: Vec<String> = call.input.column(call.db, sql)?;
     Ok(if places.is_empty() {
         "none".into()

@@ -1,12 +1,17 @@
 //! Straight-line depreciation, monthly from the month after purchase to that of scrapping.
 
-use super::assets::{CATEGORY, LIFE, NAME, PRICE, PURCHASE_DATE, RESIDUAL, TAG};
-use super::reports::{AS_OF, ASSET_COUNT, PART, PERIOD, VALUE, count, list, money, report};
-use super::trees::DEPARTMENT;
-use crate::api::field::{FROM, Field, ID, TO};
-use crate::api::listing::{Listing, Shape, conditions};
-use crate::api::operation::{Answer, Call, Operation};
-use crate::problem::Outcome;
+use super::asset_fields::{CATEGORY, LIFE, NAME, PRICE, PURCHASE_DATE, RESIDUAL, TAG};
+use super::reports::{
+    AS_OF, ASSET_COUNT, ASSET_FILTERS, PERIOD, VALUE, count, list, money, report,
+};
+use super::trees::{DEPARTMENT, IN_DEPARTMENT, IN_LOCATION};
+use crate::operation::call::Call;
+use crate::operation::declaration::Operation;
+use crate::operation::field::{FROM, Field, ID, TO};
+use crate::operation::listing::{Listing, conditions};
+use crate::operation::rows::Rows;
+use crate::operation::shape::Shape;
+use crate::problem::Result;
 
 const THIS_MONTH: Field = money(
     "month_depreciation",
@@ -26,24 +31,24 @@ pub fn operations() -> Vec<Operation> {
             "List each asset's straight-line depreciation and net value",
             "资产折旧明细：直线法折旧和净值",
         ),
-        (report(
+        report(
             "depreciation-totals",
             &DEPRECIATION_TOTALS,
             depreciation_totals,
         )
         .inputs(DEPRECIATION.filters)
-        .paged())
+        .paged()
         .summary(
             "Accumulated depreciation and net value by category",
             "按分类汇总累计折旧和净值",
         ),
-        (report("depreciation-expense", &EXPENSE, expense)
+        report("depreciation-expense", &EXPENSE, expense)
             .inputs(&PERIOD)
-            .inputs(&PART))
-        .summary(
-            "Total depreciation charged in a year or other period",
-            "年度或期间计提的折旧费用合计",
-        ),
+            .inputs(&ASSET_FILTERS)
+            .summary(
+                "Total depreciation charged in a year or other period",
+                "年度或期间计提的折旧费用合计",
+            ),
     ]
 }
 
@@ -127,8 +132,15 @@ const DEPRECIATION: Listing = Listing {
     },
     table: DEPRECIATED,
     // The month in which an asset is scrapped is its last.
-    condition: "t.price IS NOT NULL AND t.purchase_date <= :as_of AND (t.scrap_date IS NULL OR substr(t.scrap_date, 1, 7) >= substr(:as_of, 1, 7))",
-    filters: &[AS_OF, TAG.exact(), PART[0], PART[1], PART[2]],
+    condition: "t.price IS NOT NULL AND t.purchase_date <= :as_of
+                AND (t.scrap_date IS NULL OR substr(t.scrap_date, 1, 7) >= substr(:as_of, 1, 7))",
+    filters: &[
+        AS_OF,
+        TAG.exact(),
+        CATEGORY.defaulted(),
+        IN_DEPARTMENT,
+        IN_LOCATION,
+    ],
 };
 
 const DEPRECIATION_TOTALS: Shape = Shape {
@@ -151,13 +163,13 @@ const DEPRECIATION_TOTALS: Shape = Shape {
     ],
 };
 
-fn depreciation_totals(call: &Call) -> Outcome<Answer> {
+fn depreciation_totals(call: &Call) -> Result<Rows> {
     let query = format!(
         "SELECT category, count(*) AS count, sum(price) AS value, sum(month_depreciation) AS month_depreciation,
                 sum(accumulated_depreciation) AS accumulated_depreciation
          FROM {DEPRECIATED} t WHERE {}{} GROUP BY category",
         DEPRECIATION.condition,
-        conditions(DEPRECIATION.filters, &call.input)
+        conditions(DEPRECIATION.filters, call.input)?
     );
     DEPRECIATION_TOTALS.page_of_query(call, &query, "category")
 }
@@ -179,7 +191,7 @@ const EXPENSE: Shape = Shape {
 };
 
 /// Unlike the difference of two accumulated totals, it has the assets that were scrapped in between.
-fn expense(call: &Call) -> Outcome<Answer> {
+fn expense(call: &Call) -> Result<Rows> {
     let source = format!(
         "(SELECT {} - {} AS charge FROM {} t WHERE true{}) WHERE charge > 0",
         after!(concat!(
@@ -188,7 +200,7 @@ fn expense(call: &Call) -> Outcome<Answer> {
         )),
         after!(concat!(month!(":from"), " - 1 - bought")),
         basis!(),
-        conditions(&PART, &call.input)
+        conditions(&ASSET_FILTERS, call.input)?
     );
-    EXPENSE.only(call, &source, &call.input)
+    EXPENSE.select_one(call.db, &source, call.input)
 }

@@ -1,27 +1,21 @@
 //! What happened to each asset. The database refuses to change or remove an entry.
+
+use rusqlite::{OptionalExtension, params};
 use yuan_shared::now;
 
-use super::assets::{DUE_DATE, TAG};
-use super::lifecycle::STATUS;
-use crate::api::field::{ACTOR, COUNT, DATE, FROM, Field, ID, Kind, NOTE, TEXT, TO, field};
-use crate::api::listing::{Listing, Shape};
-use crate::api::operation::{Call, Operation};
+use super::asset_fields::{DUE_DATE, STATUS, TAG};
+use super::status::{Action, Status};
 use crate::auth::scope::Area;
-use crate::database::row::Row;
-use crate::problem::{Outcome, Problem};
+use crate::database::values::Values;
+use crate::named::Named;
+use crate::operation::call::Call;
+use crate::operation::declaration::Operation;
+use crate::operation::field::{ACTOR, COUNT, DATE, FROM, Field, ID, Kind, NOTE, TEXT, TO, field};
+use crate::operation::listing::Listing;
+use crate::operation::shape::Shape;
+use crate::problem::{Problem, Result};
 
-const ACTIONS: Kind = Kind::Choice(&[
-    ("create", &["新增"]),
-    ("update", &["修改"]),
-    ("checkout", &["领用"]),
-    ("checkin", &["退库"]),
-    ("lend", &["借用"]),
-    ("transfer", &["调拨"]),
-    ("repair", &["报修"]),
-    ("scrap", &["报废"]),
-    ("delete", &["删除"]),
-]);
-const ACTION: Field = field("action", ACTIONS, "Action", "操作").defaulted();
+const ACTION: Field = field("action", Kind::Choice(Action::CHOICES), "Action", "操作").defaulted();
 
 const OF_ONE: Listing = Listing {
     shape: &Shape {
@@ -83,29 +77,32 @@ pub fn operations() -> Vec<Operation> {
 }
 
 pub struct Event<'a> {
-    pub action: &'a str,
+    pub action: Action,
     pub date: &'a str,
-    pub before: Option<&'a Row>,
+    pub before: Option<&'a Values>,
     pub note: Option<&'a str>,
 }
 
-/// Records the asset as it now stands.
-pub fn append(call: &Call, id: i64, event: Event) -> Outcome<()> {
-    let mut entry = event
-        .before
-        .map(|before| before.only(&["status", "holder"]))
-        .unwrap_or_default();
+/// Records the asset as it is after the event.
+pub fn append(call: &Call, id: i64, event: Event) -> Result<()> {
+    let mut entry = Values::default();
+    entry.declare("from_status");
+    entry.declare("from_holder");
+    if let Some(before) = event.before {
+        entry.set("from_status", Status::of(before)?);
+        entry.set("from_holder", before.integer("holder")?);
+    }
     entry.set("id", id);
-    entry.set_text("action", event.action);
+    entry.set("action", event.action);
     entry.set_text("date", event.date);
     entry.set("note", event.note.map(str::to_owned));
-    entry.set_text("actor", call.actor);
+    entry.set_text("actor", call.actor.name()?);
     entry.set("now", now());
     entry.execute(
         call.db,
         "INSERT INTO history (asset, tag, action, date, from_status, status, from_holder_name, holder, holder_name,
                               department_name, location_name, due_date, note, actor, recorded_at)
-         SELECT id, tag, :action, :date, :status, status, (SELECT name FROM users WHERE id = :holder), holder,
+         SELECT id, tag, :action, :date, :from_status, status, (SELECT name FROM users WHERE id = :from_holder), holder,
                 (SELECT name FROM users WHERE id = t.holder), (SELECT path FROM departments WHERE id = t.department),
                 (SELECT path FROM locations WHERE id = t.location), due_date, :note, :actor, :now
          FROM assets t WHERE id = :id",
@@ -114,26 +111,24 @@ pub fn append(call: &Call, id: i64, event: Event) -> Outcome<()> {
 }
 
 /// An action may be backdated, but not past the purchase or the action before it.
-pub fn check_order(call: &Call, asset: &Row, date: &str) -> Outcome<()> {
-    let last: Vec<String> = asset.column(
-        call.db,
-        "SELECT date FROM history WHERE asset = :id AND action NOT IN ('create', 'update') ORDER BY id DESC LIMIT 1",
+pub fn check_order(call: &Call, asset: &Values, date: &str) -> Result<()> {
+    let mut find = call.db.prepare_cached(
+        "SELECT date FROM history WHERE asset = ? AND action NOT IN (?, ?) ORDER BY id DESC LIMIT 1",
     )?;
+    let parameters = params![asset.value("id")?, Action::Create, Action::Update];
+    let last_action: Option<String> = find.query_row(parameters, |row| row.get(0)).optional()?;
     let bounds = [
-        ("purchase", asset.text("purchase_date")),
-        ("last action", last.first().map(String::as_str)),
+        ("purchase", asset.text("purchase_date")?),
+        ("last action", last_action.as_deref()),
     ];
-    match bounds
-        .into_iter()
-        .find_map(|(what, bound)| Some((what, bound.filter(|bound| date < *bound)?)))
-    {
-        Some((what, bound)) => Err(Problem::invalid(
-            "date",
-            format!(
-                "is before the {what} of {}, on {bound}",
-                asset.text("tag").unwrap_or_default()
-            ),
-        )),
-        None => Ok(()),
+    for (what, bound) in bounds {
+        if let Some(bound) = bound
+            && date < bound
+        {
+            let tag = asset.required_text("tag")?;
+            let fault = format!("is before the {what} of {tag}, on {bound}");
+            return Err(Problem::invalid("date", fault));
+        }
     }
+    Ok(())
 }

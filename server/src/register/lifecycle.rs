@@ -1,76 +1,25 @@
-//! The state machine of an asset.
+//! The actions that change an asset's status or its holder.
 
-use super::assets::{self, ASSETS, DUE_DATE, HOLDER};
+use super::asset_fields::{DUE_DATE, HOLDER};
+use super::assets::{self, ASSETS};
 use super::history::{self, Event};
-use super::people::hand_to;
+use super::people::assign_to;
+use super::status::{self, Action, Status};
 use super::trees::{DEPARTMENT, LOCATION};
-use crate::Words;
-use crate::api::field::{COUNT, Choice, DATE, Field, Kind, NOTE, field};
-use crate::api::listing::Shape;
-use crate::api::operation::{Answer, Call, Method, Operation};
 use crate::auth::scope::Area;
-use crate::database::row::Row;
-use crate::problem::{Outcome, Problem};
+use crate::database::values::Values;
+use crate::named::Named;
+use crate::operation::call::Call;
+use crate::operation::declaration::{Method, Operation};
+use crate::operation::field::{COUNT, DATE, Field, Kind, NOTE, field};
+use crate::operation::rows::Rows;
+use crate::operation::shape::Shape;
+use crate::problem::{Problem, Result};
+use crate::words::Words;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Status {
-    Idle,
-    InUse,
-    OnLoan,
-    InRepair,
-    Scrapped,
-}
-
-use Status::{Idle, InRepair, InUse, OnLoan, Scrapped};
-
-/// In the order of [`Status`].
-const STATUSES: &[Choice] = &[
-    ("idle", &["Idle", "闲置", "空闲", "在库"]),
-    ("in_use", &["In use", "在用", "使用中"]),
-    ("on_loan", &["On loan", "借出", "借用中"]),
-    ("in_repair", &["In repair", "维修中", "维修"]),
-    ("scrapped", &["Scrapped", "已报废", "报废"]),
-];
-pub const STATUS: Field = field("status", Kind::Choice(STATUSES), "Status", "状态")
-    .defaulted()
-    .also(&["资产状态", "使用状态"]);
-
-impl Status {
-    pub fn name(self) -> &'static str {
-        STATUSES[self as usize].0
-    }
-
-    pub fn of(asset: &Row) -> Self {
-        [InUse, OnLoan, InRepair, Scrapped]
-            .into_iter()
-            .find(|status| asset.text("status") == Some(status.name()))
-            .unwrap_or(Idle)
-    }
-
-    /// Names the state and the ways out of it.
-    pub fn explain(self, asset: &Row) -> String {
-        let legal: Vec<_> = MOVES
-            .iter()
-            .filter(|next| next.from.contains(&self))
-            .map(|next| next.name)
-            .collect();
-        let legal = if legal.is_empty() {
-            "none".into()
-        } else {
-            legal.join(", ")
-        };
-        format!(
-            "{} is {}; legal actions: {legal}.",
-            asset.text("tag").unwrap_or_default(),
-            self.name()
-        )
-    }
-}
-
-struct Move {
-    name: &'static str,
+struct Transition {
+    action: Action,
     summary: Words,
-    from: &'static [Status],
     /// Without one, the status stays.
     to: Option<Status>,
     /// Fields of the asset that the caller sets.
@@ -85,14 +34,13 @@ const HOLDERS_DEPARTMENT: Field = DEPARTMENT
     .defaulted()
     .help("default: the holder's", "默认取使用人的部门");
 
-const CHECKIN: Move = Move {
-    name: "checkin",
-    summary: Words(
+const CHECKIN: Transition = Transition {
+    action: Action::Checkin,
+    summary: Words::new(
         "Take an asset back from its holder, a loan or repair",
         "资产退库：归还、收回或维修完成",
     ),
-    from: &[InUse, OnLoan, InRepair],
-    to: Some(Idle),
+    to: Some(Status::Idle),
     sets: &[
         NEW_LOCATION,
         DEPARTMENT
@@ -102,24 +50,22 @@ const CHECKIN: Move = Move {
     clears: &["holder", "due_date"],
 };
 
-static MOVES: [Move; 6] = [
-    Move {
-        name: "checkout",
-        summary: Words("Assign an asset to a person", "资产领用：分配给员工"),
-        from: &[Idle, InRepair],
-        to: Some(InUse),
+static TRANSITIONS: [Transition; 6] = [
+    Transition {
+        action: Action::Checkout,
+        summary: Words::new("Assign an asset to a person", "资产领用：分配给员工"),
+        to: Some(Status::InUse),
         sets: &[HOLDER.required(), HOLDERS_DEPARTMENT, NEW_LOCATION],
         clears: &[],
     },
     CHECKIN,
-    Move {
-        name: "lend",
-        summary: Words(
+    Transition {
+        action: Action::Lend,
+        summary: Words::new(
             "Lend an asset to a person until a due date",
             "资产借用：借给员工并约定归还日期",
         ),
-        from: &[Idle],
-        to: Some(OnLoan),
+        to: Some(Status::OnLoan),
         sets: &[
             HOLDER.required(),
             DUE_DATE.required(),
@@ -128,33 +74,30 @@ static MOVES: [Move; 6] = [
         ],
         clears: &[],
     },
-    Move {
-        name: "transfer",
-        summary: Words(
+    Transition {
+        action: Action::Transfer,
+        summary: Words::new(
             "Move an asset to another holder, department or location",
             "资产调拨：转移使用人、部门或地点",
         ),
-        from: &[Idle, InUse, OnLoan],
         to: None,
         sets: &[HOLDER.defaulted(), HOLDERS_DEPARTMENT, NEW_LOCATION],
         clears: &[],
     },
-    Move {
-        name: "repair",
-        summary: Words("Send a broken asset for repair", "资产报修：送去维修"),
-        from: &[Idle, InUse, OnLoan],
-        to: Some(InRepair),
+    Transition {
+        action: Action::Repair,
+        summary: Words::new("Send a broken asset for repair", "资产报修：送去维修"),
+        to: Some(Status::InRepair),
         sets: &[NEW_LOCATION],
         clears: &["due_date"],
     },
-    Move {
-        name: "scrap",
-        summary: Words(
+    Transition {
+        action: Action::Scrap,
+        summary: Words::new(
             "Scrap an asset: write it off for good",
             "资产报废：永久处置",
         ),
-        from: &[Idle, InUse, OnLoan, InRepair],
-        to: Some(Scrapped),
+        to: Some(Status::Scrapped),
         sets: &[],
         clears: &["holder", "due_date"],
     },
@@ -171,22 +114,7 @@ const RECLAIMED: Shape = Shape {
 };
 
 pub fn operations() -> Vec<Operation> {
-    let action = |step: &'static Move| {
-        let handler = |call: &Call| {
-            step.apply(call, call.id, &call.input)
-                .and_then(|()| ASSETS.show(call, call.id))
-        };
-        let operation = ASSETS
-            .on_one(Method::Post, step.name, handler)
-            .inputs(step.sets)
-            .inputs(&[DATE, NOTE])
-            .summary(step.summary.0, step.summary.1);
-        if step.to == Some(Scrapped) {
-            operation.destructive()
-        } else {
-            operation
-        }
-    };
+    let mut operations: Vec<_> = TRANSITIONS.iter().map(Transition::operation).collect();
     let reclaim = Operation::new(
         Method::Post,
         "/assets/reclaim",
@@ -199,75 +127,96 @@ pub fn operations() -> Vec<Operation> {
         "Take back everything that a person holds",
         "收回员工名下的全部资产（离职交接）",
     );
-    MOVES.iter().map(action).chain([reclaim]).collect()
+    operations.push(reclaim);
+    operations
 }
 
-impl Move {
-    fn apply(&self, call: &Call, id: i64, input: &Row) -> Outcome<()> {
-        let before = Row::load(call.db, "assets", id)?;
-        let status = Status::of(&before);
-        if !self.from.contains(&status) {
+impl Transition {
+    fn operation(&'static self) -> Operation {
+        let handler = |call: &Call| {
+            let id = call.id()?;
+            self.apply(call, id, &asset_changes(call))?;
+            ASSETS.show(call, id)
+        };
+        let operation = ASSETS
+            .on_one(Method::Post, self.action.name(), handler)
+            .inputs(self.sets)
+            .inputs(&[DATE, NOTE])
+            .summary(self.summary.en, self.summary.zh);
+        if self.action == Action::Scrap {
+            operation.destructive()
+        } else {
+            operation
+        }
+    }
+
+    fn apply(&self, call: &Call, id: i64, changes: &Values) -> Result<()> {
+        let before = Values::load(call.db, "assets", id)?;
+        let status = Status::of(&before)?;
+        if !status.legal_actions().contains(&self.action) {
             return Err(Problem::conflict(
                 "illegal_transition",
-                format!("Cannot {}: {}", self.name, status.explain(&before)),
+                format!("Cannot {}: {}", self.action, status::explain(&before)?),
             ));
         }
         let date = call.effective_date()?;
         history::check_order(call, &before, date)?;
-        let given = input.only(&self.sets.iter().map(|field| field.name).collect::<Vec<_>>());
-        let mut asset = before.with(&given);
-        if given.has("holder") {
-            hand_to(call, &mut asset, "holder")?;
+        let mut asset = before.with(changes);
+        if changes.declares(HOLDER.name) {
+            assign_to(call, &mut asset, HOLDER.name)?;
         }
-        self.clears.iter().for_each(|field| asset.clear(field));
-        match self.to {
-            Some(to) => asset.set_text("status", to.name()),
-            None if status == Idle && given.has("holder") => {
-                return Err(Problem::invalid(
-                    "holder",
-                    "an idle asset gets one by checkout or lend",
-                ));
+        for field in self.clears {
+            asset.set_null(field);
+        }
+        if let Some(to) = self.to {
+            asset.set("status", to);
+        }
+        match self.action {
+            Action::Transfer => check_transfer(status, changes)?,
+            Action::Lend if changes.required_text(DUE_DATE.name)? < date => {
+                let fault = format!("is before the loan starts, on {date}");
+                return Err(Problem::invalid(DUE_DATE.name, fault));
             }
-            None if given.names().next().is_none() => {
-                return Err(Problem::invalid(
-                    "holder",
-                    "give a holder, a department or a location",
-                ));
-            }
-            None => {}
+            Action::Scrap => asset.set_text("scrap_date", date),
+            _ => {}
         }
-        if self.to == Some(Scrapped) {
-            asset.set_text("scrap_date", date);
-        }
-        if given.text("due_date").is_some_and(|due| due < date) {
-            return Err(Problem::invalid(
-                "due_date",
-                format!("is before the loan starts, on {date}"),
-            ));
-        }
-        assets::check(call, &asset)?;
+        assets::check_consistency(&asset)?;
         asset.update(call.db, "assets", &before)?;
-        history::append(
-            call,
-            id,
-            Event {
-                action: self.name,
-                date,
-                before: Some(&before),
-                note: input.text("note"),
-            },
-        )
+        let event = Event {
+            action: self.action,
+            date,
+            before: Some(&before),
+            note: call.input.text(NOTE.name)?,
+        };
+        history::append(call, id, event)
     }
 }
 
-fn reclaim(call: &Call) -> Outcome<Answer> {
-    let held = "(SELECT :holder AS holder, count(*) AS count, json_group_array(tag ORDER BY id) AS tags FROM assets WHERE holder = :holder) t";
-    let answer = RECLAIMED.only(call, held, &call.input)?;
-    for id in call
-        .input
-        .column(call.db, "SELECT id FROM assets WHERE holder = :holder")?
-    {
-        CHECKIN.apply(call, id, &call.input)?;
+/// An action's date and note go into the history. Its other inputs are fields of the asset.
+fn asset_changes(call: &Call) -> Values {
+    call.input.clone().without(DATE.name).without(NOTE.name)
+}
+
+fn check_transfer(status: Status, changes: &Values) -> Result<()> {
+    let refuse = |fault| Err(Problem::invalid(HOLDER.name, fault));
+    if status == Status::Idle && changes.has(HOLDER.name)? {
+        return refuse("an idle asset gets one by checkout or lend");
     }
-    Ok(answer)
+    if changes.given_names().is_empty() {
+        return refuse("give a holder, a department or a location");
+    }
+    Ok(())
+}
+
+fn reclaim(call: &Call) -> Result<Rows> {
+    let held =
+        "(SELECT :holder AS holder, count(*) AS count, json_group_array(tag ORDER BY id) AS tags
+                 FROM assets WHERE holder = :holder) t";
+    let reclaimed = RECLAIMED.select_one(call.db, held, call.input)?;
+    let changes = asset_changes(call).without(HOLDER.name);
+    let sql = "SELECT id FROM assets WHERE holder = :holder";
+    for id in call.input.column(call.db, sql)? {
+        CHECKIN.apply(call, id, &changes)?;
+    }
+    Ok(reclaimed)
 }

@@ -1,27 +1,33 @@
 //! The people who hold assets. They are not the accounts that sign in.
 
 use super::trees::{DEPARTMENT, IN_DEPARTMENT};
-use crate::api::field::{Field, ID, Kind, TEXT, VERSION, field, search};
-use crate::api::listing::{Listing, Shape};
-use crate::api::operation::Call;
-use crate::api::record::{Record, release_freely, save_as_given};
-use crate::api::target::{self, Target};
 use crate::auth::scope::Area;
-use crate::database::row::Row;
-use crate::problem::{Outcome, Problem};
+use crate::database::values::Values;
+use crate::named::{Named, named_enum};
+use crate::operation::call::Call;
+use crate::operation::field::{Field, ID, Kind, TEXT, VERSION, field, search};
+use crate::operation::listing::Listing;
+use crate::operation::record::{Record, always_deletable, save_as_given};
+use crate::operation::shape::Shape;
+use crate::operation::target::{self, Target};
+use crate::problem::{Problem, Result};
+
+named_enum! {
+    pub enum Employment {
+        Active = "active" ["Active", "在职"],
+        Left = "left" ["Left", "离职", "已离职"],
+    }
+}
 
 const NAME: Field = field("name", TEXT, "Name", "姓名")
     .required()
-    .also(&["员工姓名"]);
+    .aliases(&["员工姓名"]);
 const EMPLOYEE_NO: Field =
-    field("employee_no", Kind::Text(64), "Employee number", "工号").also(&["员工编号"]);
-const EMAIL: Field = field("email", TEXT, "Email", "邮箱").also(&["电子邮箱"]);
+    field("employee_no", Kind::Text(64), "Employee number", "工号").aliases(&["员工编号"]);
+const EMAIL: Field = field("email", TEXT, "Email", "邮箱").aliases(&["电子邮箱"]);
 const STATUS: Field = field(
     "status",
-    Kind::Choice(&[
-        ("active", &["Active", "在职"]),
-        ("left", &["Left", "离职", "已离职"]),
-    ]),
+    Kind::Choice(Employment::CHOICES),
     "Status",
     "状态",
 )
@@ -38,8 +44,8 @@ pub static USERS: Record = Record {
                 NAME,
                 EMPLOYEE_NO,
                 EMAIL,
-                field("phone", Kind::Text(64), "Phone", "电话").also(&["手机", "手机号"]),
-                field("job_title", TEXT, "Job title", "职位").also(&["岗位"]),
+                field("phone", Kind::Text(64), "Phone", "电话").aliases(&["手机", "手机号"]),
+                field("job_title", TEXT, "Job title", "职位").aliases(&["岗位"]),
                 DEPARTMENT,
                 STATUS,
                 VERSION,
@@ -69,14 +75,14 @@ pub static USERS: Record = Record {
         ],
     },
     save,
-    release: release_freely,
+    before_delete: always_deletable,
 };
 
-fn save(call: &Call, target: &Target, before: Option<&Row>) -> Outcome<i64> {
-    if before.is_some() && call.input.text("status") == Some("left") {
+fn save(call: &Call, target: &Target, before: Option<&Values>) -> Result<i64> {
+    if before.is_some() && call.input.get::<Option<_>>("status")? == Some(Employment::Left) {
         let held: i64 = call.db.query_row(
             "SELECT count(*) FROM assets WHERE holder = ?",
-            [call.id],
+            [call.id()?],
             |row| row.get(0),
         )?;
         if held > 0 {
@@ -91,22 +97,19 @@ fn save(call: &Call, target: &Target, before: Option<&Row>) -> Outcome<i64> {
 
 /// Checks that the person in `row`'s field still works here, and books the row to their department unless the
 /// caller named one.
-pub fn hand_to(call: &Call, row: &mut Row, field: &str) -> Outcome<()> {
-    let Some(id) = call.input.integer(field) else {
+pub fn assign_to(call: &Call, row: &mut Values, field: &str) -> Result<()> {
+    let Some(id) = call.input.integer(field)? else {
         return Ok(());
     };
-    let person = Row::load(call.db, "users", id)?;
-    if person.text("status") == Some("left") {
-        return Err(Problem::invalid(
-            field,
-            format!(
-                "{} has left the company",
-                person.text("name").unwrap_or_default()
-            ),
-        ));
+    let person = Values::load(call.db, "users", id)?;
+    if person.get::<Employment>("status")? == Employment::Left {
+        let fault = format!("{} has left the company", person.required_text("name")?);
+        return Err(Problem::invalid(field, fault));
     }
-    if !call.input.has("department") && person.has("department") {
-        row.set("department", person.get("department").clone());
+    if !call.input.has("department")?
+        && let Some(department) = person.integer("department")?
+    {
+        row.set("department", department);
     }
     Ok(())
 }

@@ -1,14 +1,19 @@
 //! Reports. All sums are in whole hundredths, so they are exact.
 
-use super::assets::{self, CATEGORY, DUE_DATE, HOLDER, NAME, TAG};
+use super::asset_fields::{CATEGORY, DUE_DATE, HOLDER, NAME, STATUS, TAG};
+use super::assets;
 use super::consumables::{CONSUMABLE, UNIT};
-use super::lifecycle::STATUS;
+use super::status::Status;
 use super::trees::{DEPARTMENT, IN_DEPARTMENT, IN_LOCATION};
-use crate::api::field::{COUNT, FROM, Field, ID, Kind, MAX_ID, TEXT, TO, TOTAL, field};
-use crate::api::listing::{Listing, Shape, conditions};
-use crate::api::operation::{Answer, Call, Method, Operation};
 use crate::auth::scope::Area;
-use crate::problem::Outcome;
+use crate::named::{Named, named_enum};
+use crate::operation::call::Call;
+use crate::operation::declaration::{Method, Operation};
+use crate::operation::field::{COUNT, FROM, Field, ID, Kind, MAX_ID, TEXT, TO, TOTAL, field};
+use crate::operation::listing::{Listing, conditions};
+use crate::operation::rows::Rows;
+use crate::operation::shape::Shape;
+use crate::problem::Result;
 
 pub const fn count(name: &'static str, en: &'static str, zh: &'static str) -> Field {
     field(name, COUNT, en, zh).required()
@@ -18,7 +23,8 @@ pub const fn money(name: &'static str, en: &'static str, zh: &'static str) -> Fi
     field(name, TOTAL, en, zh).required()
 }
 
-pub const PART: [Field; 3] = [CATEGORY.defaulted(), IN_DEPARTMENT, IN_LOCATION];
+/// The filters that limit a report to part of the register.
+pub const ASSET_FILTERS: [Field; 3] = [CATEGORY.defaulted(), IN_DEPARTMENT, IN_LOCATION];
 pub const PERIOD: [Field; 2] = [FROM.required(), TO.required()];
 pub const ASSET_COUNT: Field = count("count", "Assets", "数量");
 pub const VALUE: Field = money("value", "Value at cost", "原值");
@@ -29,18 +35,17 @@ pub const AS_OF: Field = field("as_of", Kind::Date, "As of", "截止日期")
         "当月计提整月，默认今天",
     )
     .sql("true");
-const GROUPS: Kind = Kind::Choice(&[
-    ("department", &["部门"]),
-    ("category", &["分类"]),
-    ("location", &["地点"]),
-    ("status", &["状态"]),
-]);
 
-pub fn report(
-    name: &str,
-    shape: &'static Shape,
-    handler: fn(&Call) -> Outcome<Answer>,
-) -> Operation {
+named_enum! {
+    enum Grouping {
+        Department = "department" ["部门"],
+        Category = "category" ["分类"],
+        Location = "location" ["地点"],
+        Status = "status" ["状态"],
+    }
+}
+
+pub fn report(name: &str, shape: &'static Shape, handler: fn(&Call) -> Result<Rows>) -> Operation {
     Operation::new(
         Method::Get,
         format!("/reports/{name}"),
@@ -55,23 +60,44 @@ pub fn list(name: &str, listing: &'static Listing) -> Operation {
 }
 
 pub fn operations() -> Vec<Operation> {
-    let by = field("by", GROUPS, "Group by", "分组方式").required();
+    let by = field(
+        "by",
+        Kind::Choice(Grouping::CHOICES),
+        "Group by",
+        "分组方式",
+    )
+    .required();
     let status = STATUS.help(
         "scrapped assets count only when asked for, or by status",
         "默认不含已报废，按状态分组时除外",
     );
     vec![
-        (report("summary", &SUMMARY, summary).inputs(&[by, status]).inputs(&PART).paged()).summary(
-            "Count and value assets, less scrapped ones, by department, category or location, or all by status",
-            "按部门、分类、地点或状态统计资产数量和金额（除按状态外不含已报废）",
+        report("summary", &SUMMARY, summary)
+            .inputs(&[by, status])
+            .inputs(&ASSET_FILTERS)
+            .paged()
+            .summary(
+                "Count and value assets, less scrapped ones, \
+             by department, category or location, or all by status",
+                "按部门、分类、地点或状态统计资产数量和金额（除按状态外不含已报废）",
+            ),
+        report("movements", &MOVEMENTS, movements)
+            .inputs(&PERIOD)
+            .inputs(&ASSET_FILTERS)
+            .summary(
+                "Opening, additions, disposals and closing for a period",
+                "资产增减表：期初、增加、报废处置和期末",
+            ),
+        list("overdue", &OVERDUE).summary(
+            "List loans that are past their due date",
+            "查询逾期未还的借用",
         ),
-        (report("movements", &MOVEMENTS, movements).inputs(&PERIOD).inputs(&PART)).summary(
-            "Opening, additions, disposals and closing for a period",
-            "资产增减表：期初、增加、报废处置和期末",
-        ),
-        list("overdue", &OVERDUE).summary("List loans that are past their due date", "查询逾期未还的借用"),
-        list("holdings", &HOLDINGS).summary("List the assets that a person holds", "查询员工名下的资产"),
-        (report("stock", &STOCK, stock).inputs(&PERIOD).inputs(&[CONSUMABLE.defaulted(), IN_LOCATION]).paged())
+        list("holdings", &HOLDINGS)
+            .summary("List the assets that a person holds", "查询员工名下的资产"),
+        report("stock", &STOCK, stock)
+            .inputs(&PERIOD)
+            .inputs(&[CONSUMABLE.defaulted(), IN_LOCATION])
+            .paged()
             .summary(
                 "Total each consumable's stock-ins and stock-outs for a period",
                 "耗材收发存汇总：期初、入库、领用出库合计和期末",
@@ -90,33 +116,28 @@ const SUMMARY: Shape = Shape {
     brief: &["name", "count", "value"],
 };
 
-fn summary(call: &Call) -> Outcome<Answer> {
-    let (group, id, name) = match call.input.text("by") {
-        Some("department") => (
-            "department",
-            "department",
-            "(SELECT path FROM departments WHERE id = t.department)",
-        ),
-        Some("location") => (
-            "location",
-            "location",
-            "(SELECT path FROM locations WHERE id = t.location)",
-        ),
-        Some("category") => (
-            "category",
-            "category",
-            "(SELECT name FROM categories WHERE id = t.category)",
-        ),
-        _ => ("status", "NULL", "status"),
+fn summary(call: &Call) -> Result<Rows> {
+    // A grouping's name is also its column's.
+    let group: Grouping = call.input.get("by")?;
+    let id_and_name = match group {
+        Grouping::Department => {
+            "department AS id, (SELECT path FROM departments WHERE id = t.department) AS name"
+        }
+        Grouping::Location => {
+            "location AS id, (SELECT path FROM locations WHERE id = t.location) AS name"
+        }
+        Grouping::Category => {
+            "category AS id, (SELECT name FROM categories WHERE id = t.category) AS name"
+        }
+        Grouping::Status => "NULL AS id, status AS name",
     };
-    let counted = if group == "status" || call.input.has("status") {
-        "true"
-    } else {
-        "status != 'scrapped'"
-    };
-    let filters = conditions(&PART, &call.input) + &conditions(&[STATUS], &call.input);
+    let mut filters = conditions(&ASSET_FILTERS, call.input)? + &conditions(&[STATUS], call.input)?;
+    if group != Grouping::Status && !call.input.has(STATUS.name)? {
+        filters += &format!(" AND status != '{}'", Status::Scrapped);
+    }
     let query = format!(
-        "SELECT {id} AS id, {name} AS name, count(*) AS count, coalesce(sum(price), 0) AS value FROM assets t WHERE {counted}{filters} GROUP BY {group}"
+        "SELECT {id_and_name}, count(*) AS count, coalesce(sum(price), 0) AS value
+         FROM assets t WHERE true{filters} GROUP BY {group}"
     );
     SUMMARY.page_of_query(call, &query, "value DESC, name")
 }
@@ -151,14 +172,15 @@ const MOVEMENTS: Shape = Shape {
     ],
 };
 
-fn movements(call: &Call) -> Outcome<Answer> {
+fn movements(call: &Call) -> Result<Rows> {
     // Without a purchase date an asset counts from its entry, or from its scrapping if that came first.
     let source = format!(
-        "(SELECT price, coalesce(purchase_date, min(entry_date, coalesce(scrap_date, entry_date))) AS came, coalesce(scrap_date, 'never') AS went
+        "(SELECT price, coalesce(purchase_date, min(entry_date, coalesce(scrap_date, entry_date))) AS came,
+                 coalesce(scrap_date, 'never') AS went
           FROM assets t WHERE true{}) WHERE came <= :to AND went >= :from",
-        conditions(&PART, &call.input)
+        conditions(&ASSET_FILTERS, call.input)?
     );
-    MOVEMENTS.only(call, &source, &call.input)
+    MOVEMENTS.select_one(call.db, &source, call.input)
 }
 
 const OVERDUE: Listing = Listing {
@@ -218,14 +240,16 @@ const STOCK: Shape = Shape {
     ],
 };
 
-fn stock(call: &Call) -> Outcome<Answer> {
+fn stock(call: &Call) -> Result<Rows> {
     let query = format!(
-        "SELECT consumable, sum(iif(date < :from, came - went, 0)) AS opening, sum(iif(date < :from, 0, came)) AS received,
+        "SELECT consumable, sum(iif(date < :from, came - went, 0)) AS opening,
+                sum(iif(date < :from, 0, came)) AS received,
                 sum(iif(date < :from, 0, amount)) AS received_amount, sum(iif(date < :from, 0, went)) AS issued
-         FROM (SELECT consumable, location, date, quantity AS came, 0 AS went, quantity * coalesce(unit_price, 0) AS amount FROM stock_ins
+         FROM (SELECT consumable, location, date, quantity AS came, 0 AS went,
+                      quantity * coalesce(unit_price, 0) AS amount FROM stock_ins
                UNION ALL SELECT consumable, location, date, 0, quantity, 0 FROM stock_outs) t
          WHERE date <= :to{} GROUP BY consumable",
-        conditions(&[CONSUMABLE, IN_LOCATION], &call.input)
+        conditions(&[CONSUMABLE, IN_LOCATION], call.input)?
     );
     STOCK.page_of_query(call, &query, "consumable")
 }

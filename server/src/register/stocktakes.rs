@@ -1,55 +1,72 @@
-//! Stocktakes: the register as it stood when one was opened, against what was found. They change no asset.
+//! Stocktakes: the register as it was when one was opened, against what was found. They change no asset.
 
-use rusqlite::OptionalExtension;
+use rusqlite::params;
 
-use super::assets::{HOLDER, TAG};
+use super::asset_fields::{HOLDER, TAG};
+use super::sighting::{Finding, Sighting};
+use super::status::Status;
 use super::trees::{DEPARTMENT, IN_DEPARTMENT, IN_LOCATION, LOCATION};
-use crate::api::field::{COUNT, DATE, Field, ID, Kind, TEXT, VERSION, field, search};
-use crate::api::listing::{Listing, Shape, conditions};
-use crate::api::operation::{Answer, Call, Method, Operation};
-use crate::api::record::Record;
-use crate::api::target::{self, Target};
 use crate::auth::scope::Area;
-use crate::database::row::Row;
-use crate::problem::{Outcome, Problem};
+use crate::database::values::Values;
+use crate::named::{Named, named_enum};
+use crate::operation::call::Call;
+use crate::operation::declaration::{Method, Operation};
+use crate::operation::field::{COUNT, DATE, Field, ID, Kind, TEXT, VERSION, field, search};
+use crate::operation::listing::{Listing, conditions};
+use crate::operation::record::Record;
+use crate::operation::rows::Rows;
+use crate::operation::shape::Shape;
+use crate::operation::target::{self, Target};
+use crate::problem::{Problem, Result};
+
+named_enum! {
+    enum Progress {
+        Open = "open" ["Open", "进行中"],
+        Closed = "closed" ["Closed", "已结束"],
+    }
+}
 
 const NAME: Field = field("name", TEXT, "Name", "盘点名称").defaulted();
-const STATUS: Field = field(
-    "status",
-    Kind::Choice(&[
-        ("open", &["Open", "进行中"]),
-        ("closed", &["Closed", "已结束"]),
-    ]),
-    "Status",
-    "状态",
+const STATUS: Field =
+    field("status", Kind::Choice(Progress::CHOICES), "Status", "状态").defaulted();
+const RESULT: Field = field(
+    "result",
+    Kind::Choice(Finding::CHOICES),
+    "Result",
+    "盘点结果",
 )
 .defaulted();
-const RESULTS: Kind = Kind::Choice(&[
-    ("pending", &["Pending", "待盘"]),
-    ("found", &["Found", "正常"]),
-    ("missing", &["Missing", "盘亏"]),
-    ("misplaced", &["Misplaced", "错位"]),
-    ("surplus", &["Surplus", "盘盈"]),
-]);
-const RESULT: Field = field("result", RESULTS, "Result", "盘点结果").defaulted();
+const EXPECTED: Field = field("expected", COUNT, "Assets to count", "应盘数量")
+    .required()
+    .read_only()
+    .sql("(SELECT count(*) FROM stocktake_items WHERE stocktake = t.id AND expected)");
 
+/// The field that counts a stocktake's items of one result.
 macro_rules! count {
     ($result:literal, $en:literal, $zh:literal) => {
-        (field($result, COUNT, $en, $zh).required().read_only()).sql(concat!(
-            "(SELECT count(*) FROM stocktake_items WHERE stocktake = t.id AND result = '",
-            $result,
-            "')"
-        ))
+        field($result, COUNT, $en, $zh)
+            .required()
+            .read_only()
+            .sql(concat!(
+                "(SELECT count(*) FROM stocktake_items WHERE stocktake = t.id AND result = '",
+                $result,
+                "')"
+            ))
     };
 }
 
+/// The field that lists the first tags of one result.
 macro_rules! tags {
     ($result:literal, $en:literal, $zh:literal) => {
-        field(concat!($result, "_tags"), Kind::Tags, $en, $zh).required().read_only().sql(concat!(
-            "(SELECT json_group_array(tag) FROM (SELECT tag FROM stocktake_items WHERE stocktake = t.id AND result = '",
-            $result,
-            "' ORDER BY id LIMIT 100))"
-        ))
+        field(concat!($result, "_tags"), Kind::Tags, $en, $zh)
+            .required()
+            .read_only()
+            .sql(concat!(
+                "(SELECT json_group_array(tag)
+              FROM (SELECT tag FROM stocktake_items WHERE stocktake = t.id AND result = '",
+                $result,
+                "' ORDER BY id LIMIT 100))"
+            ))
     };
 }
 
@@ -69,10 +86,7 @@ static STOCKTAKES: Record = Record {
                     .required()
                     .read_only(),
                 field("close_date", Kind::Date, "Closed", "结束日期").read_only(),
-                (field("expected", COUNT, "Assets to count", "应盘数量")
-                    .required()
-                    .read_only())
-                .sql("(SELECT count(*) FROM stocktake_items WHERE stocktake = t.id AND expected)"),
+                EXPECTED,
                 count!("pending", "Not yet seen", "待盘"),
                 count!("found", "Found in place", "正常"),
                 count!("missing", "Missing", "盘亏"),
@@ -109,7 +123,7 @@ static STOCKTAKES: Record = Record {
         ],
     },
     save: open,
-    release: |_, stocktake| must_be_open(stocktake),
+    before_delete: |_, stocktake| must_be_open(stocktake),
 };
 
 const ITEMS: Listing = Listing {
@@ -166,7 +180,7 @@ pub fn operations() -> Vec<Operation> {
     ];
     vec![
         STOCKTAKES.list(),
-        (STOCKTAKES.create().inputs(&[DATE])).summary(
+        STOCKTAKES.create().inputs(&[DATE]).summary(
             "Open a stocktake of a location or department",
             "发起盘点：按地点或部门",
         ),
@@ -183,21 +197,22 @@ pub fn operations() -> Vec<Operation> {
                 "Record the asset tags found in a stocktake",
                 "登记盘到的资产",
             ),
-        (STOCKTAKES
+        STOCKTAKES
             .on_one(Method::Post, "close", close)
-            .inputs(&[DATE]))
-        .summary(
-            "Close a stocktake: what is missing, misplaced or surplus",
-            "结束盘点，得出盘亏、错位和盘盈",
-        ),
+            .inputs(&[DATE])
+            .summary(
+                "Close a stocktake: what is missing, misplaced or surplus",
+                "结束盘点，得出盘亏、错位和盘盈",
+            ),
     ]
 }
 
-fn open(call: &Call, target: &Target, _: Option<&Row>) -> Outcome<i64> {
+fn open(call: &Call, target: &Target, _: Option<&Values>) -> Result<i64> {
     let mut stocktake = call.input.clone().without("date");
     let places: Vec<String> = stocktake.column(
         call.db,
-        "SELECT path FROM locations WHERE id = :location UNION ALL SELECT path FROM departments WHERE id = :department",
+        "SELECT path FROM locations WHERE id = :location
+         UNION ALL SELECT path FROM departments WHERE id = :department",
     )?;
     if places.is_empty() {
         return Err(Problem::invalid(
@@ -207,98 +222,78 @@ fn open(call: &Call, target: &Target, _: Option<&Row>) -> Outcome<i64> {
     }
     let date = call.effective_date()?;
     stocktake.set_text("open_date", date);
-    if !stocktake.has("name") {
+    if !stocktake.has("name")? {
         stocktake.set("name", format!("{} {date}", places.join(" ")));
     }
     let id = stocktake.insert(call.db, target.table)?;
     stocktake.set("id", id);
-    let expect = format!(
+    stocktake.set("pending", Finding::Pending);
+    stocktake.set("scrapped", Status::Scrapped);
+    let add_items = format!(
         "INSERT INTO stocktake_items (stocktake, tag, asset, expected, result, location)
-         SELECT :id, tag, id, true, 'pending', location FROM assets t WHERE status != 'scrapped'{} ORDER BY id",
-        conditions(&[IN_LOCATION, IN_DEPARTMENT], &stocktake)
+         SELECT :id, tag, id, true, :pending, location FROM assets t WHERE status != :scrapped{} ORDER BY id",
+        conditions(&[IN_LOCATION, IN_DEPARTMENT], &stocktake)?
     );
-    stocktake.execute(call.db, &expect)?;
+    stocktake.execute(call.db, &add_items)?;
     Ok(id)
 }
 
-fn must_be_open(stocktake: &Row) -> Outcome<()> {
-    match stocktake.text("close_date") {
-        Some(date) => Err(Problem::conflict(
-            "illegal_transition",
-            format!("This stocktake was closed on {date}, and can only be read."),
-        )),
-        None => Ok(()),
-    }
-}
-
-fn record(call: &Call) -> Outcome<Answer> {
-    let stocktake = STOCKTAKES.load(call)?;
-    must_be_open(&stocktake)?;
-    let mut sighting = stocktake.with(&call.input);
-    for tag in serde_json::from_str::<Vec<String>>(call.input.text("tag").unwrap_or("[]"))? {
-        sighting.set_text("tag", tag.trim());
-        // An asset may have been given a new tag since the stocktake was opened.
-        let retag = "UPDATE OR IGNORE stocktake_items SET tag = :tag WHERE stocktake = :id AND asset = (SELECT id FROM assets WHERE tag = :tag) AND tag != :tag";
-        sighting.execute(call.db, retag)?;
-        sighting.execute(
-            call.db,
-            "DELETE FROM stocktake_items WHERE stocktake = :id AND tag = :tag AND NOT expected",
-        )?;
-        if call.input.integer("undo") == Some(1) {
-            sighting.execute(call.db, "UPDATE stocktake_items SET result = 'pending', found_location = NULL WHERE stocktake = :id AND tag = :tag")?;
-        } else if sighting.execute(call.db, SEE_EXPECTED)? == 0 {
-            see_unexpected(call, &sighting)?;
+fn must_be_open(stocktake: &Values) -> Result<()> {
+    match stocktake.get("status")? {
+        Progress::Open => Ok(()),
+        Progress::Closed => {
+            let date = stocktake.required_text("close_date")?;
+            Err(Problem::conflict(
+                "illegal_transition",
+                format!("This stocktake was closed on {date}, and can only be read."),
+            ))
         }
     }
-    call.db.execute(
-        "UPDATE stocktakes SET version = version + 1 WHERE id = ?",
-        [call.id],
-    )?;
-    STOCKTAKES.show(call, call.id)
 }
 
-const SEE_EXPECTED: &str = "
-    UPDATE stocktake_items SET found_location = :location,
-      result = iif(:location IS NULL OR location IN (SELECT id FROM locations_within WHERE top = :location), 'found', 'misplaced')
-    WHERE stocktake = :id AND tag = :tag";
-
-/// An asset from elsewhere is misplaced. A tag that is unknown, or was written off, is surplus.
-fn see_unexpected(call: &Call, sighting: &Row) -> Outcome<()> {
-    let mut find = call
-        .db
-        .prepare_cached("SELECT id, location, status != 'scrapped' FROM assets WHERE tag = ?")?;
-    let known: Option<(Option<i64>, Option<i64>, bool)> = find
-        .query_row([sighting.get("tag")], |row| row.try_into())
-        .optional()?;
-    let (asset, location, on_the_books) = known.unwrap_or_default();
-    let mut item = sighting.only(&["tag"]);
-    item.set("stocktake", call.id);
-    item.set("asset", asset);
-    item.set("expected", false);
-    item.set_text("result", if on_the_books { "misplaced" } else { "surplus" });
-    item.set("location", location);
-    item.set("found_location", sighting.integer("location"));
-    item.insert(call.db, ITEMS.table)?;
-    Ok(())
+fn record(call: &Call) -> Result<Rows> {
+    let id = call.id()?;
+    let stocktake = STOCKTAKES.load(call)?;
+    must_be_open(&stocktake)?;
+    let location = stocktake.with(call.input).integer("location")?;
+    let undo = call.input.get::<Option<bool>>("undo")? == Some(true);
+    for tag in serde_json::from_str::<Vec<String>>(call.input.required_text("tag")?)? {
+        let sighting = Sighting {
+            db: call.db,
+            stocktake: id,
+            tag: tag.trim(),
+            location,
+        };
+        sighting.follow_new_tag()?;
+        sighting.forget()?;
+        if !undo {
+            sighting.record()?;
+        }
+    }
+    let sql = "UPDATE stocktakes SET version = version + 1 WHERE id = ?";
+    call.db.execute(sql, [id])?;
+    STOCKTAKES.show(call, id)
 }
 
-fn close(call: &Call) -> Outcome<Answer> {
+fn close(call: &Call) -> Result<Rows> {
+    let id = call.id()?;
     let before = STOCKTAKES.load(call)?;
     must_be_open(&before)?;
     let date = call.effective_date()?;
-    if let Some(opened) = before.text("open_date").filter(|opened| date < *opened) {
+    let opened = before.required_text("open_date")?;
+    if date < opened {
         return Err(Problem::invalid(
             "date",
             format!("is before the stocktake was opened, on {opened}"),
         ));
     }
-    let mut closed = Row::default();
-    closed.set_text("status", "closed");
+    let mut closed = Values::default();
+    closed.set("status", Progress::Closed);
     closed.set_text("close_date", date);
     closed.update(call.db, "stocktakes", &before)?;
-    before.execute(
-        call.db,
-        "UPDATE stocktake_items SET result = 'missing' WHERE stocktake = :id AND result = 'pending'",
+    call.db.execute(
+        "UPDATE stocktake_items SET result = ? WHERE stocktake = ? AND result = ?",
+        params![Finding::Missing, id, Finding::Pending],
     )?;
-    STOCKTAKES.show(call, call.id)
+    STOCKTAKES.show(call, id)
 }

@@ -2,14 +2,15 @@
 
 use rusqlite::params;
 
-use crate::api::field::{Field, ID, Kind, NOTE, VERSION, field, search};
-use crate::api::listing::{Listing, Shape};
-use crate::api::operation::Call;
-use crate::api::record::{Record, release_freely, store};
-use crate::api::target::{self, Target};
 use crate::auth::scope::Area;
-use crate::database::row::Row;
-use crate::problem::{Outcome, Problem};
+use crate::database::values::Values;
+use crate::operation::call::Call;
+use crate::operation::field::{Field, ID, Kind, NOTE, VERSION, field, search};
+use crate::operation::listing::Listing;
+use crate::operation::record::{Record, always_deletable, store};
+use crate::operation::shape::Shape;
+use crate::operation::target::{self, Target};
+use crate::problem::{Problem, Result};
 
 pub const DEPARTMENT: Field = field(
     "department",
@@ -17,23 +18,23 @@ pub const DEPARTMENT: Field = field(
     "Department",
     "部门",
 )
-.also(&["使用部门", "所属部门"]);
+.aliases(&["使用部门", "所属部门"]);
 pub const LOCATION: Field = field(
     "location",
     Kind::Id(&target::LOCATION),
     "Location",
     "存放地点",
 )
-.also(&["地点", "位置", "存放位置", "仓库"]);
+.aliases(&["地点", "位置", "存放位置", "仓库"]);
 
-pub const IN_DEPARTMENT: Field = (DEPARTMENT
+pub const IN_DEPARTMENT: Field = DEPARTMENT
     .defaulted()
-    .help("with those below it", "含下级部门"))
-.sql("t.department IN (SELECT id FROM departments_within WHERE top = :department)");
-pub const IN_LOCATION: Field = (LOCATION
+    .help("with those below it", "含下级部门")
+    .sql("t.department IN (SELECT id FROM departments_within WHERE top = :department)");
+pub const IN_LOCATION: Field = LOCATION
     .defaulted()
-    .help("with those inside it", "含下级地点"))
-.sql("t.location IN (SELECT id FROM locations_within WHERE top = :location)");
+    .help("with those inside it", "含下级地点")
+    .sql("t.location IN (SELECT id FROM locations_within WHERE top = :location)");
 
 const NAME: Field = field("name", Kind::Text(100), "Name", "名称").required();
 const PATH: Field = field("path", Kind::Text(2000), "Path", "完整路径")
@@ -56,7 +57,7 @@ pub static DEPARTMENTS: Record = Record {
             name: "Department",
             fields: &[
                 ID,
-                NAME.also(&["部门名称"]),
+                NAME.aliases(&["部门名称"]),
                 PATH,
                 PARENT_DEPARTMENT,
                 NOTE,
@@ -74,7 +75,7 @@ pub static DEPARTMENTS: Record = Record {
         ],
     },
     save,
-    release: release_freely,
+    before_delete: always_deletable,
 };
 
 pub static LOCATIONS: Record = Record {
@@ -85,7 +86,7 @@ pub static LOCATIONS: Record = Record {
             name: "Location",
             fields: &[
                 ID,
-                NAME.also(&["地点名称"]),
+                NAME.aliases(&["地点名称"]),
                 PATH,
                 PARENT_LOCATION,
                 NOTE,
@@ -103,48 +104,44 @@ pub static LOCATIONS: Record = Record {
         ],
     },
     save,
-    release: release_freely,
+    before_delete: always_deletable,
 };
 
-fn save(call: &Call, target: &Target, before: Option<&Row>) -> Outcome<i64> {
-    let mut node = before.cloned().unwrap_or_default().with(&call.input);
-    let name = node.text("name").unwrap_or_default();
+fn save(call: &Call, target: &Target, before: Option<&Values>) -> Result<i64> {
+    let mut node = before.cloned().unwrap_or_default().with(call.input);
+    let name = node.required_text("name")?;
     if name.contains('/') {
         return Err(Problem::invalid(
             "name",
             "may not hold a slash, which separates the levels of a path; give a parent instead",
         ));
     }
-    let above = match node.integer("parent") {
-        Some(parent) => format!(
-            "{}/",
-            Row::load(call.db, target.table, parent)?
-                .text("path")
-                .unwrap_or_default()
-        ),
+    let above = match node.integer("parent")? {
+        Some(parent) => prefix_of_children(&Values::load(call.db, target.table, parent)?)?,
         None => String::new(),
     };
-    let old_prefix = before
-        .and_then(|before| before.text("path"))
-        .map(|path| format!("{path}/"));
-    if old_prefix
-        .as_ref()
-        .is_some_and(|prefix| above.starts_with(prefix))
-    {
-        return Err(Problem::invalid(
-            "parent",
-            format!("is this {} itself, or one below it", target.noun.0),
-        ));
-    }
     let path = format!("{above}{name}");
     node.set_text("path", &path);
-    let id = store(call.db, target, &node, before)?;
-    if let Some(old_prefix) = old_prefix {
-        let sql = format!(
-            "UPDATE {} SET path = ?2 || substr(path, length(?1)) WHERE instr(path, ?1) = 1",
-            target.table
-        );
-        call.db.execute(&sql, params![old_prefix, path])?;
+    let Some(before) = before else {
+        return store(call.db, target, &node, None);
+    };
+    let old_prefix = prefix_of_children(before)?;
+    if above.starts_with(&old_prefix) {
+        return Err(Problem::invalid(
+            "parent",
+            format!("is this {} itself, or one below it", target.noun.en),
+        ));
     }
+    let id = store(call.db, target, &node, Some(before))?;
+    let move_descendants = format!(
+        "UPDATE {} SET path = ?2 || substr(path, length(?1)) WHERE instr(path, ?1) = 1",
+        target.table
+    );
+    call.db
+        .execute(&move_descendants, params![old_prefix, path])?;
     Ok(id)
+}
+
+fn prefix_of_children(node: &Values) -> Result<String> {
+    Ok(format!("{}/", node.required_text("path")?))
 }

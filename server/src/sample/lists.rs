@@ -14,6 +14,7 @@ pub const STORES: [i64; 2] = [2, 9];
 pub const OFFICES: [i64; 8] = [3, 3, 4, 5, 5, 6, 10, 12];
 pub const SERVER_ROOM: i64 = 7;
 
+/// Each with its pinyin, as are the given names.
 pub const SURNAMES: &[(&str, &str)] = &[
     ("王", "wang"), ("李", "li"), ("张", "zhang"), ("刘", "liu"), ("陈", "chen"), ("杨", "yang"), ("黄", "huang"), ("赵", "zhao"),
     ("吴", "wu"), ("周", "zhou"), ("徐", "xu"), ("孙", "sun"), ("马", "ma"), ("朱", "zhu"), ("胡", "hu"), ("郭", "guo"), ("欧阳", "ouyang"),

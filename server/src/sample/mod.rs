@@ -7,6 +7,9 @@ use jiff::civil::{Date, date};
 use lists::*;
 use rusqlite::{Connection, Result, params};
 
+use crate::register::people::Employment;
+use crate::register::status::Status;
+
 pub const COMPANY: &str = "示例科技 Sample Tech";
 /// An offset needs no time zone database.
 pub const TIME_ZONE: &str = "+08:00";
@@ -18,22 +21,24 @@ const STOCK_RECORDS: usize = 5000;
 const LAST_DAY: Date = date(2026, 12, 31);
 
 pub fn fill(db: &Connection, assets: u32) -> Result<()> {
-    let mut dice = Dice(2026);
+    let mut random = Random { state: 2026 };
     tree(db, "departments", DEPARTMENTS)?;
     tree(db, "locations", LOCATIONS)?;
     people(db)?;
-    stock(db, &mut dice, categories(db)?)?;
-    equipment(db, &mut dice, assets)?;
+    stock(db, &mut random, categories(db)?)?;
+    equipment(db, &mut random, assets)?;
     history(db)
 }
 
 /// SplitMix64. A library's generator may change between releases, and the sample must not.
-struct Dice(u64);
+struct Random {
+    state: u64,
+}
 
-impl Dice {
+impl Random {
     fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        self.state = self.state.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.state ^ (self.state >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
         ((mixed ^ (mixed >> 31)) % bound as u64) as usize
     }
@@ -53,10 +58,11 @@ fn tree(db: &Connection, table: &str, paths: &[&str]) -> Result<()> {
     let mut insert = db.prepare(&format!(
         "INSERT INTO {table} (name, parent, path) VALUES (?, (SELECT id FROM {table} WHERE path = ?), ?)"
     ))?;
-    paths.iter().try_for_each(|path| {
+    for path in paths {
         let (parent, name) = path.rsplit_once('/').unwrap_or(("", path));
-        insert.execute([name, parent, path]).map(drop)
-    })
+        insert.execute([name, parent, path])?;
+    }
+    Ok(())
 }
 
 fn department_of(person: usize) -> i64 {
@@ -72,10 +78,8 @@ fn people(db: &Connection) -> Result<()> {
             1 => ("张三".into(), "zhangsan".into()),
             2 => ("李四".into(), "lisi".into()),
             _ if person % 8 == 0 => {
-                let (first, last) = (
-                    FIRST_NAMES[person / 8 % FIRST_NAMES.len()],
-                    LAST_NAMES[person / 8 % LAST_NAMES.len()],
-                );
+                let first = FIRST_NAMES[person / 8 % FIRST_NAMES.len()];
+                let last = LAST_NAMES[person / 8 % LAST_NAMES.len()];
                 (
                     format!("{first} {last}"),
                     first.replace('é', "e").to_lowercase(),
@@ -83,20 +87,19 @@ fn people(db: &Connection) -> Result<()> {
             }
             // The names start over near the end, so a few people share one, as in any company.
             _ => {
-                let (surname, given) = (
-                    SURNAMES[person % SURNAMES.len()],
-                    GIVEN_NAMES[(person + person % 272 / 17 * 2) % GIVEN_NAMES.len()],
-                );
+                let (surname, surname_pinyin) = SURNAMES[person % SURNAMES.len()];
+                let (given, given_pinyin) =
+                    GIVEN_NAMES[(person + person % 272 / 17 * 2) % GIVEN_NAMES.len()];
                 (
-                    format!("{}{}", surname.0, given.0),
-                    format!("{}{}", surname.1, given.1),
+                    format!("{surname}{given}"),
+                    format!("{surname_pinyin}{given_pinyin}"),
                 )
             }
         };
         let status = if person > ACTIVE_PEOPLE {
-            "left"
+            Employment::Left
         } else {
-            "active"
+            Employment::Active
         };
         let title = JOB_TITLES[person * 5 % JOB_TITLES.len()];
         insert.execute(params![
@@ -130,7 +133,7 @@ fn categories(db: &Connection) -> Result<i64> {
     Ok(CATEGORIES.len() as i64 + 1)
 }
 
-fn equipment(db: &Connection, dice: &mut Dice, count: u32) -> Result<()> {
+fn equipment(db: &Connection, random: &mut Random, count: u32) -> Result<()> {
     const COLUMNS: &str = "tag, name, serial, model, category, status, holder, department, location, purchase_date, \
                            price, due_date, scrap_date, entry_date";
     // The text index is written out after every statement, so all assets go in with one.
@@ -148,34 +151,41 @@ fn equipment(db: &Connection, dice: &mut Dice, count: u32) -> Result<()> {
         let category = &CATEGORIES[index];
         numbers[index] += 1;
         let tag = format!("{}-{:04}", category.prefix, numbers[index]);
-        let (name, model, price) = dice.pick(category.products);
-        let age = 45 + dice.below(5 * 365);
-        let status = match dice.below(100) {
-            // The recipes hand this one out.
-            _ if tag == "LT-0042" => "idle",
-            0..70 => "in_use",
-            70..88 => "idle",
-            88..91 => "on_loan",
-            91..94 => "in_repair",
-            _ => "scrapped",
+        let (name, model, price) = random.pick(category.products);
+        let age = 45 + random.below(5 * 365);
+        let status = match random.below(100) {
+            // The recipes check this one out.
+            _ if tag == "LT-0042" => Status::Idle,
+            0..70 => Status::InUse,
+            70..88 => Status::Idle,
+            88..91 => Status::OnLoan,
+            91..94 => Status::InRepair,
+            _ => Status::Scrapped,
         };
-        let holder = matches!(status, "in_use" | "on_loan").then(|| 1 + dice.below(ACTIVE_PEOPLE));
+        let holder = match status {
+            Status::InUse | Status::OnLoan => Some(1 + random.below(ACTIVE_PEOPLE)),
+            _ => None,
+        };
         let location = match holder {
             Some(_) if matches!(category.prefix, "SV" | "NW") => SERVER_ROOM,
             Some(person) => OFFICES[person % OFFICES.len()],
-            None => dice.pick(&STORES),
+            None => random.pick(&STORES),
         };
-        let due_date = (status == "on_loan").then(|| {
-            if dice.below(3) == 0 {
-                days_before_the_end(dice.below(30))
-            } else {
-                "2027-12-31".into()
-            }
-        });
+        let due_date = match status {
+            Status::OnLoan if random.below(3) == 0 => Some(days_before_the_end(random.below(30))),
+            Status::OnLoan => Some("2027-12-31".into()),
+            _ => None,
+        };
+        let serial = format!("SN{:010}", random.below(1 << 31));
+        let price = price * (100 - random.below(10) as i64);
+        let scrap_date = match status {
+            Status::Scrapped => Some(days_before_the_end(random.below(age / 2))),
+            _ => None,
+        };
         insert.execute(params![
             tag,
             name,
-            format!("SN{:010}", dice.below(1 << 31)),
+            serial,
             model,
             index as i64 + 1,
             status,
@@ -183,9 +193,9 @@ fn equipment(db: &Connection, dice: &mut Dice, count: u32) -> Result<()> {
             holder.map_or(DEPARTMENTS.len() as i64, department_of),
             location,
             days_before_the_end(age),
-            price * (100 - dice.below(10) as i64),
+            price,
             due_date,
-            (status == "scrapped").then(|| days_before_the_end(dice.below(age / 2))),
+            scrap_date,
         ])?;
     }
     db.execute_batch(&format!(
@@ -207,15 +217,20 @@ fn history(db: &Connection) -> Result<()> {
         "INSERT INTO history (asset, tag, action, date, status, actor, recorded_at)
          SELECT id, tag, 'create', purchase_date, 'idle', 'sample', unixepoch(purchase_date) * 1000 FROM assets;
 
-         INSERT INTO history (asset, tag, action, date, from_status, status, holder, holder_name, department_name, location_name, due_date, actor, recorded_at)
-         SELECT a.id, tag, CASE a.status WHEN 'in_use' THEN 'checkout' WHEN 'on_loan' THEN 'lend' WHEN 'in_repair' THEN 'repair' ELSE 'scrap' END,
+         INSERT INTO history (asset, tag, action, date, from_status, status, holder, holder_name,
+                              department_name, location_name, due_date, actor, recorded_at)
+         SELECT a.id, tag,
+                CASE a.status WHEN 'in_use' THEN 'checkout' WHEN 'on_loan' THEN 'lend'
+                              WHEN 'in_repair' THEN 'repair' ELSE 'scrap' END,
                 day, 'idle', a.status, holder, u.name, d.path, l.path, due_date, 'sample', unixepoch(day) * 1000
-         FROM (SELECT *, coalesce(scrap_date, date(purchase_date, '+7 days')) AS day FROM assets WHERE +status != 'idle') a
-         LEFT JOIN users u ON u.id = holder LEFT JOIN departments d ON d.id = a.department LEFT JOIN locations l ON l.id = location",
+         FROM (SELECT *, coalesce(scrap_date, date(purchase_date, '+7 days')) AS day
+               FROM assets WHERE +status != 'idle') a
+         LEFT JOIN users u ON u.id = holder LEFT JOIN departments d ON d.id = a.department
+         LEFT JOIN locations l ON l.id = location",
     )
 }
 
-fn stock(db: &Connection, dice: &mut Dice, first_category: i64) -> Result<()> {
+fn stock(db: &Connection, random: &mut Random, first_category: i64) -> Result<()> {
     let mut insert = db.prepare(
         "INSERT INTO consumables (name, sku, unit, category, min_quantity) VALUES (?, ?, ?, ?, 40)",
     )?;
@@ -227,30 +242,36 @@ fn stock(db: &Connection, dice: &mut Dice, first_category: i64) -> Result<()> {
             first_category + index / 20
         ])?;
     }
-    let mut receive = db.prepare("INSERT INTO stock_ins (consumable, location, quantity, unit_price, supplier, date, actor) VALUES (?, ?, ?, ?, ?, ?, 'sample')")?;
-    let mut issue = db.prepare("INSERT INTO stock_outs (consumable, location, quantity, recipient, department, date, actor) VALUES (?, ?, ?, ?, ?, ?, 'sample')")?;
+    let mut receive = db.prepare(
+        "INSERT INTO stock_ins (consumable, location, quantity, unit_price, supplier, date, actor)
+         VALUES (?, ?, ?, ?, ?, ?, 'sample')",
+    )?;
+    let mut issue = db.prepare(
+        "INSERT INTO stock_outs (consumable, location, quantity, recipient, department, date, actor)
+         VALUES (?, ?, ?, ?, ?, ?, 'sample')",
+    )?;
     let mut levels = std::collections::BTreeMap::new();
     for record in 0..STOCK_RECORDS {
-        let (index, location) = (dice.below(CONSUMABLES.len()), dice.pick(&STORES));
-        let (consumable, day) = (
-            index as i64 + 1,
-            days_before_the_end((STOCK_RECORDS - 1 - record) * 730 / STOCK_RECORDS),
-        );
+        let index = random.below(CONSUMABLES.len());
+        let location = random.pick(&STORES);
+        let consumable = index as i64 + 1;
+        let (_, _, unit_price) = CONSUMABLES[index];
+        let day = days_before_the_end((STOCK_RECORDS - 1 - record) * 730 / STOCK_RECORDS);
         let level = levels.entry((consumable, location)).or_insert(0);
-        let wanted = 1 + dice.below(24) as i64;
+        let wanted = 1 + random.below(24) as i64;
         if *level < wanted + 5 {
-            let quantity = 10 * (2 + dice.below(4) as i64);
+            let quantity = 10 * (2 + random.below(4) as i64);
             *level += quantity;
             receive.execute(params![
                 consumable,
                 location,
                 quantity,
-                CONSUMABLES[index].2,
-                dice.pick(SUPPLIERS),
+                unit_price,
+                random.pick(SUPPLIERS),
                 day
             ])?;
         } else {
-            let person = 1 + dice.below(ACTIVE_PEOPLE);
+            let person = 1 + random.below(ACTIVE_PEOPLE);
             *level -= wanted;
             issue.execute(params![
                 consumable,
@@ -264,9 +285,8 @@ fn stock(db: &Connection, dice: &mut Dice, first_category: i64) -> Result<()> {
     }
     let mut insert =
         db.prepare("INSERT INTO stock_levels (consumable, location, quantity) VALUES (?, ?, ?)")?;
-    levels
-        .into_iter()
-        .try_for_each(|((consumable, location), quantity)| {
-            insert.execute([consumable, location, quantity]).map(drop)
-        })
+    for ((consumable, location), quantity) in levels {
+        insert.execute([consumable, location, quantity])?;
+    }
+    Ok(())
 }

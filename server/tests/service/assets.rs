@@ -38,7 +38,7 @@ async fn every_action_from_every_status_goes_where_the_table_says() {
             .iter()
             .zip(outcomes)
             .filter(|(_, to)| !to.is_empty())
-            .map(|(action, _)| action.0)
+            .map(|((action, _), _)| *action)
             .collect();
         for ((action, body), to) in actions.iter().zip(outcomes) {
             let id = admin.add("/assets", asset.clone()).await;

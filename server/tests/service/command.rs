@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 use yuan_server::cli;
 use yuan_shared::Subtype;
+use yuan_shared::operation::Risk;
 
 use crate::caller::{Browser, Caller, EVERY_SCOPE, consent_page, text};
 use crate::document::{document, operations};
@@ -123,6 +124,39 @@ fn every_help_page_has_short_words_in_both_languages_and_examples_that_parse() {
 }
 
 #[test]
+fn only_deletions_are_destructive_and_every_change_is_a_write() {
+    let reads = [
+        "run",
+        "backup copy.db",
+        "accounts",
+        "accounts list",
+        "apps",
+        "apps list",
+    ];
+    let writes = [
+        "init",
+        "accounts create list",
+        "accounts update lin --role admin",
+        "accounts reset-password lin",
+        "apps create delete",
+        "apps update sync --role admin",
+        "apps reset-secret sync",
+    ];
+    let deletions = ["accounts delete lin", "apps delete list"];
+    for (risk, lines) in [
+        (Risk::Read, &reads[..]),
+        (Risk::Write, &writes),
+        (Risk::Destructive, &deletions),
+    ] {
+        for line in lines {
+            let words = std::iter::once("server").chain(line.split(' '));
+            let matches = cli::command().try_get_matches_from(words).unwrap();
+            assert_eq!(cli::risk(&matches), risk, "{line}");
+        }
+    }
+}
+
+#[test]
 fn what_would_lose_data_or_expose_secrets_is_refused() {
     let team = Team::new();
     let refusal = |words: &[&str]| team.run(words).unwrap_err().subtype;
@@ -174,6 +208,18 @@ fn what_would_lose_data_or_expose_secrets_is_refused() {
         .pragma_update(None, "user_version", 999)
         .unwrap();
     assert_eq!(refusal(&["accounts", "list"]), Subtype::StateTooNew);
+}
+
+#[test]
+fn another_programs_database_is_left_as_it_is() {
+    let team = Team::new();
+    let path = team.file("other.db");
+    let other = rusqlite::Connection::open(&path).unwrap();
+    other.execute("CREATE TABLE notes (text)", []).unwrap();
+    let before = std::fs::read(&path).unwrap();
+    let refusal = run(&["apps", "list", "--database", &path], &drop).unwrap_err();
+    assert_eq!(refusal.subtype, Subtype::StateDamaged);
+    assert_eq!(std::fs::read(&path).unwrap(), before);
 }
 
 #[test]
@@ -240,7 +286,7 @@ async fn a_role_caps_what_a_person_grants_and_no_secret_is_stored() {
     lin.add("/org/users", json!({"name": "A"})).await;
     for (_, path, _) in operations(&document())
         .into_iter()
-        .filter(|it| it.0 == "GET")
+        .filter(|(method, ..)| method == "GET")
     {
         device.get(path).await.refused(401, "unauthorized");
         lin.get(path).await.refused(403, "insufficient_scope");

@@ -22,7 +22,7 @@ pub fn operations(document: &Value) -> Vec<(String, &str, &Value)> {
 }
 
 /// By name. Those shared by reference are left out.
-fn inputs(operation: &Value) -> Vec<(&str, &Value)> {
+pub fn inputs(operation: &Value) -> Vec<(&str, &Value)> {
     let parameters = operation["parameters"]
         .as_array()
         .unwrap()
@@ -102,7 +102,7 @@ fn recipes_use_commands_and_flags_that_exist() {
         let line = format!("{} ", text(&step["run"]));
         let (.., operation) = operations
             .iter()
-            .find(|it| line.starts_with(&format!("{} ", text(&it.2["x-yuan-command"]))))
+            .find(|(.., it)| line.starts_with(&format!("{} ", text(&it["x-yuan-command"]))))
             .expect(&line);
         let known = inputs(operation)
             .into_iter()
@@ -154,8 +154,9 @@ async fn every_write_needs_a_login_and_the_scope_that_the_document_names() {
         .filter(|scope| !scope.ends_with(":read"))
     {
         let all_but_one = anonymous.logged_in(&EVERY_SCOPE.replace(scope, "")).await;
-        for (method, path, operation) in
-            operations(&document).into_iter().filter(|it| it.0 != "GET")
+        for (method, path, operation) in operations(&document)
+            .into_iter()
+            .filter(|(method, ..)| method != "GET")
         {
             let path = path.replace("{id}", "99999");
             anonymous

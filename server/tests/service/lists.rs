@@ -179,3 +179,20 @@ async fn a_filter_that_is_not_understood_is_refused() {
     assert!(wrong_method.header("allow").contains("POST"));
     wrong_method.refused(405, "method_not_allowed");
 }
+
+#[tokio::test]
+async fn an_exact_filter_with_thousands_of_matches_gives_them_all() {
+    let folder = tempfile::tempdir().unwrap();
+    let caller = Caller::of(Demo::open(Some(folder.path())).unwrap().router());
+    let db = rusqlite::Connection::open(folder.path().join("demo.db")).unwrap();
+    let add = "INSERT INTO users (name) SELECT 'Same' FROM stock_outs LIMIT 2500";
+    assert_eq!(db.execute(add, []), Ok(2500));
+    let mut ids = Vec::new();
+    for page in 1..=3 {
+        let path = format!("/org/users?name=Same&page_size=1000&page={page}");
+        let reply = caller.get(&path).await.ok();
+        assert_eq!(reply["total"], 2500);
+        ids.extend(serde_json::from_value::<Vec<i64>>(column(&reply, "id")).unwrap());
+    }
+    assert_eq!(ids, Vec::from_iter(301..=2800));
+}

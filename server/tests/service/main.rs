@@ -7,6 +7,7 @@ mod command;
 mod document;
 mod lists;
 mod login;
+mod names;
 mod pages;
 mod reports;
 mod stock;

@@ -16,19 +16,18 @@ async fn fifty_racing_stock_outs_never_take_stock_below_zero() {
     )
     .await;
     let order = json!({"consumable": paper, "quantity": 3});
-    let replies = tokio::join!(
+    let (to_one, to_another) = tokio::join!(
         one.race("/consumables/stock-outs", order.clone()),
         another.race("/consumables/stock-outs", order)
     );
-    let (served, refused): (Vec<_>, Vec<_>) = replies
-        .0
+    let (served, refused): (Vec<_>, Vec<_>) = to_one
         .into_iter()
-        .chain(replies.1)
+        .chain(to_another)
         .partition(|reply| reply.status == 201);
     assert_eq!(served.len(), 33);
-    refused
-        .into_iter()
-        .for_each(|reply| drop(reply.refused(409, "insufficient_stock")));
+    for reply in refused {
+        reply.refused(409, "insufficient_stock");
+    }
     assert_eq!(
         one.get(&format!("/consumables/{paper}")).await.ok()["quantity"],
         1

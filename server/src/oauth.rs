@@ -6,33 +6,28 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::MethodFilter;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use rusqlite::Connection;
 use serde_json::{Value, json};
 use yuan_shared::unsafe_text;
 
-use super::accounts::{Account, Kind};
-use super::bearer::{self, DEVICE_HEADER};
-use super::device::{self, Login};
-use super::grants::{self, Device, REFRESH, Token};
-use super::scope::{Role, Scopes};
-use super::secret;
-use crate::app::Audience;
-use crate::demo;
+use crate::auth::accounts::{Account, AccountKind};
+use crate::auth::device::{self, Login, Poll};
+use crate::auth::grants::{self, Device, Token, TokenKind};
+use crate::auth::scope::{Role, Scopes};
+use crate::auth::secret;
+use crate::demo_login;
 use crate::incoming::{Incoming, Routes, route};
-use crate::problem::{Outcome, Problem};
+use crate::problem::{Problem, Result};
+use crate::settings::Audience;
 
 const DEVICE_GRANT: &str = "urn:ietf:params:oauth:grant-type:device_code";
 const MAX_LABEL_CHARS: usize = 128;
 
 pub fn routes() -> Routes {
-    let endpoint = |method, handler: fn(&Incoming) -> Outcome<Value>| {
+    let endpoint = |method, handler: fn(&Incoming) -> Result<Value>| {
         route(method, move |request| {
-            answer(
-                request
-                    .app
-                    .login_rate
-                    .admit(&request.address())
-                    .and_then(|()| handler(request)),
-            )
+            let admitted = request.app.login_rate_limiter.admit(&request.address());
+            respond(admitted.and_then(|()| handler(request)))
         })
     };
     Routes::new()
@@ -46,20 +41,19 @@ pub fn routes() -> Routes {
         )
         .route("/oauth/token", endpoint(MethodFilter::POST, token))
         .route("/oauth/revoke", endpoint(MethodFilter::POST, revoke))
-        .route("/me", route(MethodFilter::GET, bearer::me))
 }
 
 /// OAuth has its own names for an error's code and message.
-fn answer(outcome: Outcome<Value>) -> Response {
-    match outcome {
+fn respond(result: Result<Value>) -> Response {
+    match result {
         Ok(reply) => Json(reply).into_response(),
-        Err(problem) => problem.around(Json(
+        Err(problem) => problem.with_body(Json(
             json!({"error": problem.code, "error_description": problem.message}),
         )),
     }
 }
 
-fn metadata(request: &Incoming) -> Outcome<Value> {
+fn metadata(request: &Incoming) -> Result<Value> {
     let origin = request.origin()?;
     Ok(json!({
         "issuer": origin,
@@ -75,7 +69,7 @@ fn metadata(request: &Incoming) -> Outcome<Value> {
     }))
 }
 
-fn required(request: &Incoming, name: &str) -> Outcome<String> {
+fn required(request: &Incoming, name: &str) -> Result<String> {
     request.form(name).ok_or_else(|| {
         Problem::bad_request(
             "invalid_request",
@@ -84,8 +78,8 @@ fn required(request: &Incoming, name: &str) -> Outcome<String> {
     })
 }
 
-/// Asking for nothing is asking to read.
-fn asked_scopes(request: &Incoming) -> Outcome<Scopes> {
+/// A request that names no scope gets the read scopes.
+fn asked_scopes(request: &Incoming) -> Result<Scopes> {
     let asked = request.form("scope").unwrap_or_default();
     let unknown = |word| {
         Problem::bad_request(
@@ -98,14 +92,14 @@ fn asked_scopes(request: &Incoming) -> Outcome<Scopes> {
         )
     };
     let scopes = Scopes::parse(&asked).map_err(unknown)?;
-    Ok(if scopes.0.is_empty() {
+    Ok(if scopes.is_empty() {
         Role::Viewer.scopes()
     } else {
         scopes
     })
 }
 
-/// Text from a stranger, made fit to show on the consent page.
+/// Makes untrusted text fit to show on the consent page.
 fn label(text: &str) -> String {
     unsafe_text::strip(text, &mut 0)
         .chars()
@@ -113,12 +107,12 @@ fn label(text: &str) -> String {
         .collect()
 }
 
-fn asking_device(request: &Incoming, client: &str) -> Outcome<Device> {
-    let id = request.header(DEVICE_HEADER);
-    if id.is_some_and(|id| {
-        !(1..=MAX_LABEL_CHARS).contains(&id.len())
-            || !id.bytes().all(|byte| byte.is_ascii_graphic())
-    }) {
+fn asking_device(request: &Incoming, client: &str) -> Result<Device> {
+    let id = request.device_id();
+    let is_valid = |id: &str| {
+        (1..=MAX_LABEL_CHARS).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_graphic())
+    };
+    if !id.is_none_or(is_valid) {
         return Err(Problem::bad_request(
             "invalid_request",
             format!("X-Device-ID must be 1 to {MAX_LABEL_CHARS} visible ASCII characters."),
@@ -136,7 +130,7 @@ fn asking_device(request: &Incoming, client: &str) -> Outcome<Device> {
     })
 }
 
-fn authorize_device(request: &Incoming) -> Outcome<Value> {
+fn authorize_device(request: &Incoming) -> Result<Value> {
     let app = &request.app;
     let device = asking_device(request, &required(request, "client_id")?)?;
     if device.id.is_none() {
@@ -154,7 +148,7 @@ fn authorize_device(request: &Incoming) -> Outcome<Value> {
     app.database.write(|db| {
         let is_demo = app.settings.audience == Audience::Demo;
         let origin = if is_demo {
-            demo::open_consent_page(app, db)?
+            demo_login::open_consent_page(app, db)?
         } else {
             request.origin()?
         };
@@ -167,13 +161,13 @@ fn authorize_device(request: &Incoming) -> Outcome<Value> {
             "interval": app.settings.poll_seconds,
         });
         if is_demo {
-            reply["sign_in"] = demo::sign_in(db)?;
+            reply["sign_in"] = demo_login::sign_in(db)?;
         }
         Ok(reply)
     })
 }
 
-fn token(request: &Incoming) -> Outcome<Value> {
+fn token(request: &Incoming) -> Result<Value> {
     match required(request, "grant_type")?.as_str() {
         DEVICE_GRANT => poll(request),
         "refresh_token" => refresh(request),
@@ -185,24 +179,31 @@ fn token(request: &Incoming) -> Outcome<Value> {
     }
 }
 
-fn poll(request: &Incoming) -> Outcome<Value> {
-    let (app, code) = (&request.app, required(request, "device_code")?);
-    app.database.write(|db| {
-        let outcome = device::poll(db, &app.settings, &code, request.header(DEVICE_HEADER))?;
+fn poll(request: &Incoming) -> Result<Value> {
+    let app = &request.app;
+    let code = required(request, "device_code")?;
+    let poll = app.database.write(|db| -> Result<Poll> {
+        let poll = device::poll(db, &app.settings, &code, request.device_id())?;
+        // The process that served the consent page may have ended.
         if app.settings.audience == Audience::Demo && device::any_pending(db)? {
-            demo::open_consent_page(app, db)?;
+            demo_login::open_consent_page(app, db)?;
         }
-        Outcome::Ok(outcome)
-    })?
+        Ok(poll)
+    })?;
+    match poll {
+        Poll::Tokens(tokens) => Ok(tokens),
+        Poll::Refused(problem) => Err(problem),
+    }
 }
 
-fn refresh(request: &Incoming) -> Outcome<Value> {
-    let (app, secret) = (&request.app, required(request, "refresh_token")?);
+fn refresh(request: &Incoming) -> Result<Value> {
+    let app = &request.app;
+    let secret = required(request, "refresh_token")?;
     let refuse = |why| Problem::bad_request("invalid_grant", why);
     let reply = app.database.write(|db| {
-        let token = Token::find(db, REFRESH, &secret)?
+        let token = Token::find(db, TokenKind::Refresh, &secret)?
             .ok_or_else(|| refuse("The refresh token is unknown, expired or revoked."))?;
-        if !token.belongs_on(request.header(DEVICE_HEADER)) {
+        if !token.belongs_on(request.device_id()) {
             return Err(refuse("The refresh token belongs to another device."));
         }
         Ok(token.rotate(db, &app.settings)?)
@@ -210,53 +211,69 @@ fn refresh(request: &Incoming) -> Outcome<Value> {
     reply.ok_or_else(|| refuse("The refresh token was used twice, so the login has been ended."))
 }
 
-fn app_token(request: &Incoming) -> Outcome<Value> {
-    let basic = || {
-        let pair = String::from_utf8(
-            BASE64_STANDARD
-                .decode(request.header("authorization")?.strip_prefix("Basic ")?)
-                .ok()?,
-        )
-        .ok()?;
-        let decode = |part: &str| {
+#[derive(Default)]
+struct AppCredentials {
+    id: String,
+    secret: String,
+}
+
+impl AppCredentials {
+    /// HTTP Basic, with each part form-encoded (RFC 6749, 2.3.1).
+    fn in_header(request: &Incoming) -> Option<Self> {
+        let encoded = request.header("authorization")?.strip_prefix("Basic ")?;
+        let pair = String::from_utf8(BASE64_STANDARD.decode(encoded).ok()?).ok()?;
+        let (id, secret) = pair.split_once(':')?;
+        let decode = |part: &str| -> String {
             form_urlencoded::parse(part.as_bytes())
                 .map(|(text, _)| text)
-                .collect::<String>()
+                .collect()
         };
-        pair.split_once(':')
-            .map(|(id, secret)| (decode(id), decode(secret)))
-    };
-    let (id, secret) = basic()
-        .or_else(|| request.form("client_id").zip(request.form("client_secret")))
+        Some(Self {
+            id: decode(id),
+            secret: decode(secret),
+        })
+    }
+
+    fn in_form(request: &Incoming) -> Option<Self> {
+        Some(Self {
+            id: request.form("client_id")?,
+            secret: request.form("client_secret")?,
+        })
+    }
+
+    fn verify(&self, db: &Connection) -> Result<Account> {
+        match Account::find(db, AccountKind::App, &self.id)? {
+            Some(app) if app.secret_hash == AccountKind::App.hash(&self.secret) => Ok(app),
+            _ => Err(Problem::new(
+                StatusCode::UNAUTHORIZED,
+                "invalid_client",
+                "The app ID or secret is wrong.",
+            )
+            .header(header::WWW_AUTHENTICATE, r#"Basic realm="assets""#)),
+        }
+    }
+}
+
+fn app_token(request: &Incoming) -> Result<Value> {
+    let credentials = AppCredentials::in_header(request)
+        .or_else(|| AppCredentials::in_form(request))
         .unwrap_or_default();
-    let wrong = || {
-        Problem::new(
-            StatusCode::UNAUTHORIZED,
-            "invalid_client",
-            "The app ID or secret is wrong.",
-        )
-        .header(header::WWW_AUTHENTICATE, r#"Basic realm="assets""#)
-    };
-    let (device, asked) = (asking_device(request, &id)?, asked_scopes(request)?);
+    let device = asking_device(request, &credentials.id)?;
+    let asked = asked_scopes(request)?;
     request.app.database.write(|db| {
-        let account = Account::find(db, Kind::App, &id)?
-            .filter(|app| app.secret_hash == Kind::App.hash(&secret))
-            .ok_or_else(wrong)?;
+        let account = credentials.verify(db)?;
         let scopes = asked.within(&account.role.scopes());
-        if scopes.0.is_empty() {
+        if scopes.is_empty() {
             return Err(Problem::bad_request(
                 "invalid_scope",
-                format!(
-                    "The role {} allows none of these scopes.",
-                    account.role.name()
-                ),
+                format!("The role {} allows none of these scopes.", account.role),
             ));
         }
-        Ok(grants::begin(db, &request.app.settings, &account, &device, &scopes)?.1)
+        Ok(grants::begin(db, &request.app.settings, &account, &device, &scopes)?.tokens)
     })
 }
 
-fn revoke(request: &Incoming) -> Outcome<Value> {
+fn revoke(request: &Incoming) -> Result<Value> {
     let token = required(request, "token")?;
     request
         .app

@@ -1,10 +1,8 @@
 //! One named value of a request or a reply.
 
 use super::target::Target;
-use crate::Words;
-
-/// A value of an enum, and what people call it.
-pub type Choice = (&'static str, &'static [&'static str]);
+use crate::named::Choice;
+use crate::words::Words;
 
 /// The largest ID that every JSON reader keeps exact.
 pub const MAX_ID: i64 = (1 << 53) - 1;
@@ -15,11 +13,11 @@ pub const MAX_NOTE_CHARS: usize = 2000;
 
 #[derive(Clone, Copy)]
 pub enum Kind {
-    /// With its most characters.
+    /// With its greatest length in characters.
     Text(usize),
     /// With its least and greatest value.
     Integer(i64, i64),
-    /// Exact to two places, with its most digits before the point.
+    /// Exact to two places, with its greatest number of digits before the point.
     Decimal(usize),
     Date,
     Instant,
@@ -59,18 +57,21 @@ pub struct Field {
     /// For a column, its expression; for a filter, its condition. The default uses the column of the same name.
     pub sql: Option<&'static str>,
     pub read_only: bool,
+    /// A filter that few rows are expected to match, because it compares the whole value.
+    pub exact: bool,
 }
 
 pub const fn field(name: &'static str, kind: Kind, en: &'static str, zh: &'static str) -> Field {
     Field {
         name,
         kind,
-        title: Words(en, zh),
+        title: Words::new(en, zh),
         aliases: &[],
         help: None,
         presence: Presence::Nullable,
         sql: None,
         read_only: false,
+        exact: false,
     }
 }
 
@@ -98,12 +99,12 @@ impl Field {
 
     pub const fn help(self, en: &'static str, zh: &'static str) -> Self {
         Self {
-            help: Some(Words(en, zh)),
+            help: Some(Words::new(en, zh)),
             ..self
         }
     }
 
-    pub const fn also(self, aliases: &'static [&'static str]) -> Self {
+    pub const fn aliases(self, aliases: &'static [&'static str]) -> Self {
         Self { aliases, ..self }
     }
 
@@ -116,7 +117,12 @@ impl Field {
 
     /// The same field as an exact filter of a list.
     pub const fn exact(self) -> Self {
-        self.defaulted().help("exact match", "精确匹配")
+        Self {
+            exact: true,
+            ..self
+        }
+        .defaulted()
+        .help("exact match", "精确匹配")
     }
 }
 
@@ -148,11 +154,17 @@ pub const fn search(en: &'static str, zh: &'static str, sql: &'static str) -> Fi
         .sql(sql)
 }
 
+pub const FIRST_PAGE: i64 = 1;
 pub const MAX_PAGE_SIZE: i64 = 1000;
 pub const DEFAULT_PAGE_SIZE: i64 = 20;
-pub const PAGE: Field = field("page", Kind::Integer(1, i32::MAX as i64), "Page", "页码")
-    .defaulted()
-    .help("from 1", "从 1 开始");
+pub const PAGE: Field = field(
+    "page",
+    Kind::Integer(FIRST_PAGE, i32::MAX as i64),
+    "Page",
+    "页码",
+)
+.defaulted()
+.help("from 1", "从 1 开始");
 pub const PAGE_SIZE: Field = field(
     "page_size",
     Kind::Integer(1, MAX_PAGE_SIZE),

@@ -2,7 +2,7 @@
 
 use rusqlite::{Connection, Result};
 
-use crate::Words;
+use crate::words::Words;
 
 pub struct Target {
     pub table: &'static str,
@@ -12,10 +12,19 @@ pub struct Target {
     pub plural: &'static str,
     /// The column shown beside an ID.
     pub label: &'static str,
-    /// Columns that can be typed in place of an ID, each with its prefix. The list has an exact filter for each.
-    pub keys: &'static [(&'static str, &'static str)],
+    pub keys: &'static [LookupKey],
     /// Columns that tell namesakes apart.
     pub show: &'static [&'static str],
+}
+
+/// A column whose value can be typed in place of an ID, as `prefix:value`. The list has an exact filter of its name.
+pub struct LookupKey {
+    pub prefix: &'static str,
+    pub column: &'static str,
+}
+
+const fn key(prefix: &'static str, column: &'static str) -> LookupKey {
+    LookupKey { prefix, column }
 }
 
 impl Target {
@@ -25,34 +34,38 @@ impl Target {
     }
 
     pub fn missing(&self, id: i64) -> String {
-        format!("no {} has the ID {id}", self.noun.0)
+        format!("no {} has the ID {id}", self.noun.en)
     }
 }
 
 pub const USER: Target = Target {
     table: "users",
     path: "/org/users",
-    noun: Words("person", "员工"),
+    noun: Words::new("person", "员工"),
     plural: "people",
     label: "name",
-    keys: &[("name", "name"), ("no", "employee_no"), ("email", "email")],
+    keys: &[
+        key("name", "name"),
+        key("no", "employee_no"),
+        key("email", "email"),
+    ],
     show: &["name", "employee_no", "department_name"],
 };
 
 pub const DEPARTMENT: Target = Target {
     table: "departments",
     path: "/org/departments",
-    noun: Words("department", "部门"),
+    noun: Words::new("department", "部门"),
     plural: "departments",
     label: "path",
-    keys: &[("path", "path"), ("name", "name")],
+    keys: &[key("path", "path"), key("name", "name")],
     show: &["path"],
 };
 
 pub const LOCATION: Target = Target {
     table: "locations",
     path: "/org/locations",
-    noun: Words("location", "存放地点"),
+    noun: Words::new("location", "存放地点"),
     plural: "locations",
     ..DEPARTMENT
 };
@@ -60,40 +73,44 @@ pub const LOCATION: Target = Target {
 pub const CATEGORY: Target = Target {
     table: "categories",
     path: "/categories",
-    noun: Words("category", "资产分类"),
+    noun: Words::new("category", "资产分类"),
     plural: "categories",
     label: "name",
-    keys: &[("name", "name")],
+    keys: &[key("name", "name")],
     show: &["name"],
 };
 
 pub const ASSET: Target = Target {
     table: "assets",
     path: "/assets",
-    noun: Words("asset", "资产"),
+    noun: Words::new("asset", "资产"),
     plural: "assets",
     label: "name",
-    keys: &[("tag", "tag"), ("serial", "serial"), ("name", "name")],
+    keys: &[
+        key("tag", "tag"),
+        key("serial", "serial"),
+        key("name", "name"),
+    ],
     show: &["name", "tag", "status", "holder_name"],
 };
 
 pub const CONSUMABLE: Target = Target {
     table: "consumables",
     path: "/consumables",
-    noun: Words("consumable", "耗材"),
+    noun: Words::new("consumable", "耗材"),
     plural: "consumables",
     label: "name",
-    keys: &[("name", "name"), ("sku", "sku")],
+    keys: &[key("name", "name"), key("sku", "sku")],
     show: &["name", "sku"],
 };
 
 pub const STOCKTAKE: Target = Target {
     table: "stocktakes",
     path: "/stocktakes",
-    noun: Words("stocktake", "盘点"),
+    noun: Words::new("stocktake", "盘点"),
     plural: "stocktakes",
     label: "name",
-    keys: &[("name", "name")],
+    keys: &[key("name", "name")],
     show: &["name", "status", "open_date"],
 };
 
