@@ -9,6 +9,7 @@ import archive
 import targets
 
 NAME = re.compile(r"(@[a-z0-9][a-z0-9._-]*/)?[a-z0-9][a-z0-9._-]*")
+NODE_VERSIONS = ">=26"
 LAUNCHER = Path(__file__).resolve().parent / "templates" / "yuan.js"
 
 
@@ -30,4 +31,5 @@ def write(name: str, version: str, binaries: dict[str, Path], settings_file: Pat
         program = f"yuan{targets.suffix(target)}"
         # `yuan upgrade` tells the user to install `yuanPackage`.
         pack(package, {"os": [system], "cpu": [cpu], "yuanPackage": name}, program, {program: binary, **beside})
-    pack(name, {"bin": {"yuan": "bin/yuan.js"}, "optionalDependencies": platforms}, "yuan.js", {"yuan.js": LAUNCHER})
+    fields = {"bin": {"yuan": "bin/yuan.js"}, "engines": {"node": NODE_VERSIONS}, "optionalDependencies": platforms}
+    pack(name, fields, "yuan.js", {"yuan.js": LAUNCHER})

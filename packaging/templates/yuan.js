@@ -1,7 +1,6 @@
 #!/usr/bin/env node
 // Runs the binary from whichever platform package npm installed.
 const { spawn } = require("node:child_process");
-const { constants } = require("node:os");
 
 const platform = `${require("../package.json").name}-${process.platform}-${process.arch}`;
 
@@ -18,17 +17,24 @@ function fail(cause) {
   process.exit(3);
 }
 
-try {
-  const binary = require.resolve(`${platform}/bin/yuan${process.platform === "win32" ? ".exe" : ""}`);
-  const child = spawn(binary, process.argv.slice(2), { stdio: "inherit" });
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
-    process.on(signal, () => {
-      // A Windows console gives Ctrl-C to the binary too, and kill() there ends it before it can cancel its batch.
-      if (process.platform !== "win32") child.kill(signal);
-    });
-  }
+// Windows cannot replace a process, so the launcher waits for the binary.
+function runAsChild(binary, words) {
+  // The console gives Ctrl-C to the binary too. Passing it on would end the binary before it can cancel its batch.
+  process.on("SIGINT", () => {});
+  const child = spawn(binary, words, { stdio: "inherit" });
   child.on("error", fail);
-  child.on("exit", (code, signal) => process.exit(code ?? 128 + constants.signals[signal]));
+  child.on("exit", (code) => process.exit(code ?? 1));
+}
+
+try {
+  const words = process.argv.slice(2);
+  if (process.platform === "win32") {
+    runAsChild(require.resolve(`${platform}/bin/yuan.exe`), words);
+  } else {
+    // The binary takes this process's place, so that each signal reaches it, and only once.
+    const binary = require.resolve(`${platform}/bin/yuan`);
+    process.execve(binary, [binary, ...words]);
+  }
 } catch (cause) {
   fail(cause);
 }

@@ -36,12 +36,12 @@ require_static() {
   [[ $headers =~ Type:\ +EXEC && ! $headers =~ INTERP|DYNAMIC ]] || { echo "$1 is not static and non-PIE" >&2; exit 1; }
 }
 
-# The newest Rust for which conda-forge has the other platforms' standard libraries. Only Windows needs
-# RUSTC_BOOTSTRAP, but with it on all, they share their compiled macros.
+# conda-forge has the other platforms' standard libraries. Only Windows needs RUSTC_BOOTSTRAP, but with it set for
+# all, they share their compiled macros.
 compile_with_conda() {
   install_zig
-  conda rust {rust,rust-src,rust-std-{aarch64-unknown-linux-gnu,{aarch64,x86_64}-apple-darwin}}=1.94.0
-  PATH=$TOOLS/rust/bin:$PATH CARGO_TARGET_DIR=$OUT/build YUAN_CARGO_FLAGS="--ignore-rust-version ${YUAN_CARGO_FLAGS:-}" \
+  conda rust-1.100 {rust,rust-src,rust-std-{aarch64-unknown-linux-gnu,{aarch64,x86_64}-apple-darwin}}=1.100
+  PATH=$TOOLS/rust-1.100/bin:$PATH CARGO_TARGET_DIR=$OUT/build \
     CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER=gcc CARGO_INCREMENTAL=0 RUSTC_BOOTSTRAP=1 \
     python3 -B packaging/release.py compile --profile dev --out "$OUT" "$@"
 }

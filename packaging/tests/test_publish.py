@@ -50,6 +50,7 @@ class Contents(Case):
         self.assertEqual(packed, ["package/package.json", "package/bin/yuan.exe", "package/bin/yuan.settings"])
         about = json.loads(run("tar", "-xOf", out / f"npm-x-{A}.tgz", "package/package.json"))
         self.assertEqual(len(about["optionalDependencies"]), 6)
+        self.assertEqual(about["engines"], {"node": ">=26"})
 
     def test_man_pages_render(self) -> None:
         run("tar", "-xf", dist(A) / "yuan-man.tar.gz", "-C", self.home)
@@ -150,19 +151,30 @@ class Npm(Case):
         error = json.loads(self.here(self.program, "upgrade", fails=True))["error"]
         self.assertEqual(error["command"], "npm install --global '@example/yuan@latest'")
 
-    def test_the_launcher_passes_ctrl_c_on_only_where_the_console_does_not(self) -> None:
+    def test_the_binary_takes_the_launchers_place_and_a_failure_is_an_envelope(self) -> None:
+        tarballs = dist(A, "--npm-name", "@example/yuan").glob("*.tgz")
+        self.here("npm", "install", "--offline", "--no-audit", "--prefix", self.home, *tarballs)
+        launcher = self.home / "node_modules" / ".bin" / "yuan"
+        (binary,) = self.home.glob("node_modules/@example/yuan-*/bin/yuan")
+        binary.write_text('#!/bin/sh\necho "$$ $1"\n')
+        shell_pid, seen = self.here("sh", "-c", 'echo $$; exec "$0" "a b"', launcher).splitlines()
+        self.assertEqual(seen, f"{shell_pid} a b")
+        binary.chmod(0o644)
+        self.assertEqual(json.loads(self.here(launcher, fails=True))["error"]["subtype"], "invalid_setting")
+
+    def test_on_windows_the_launcher_outlasts_ctrl_c_and_does_not_pass_it_on(self) -> None:
         script = """
-            const [launcher, platform] = process.argv.slice(1);
             const sent = [];
-            const modules = {
-              "../package.json": { name: "x" },
-              "node:child_process": { spawn: () => ({ on() {}, kill: (signal) => sent.push(signal) }) },
-            };
-            const load = Object.assign((name) => modules[name] ?? require(name), { resolve: (name) => name });
-            const host = Object.assign(new (require("node:events"))(), { platform, argv: [] });
-            const source = require("node:fs").readFileSync(launcher, "utf8").replace(/^#!.*/, "");
+            const child = Object.assign(new (require("node:events"))(), { kill: (signal) => sent.push(signal) });
+            const modules = { "../package.json": { name: "x" }, "node:child_process": { spawn: () => child } };
+            const load = Object.assign((name) => modules[name], { resolve: (name) => name });
+            const exits = [];
+            const host = Object.assign(new (require("node:events"))(), { platform: "win32", argv: [] });
+            host.exit = (code) => exits.push(code);
+            const source = require("node:fs").readFileSync(process.argv[1], "utf8").replace(/^#!.*/, "");
             new Function("require", "process", source)(load, host);
-            console.log(JSON.stringify({ waits: host.emit("SIGINT"), sent }));
+            const handled = host.emit("SIGINT");
+            child.emit("exit", 130);
+            console.log(JSON.stringify({ handled, sent, exits }));
         """
-        for platform, sent in ("linux", ["SIGINT"]), ("win32", []):
-            self.assertEqual(json.loads(run("node", "-e", script, npm.LAUNCHER, platform)), {"waits": True, "sent": sent})
+        self.assertEqual(json.loads(run("node", "-e", script, npm.LAUNCHER)), {"handled": True, "sent": [], "exits": [130]})

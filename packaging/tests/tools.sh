@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Installs what the packaging tests use, on Debian with micromamba, and puts it on PATH. Source this file.
+# Node.js 26 must be installed already.
 
 TOOLS=${XDG_CACHE_HOME:-$HOME/.cache}/yuan-packaging
 
