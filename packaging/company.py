@@ -19,7 +19,8 @@ FIELDS = {
 }
 
 
-def tables(path: Path) -> list[dict[str, Any]]:
+def read_tables(path: Path) -> dict[str, dict[str, Any]]:
+    """Every table of FIELDS, checked against it."""
     try:
         found = tomllib.loads(path.read_text("utf-8-sig"))
     except ValueError as cause:
@@ -30,19 +31,20 @@ def tables(path: Path) -> list[dict[str, Any]]:
         for name, value in values.items():
             if name not in FIELDS[table]:
                 raise SystemExit(f"{path}: [{table}] has no {name}; it takes {', '.join(FIELDS[table])}")
-            kind, called = (bool, "true or false") if name == "insecure-http" else (str, "text in quotes")
+            kind, expected = (bool, "true or false") if name == "insecure-http" else (str, "text in quotes")
             if not isinstance(value, kind):
-                raise SystemExit(f"{path}: {table}.{name} must be {called}")
+                raise SystemExit(f"{path}: {table}.{name} must be {expected}")
     for table, fields in FIELDS.items():
         for name, required in fields.items():
             if required and name not in found.get(table, {}):
                 raise SystemExit(f"{path}: [{table}] needs {name}")
-    return [found.get(table, {}) for table in FIELDS]
+    return {table: found.get(table, {}) for table in FIELDS}
 
 
 def read(path: Path) -> Release:
     """Paths in the file are relative to it."""
-    release, service, login = tables(path)
+    tables = read_tables(path)
+    release, service, login = tables["release"], tables["service"], tables["login"]
     preset: Preset = {"name": service.pop("name"), "base_url": service.pop("base-url"), "flags": [], "files": {}}
     for name, value in {**service, **login}.items():
         if name in ("spec", "overlay") and not value.startswith(("http://", "https://")):

@@ -75,13 +75,13 @@ def assemble(
         if not settings_compiled_in:
             settings_file = folder / settings.NAME
             release.settings.write(settings_file)
-        own = None
+        host_program = None
         if targets.host() in made:
-            own = install(made[targets.host()], settings_file, release.settings.version, Path(scratch))
+            host_program = install(made[targets.host()], settings_file, release.settings.version, Path(scratch))
         if check:
-            check(release, own)
-        if own:
-            manual.write(own, release.settings.version, folder / manual.ARCHIVE)
+            check(release, host_program)
+        if host_program:
+            manual.write(host_program, release.settings.version, folder / manual.ARCHIVE)
         else:
             print("No man pages: none of the binaries runs on this machine.")
         if release.npm_name:
@@ -142,9 +142,11 @@ def brew_sources(assets: list[manifest.Asset], resources: dict[str, manifest.Fil
 
     lines = []
     for system, on_system in ("darwin", "on_macos"), ("linux", "on_linux"):
-        own = [asset for asset in assets if asset["os"] == system]
-        cpus = [block("on_arm" if asset["arch"] == "arm64" else "on_intel", source(asset)) for asset in own]
-        lines += block(on_system, sum(cpus, []))
+        by_cpu = []
+        for asset in assets:
+            if asset["os"] == system:
+                by_cpu += block("on_arm" if asset["arch"] == "arm64" else "on_intel", source(asset))
+        lines += block(on_system, by_cpu)
     for name, file in resources.items():
         lines += block(f'resource "{name}"', source(file))
     return "\n  ".join(lines)

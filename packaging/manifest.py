@@ -4,7 +4,7 @@ import json
 import re
 import tempfile
 from pathlib import Path
-from typing import NotRequired, TypedDict
+from typing import NamedTuple, NotRequired, TypedDict
 
 from programs import run
 
@@ -45,6 +45,15 @@ class Entry(TypedDict):
     bundle: NotRequired[Bundle]
 
 
+class Precedence(NamedTuple):
+    """Sorts as SemVer does."""
+
+    numbers: list[int]
+    is_final: bool
+    # Each is (is text, value), since a number sorts before any text.
+    pre_release: list[tuple[bool, int | str]]
+
+
 def entry(version: str, assets: list[Asset], settings: File | None) -> Entry:
     if settings:
         return {"version": f"v{version}", "assets": [], "bundle": {"settings": settings, "assets": assets}}
@@ -57,13 +66,12 @@ def files(release: Entry) -> list[File]:
     return [*release["assets"]]
 
 
-def precedence(version: str) -> tuple[list[int], bool, list[tuple[int, int | str]]]:
-    """Sorts as SemVer does."""
+def precedence(version: str) -> Precedence:
     if not (parts := VERSION.fullmatch(version)):
         raise SystemExit(f"{version} is not a version such as 1.2.0 or 1.2.0-rc.1")
     *numbers, pre_release = parts.groups()
-    labels = [(0, int(label)) if label.isdigit() else (1, label) for label in (pre_release or "").split(".")]
-    return [int(number) for number in numbers], pre_release is None, labels
+    labels = [(False, int(label)) if label.isdigit() else (True, label) for label in (pre_release or "").split(".")]
+    return Precedence([int(number) for number in numbers], pre_release is None, labels)
 
 
 def public_key(secret_key: Path) -> str:

@@ -44,8 +44,8 @@ def write(binary: Path, version: str, path: Path) -> None:
         def verbs(words: list[str], page: str) -> list[str]:
             lines = []
             for verb in commands_in(page):
-                own = help_of([*words, verb])
-                lines += [f".SH {' '.join([*words, verb]).upper()}", *roff(own, ".SS"), *verbs([*words, verb], own)]
+                verb_page = help_of([*words, verb])
+                lines += [f".SH {' '.join([*words, verb]).upper()}", *roff(verb_page, ".SS"), *verbs([*words, verb], verb_page)]
             return lines
 
         def man_page(words: list[str], related: list[str]) -> tuple[str, bytes]:

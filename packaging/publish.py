@@ -67,9 +67,11 @@ def publish(folder: Path, to: str, secret_key: Path) -> None:
         earlier = [manifest.read_release(path.parent, key) for path in top.glob(f"v*/{manifest.NAME}")]
         releases = {other["version"]: other for other in earlier}
         if version not in releases:
+            releases[version] = release
+            # The manifest goes last, since it marks the folder as whole.
             for file in sorted(folder.iterdir(), key=lambda file: file.name == manifest.NAME):
                 store.put(file, f"{version}/{file.name}")
-        if releases.setdefault(version, release) != release:
+        elif releases[version] != release:
             raise SystemExit(f"{version} is already published with other contents; give this release a new version")
         latest = manifest.write(top, list(releases.values()), secret_key)
         if latest == version:

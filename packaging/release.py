@@ -12,24 +12,30 @@ import targets
 from publish import publish
 
 
-def compile_only(given: argparse.Namespace) -> None:
-    for target in given.targets:
-        targets.build(target, given.profile, given.out, check=given.check)
+def compile_only(arguments: argparse.Namespace) -> None:
+    for target in arguments.targets:
+        targets.build(target, arguments.profile, arguments.out, check=arguments.check)
 
 
-def build(given: argparse.Namespace) -> None:
-    release = dist.Release.of(given.version or targets.source_version(), given.url, given.key, given.npm_name, given.code_sign)
-    if given.binaries:
-        dist.assemble(release, given.binaries, given.out)
+def build(arguments: argparse.Namespace) -> None:
+    version = arguments.version or targets.source_version()
+    release = dist.Release.of(version, arguments.url, arguments.key, arguments.npm_name, arguments.code_sign)
+    if arguments.binaries:
+        dist.assemble(release, arguments.binaries, arguments.out)
         return
     with tempfile.TemporaryDirectory() as compiled:
-        for target in given.targets:
-            targets.build(target, given.profile, Path(compiled), variables=release.settings.build_variables())
-        dist.assemble(release, Path(compiled), given.out, settings_compiled_in=True)
+        for target in arguments.targets:
+            targets.build(target, arguments.profile, Path(compiled), variables=release.settings.build_variables())
+        dist.assemble(release, Path(compiled), arguments.out, settings_compiled_in=True)
 
 
-def for_company(given: argparse.Namespace) -> None:
-    dist.assemble(company.read(given.file), given.binaries, given.out, check=None if given.unchecked else company.check)
+def for_company(arguments: argparse.Namespace) -> None:
+    check = None if arguments.unchecked else company.check
+    dist.assemble(company.read(arguments.file), arguments.binaries, arguments.out, check=check)
+
+
+def publish_dist(arguments: argparse.Namespace) -> None:
+    publish(arguments.dist, arguments.to, arguments.key)
 
 
 def main() -> None:
@@ -51,26 +57,26 @@ def main() -> None:
     compiling = command("compile", "only compile, with no release address", compile_only)
     compiling.add_argument("--check", action="store_true", help="only type-check")
 
-    own = command("company", "make a company's signed dist folder from prebuilt binaries", for_company)
-    own.add_argument("file", type=Path, help="the company file")
-    own.add_argument("--binaries", type=Path, metavar="DIR", required=True)
-    own.add_argument("--unchecked", action="store_true", help="do not try to set the service up")
+    for_a_company = command("company", "make a company's signed dist folder from prebuilt binaries", for_company)
+    for_a_company.add_argument("file", type=Path, help="the company file")
+    for_a_company.add_argument("--binaries", type=Path, metavar="DIR", required=True)
+    for_a_company.add_argument("--unchecked", action="store_true", help="do not try to set the service up")
 
-    sending = command("publish", "publish a dist folder", lambda given: publish(given.dist, given.to, given.key))
-    sending.add_argument("to", help="a folder, or an rclone REMOTE:BUCKET/PATH")
-    sending.add_argument("--dist", type=Path, default=Path("dist"), metavar="DIR")
+    publishing = command("publish", "publish a dist folder", publish_dist)
+    publishing.add_argument("to", help="a folder, or an rclone REMOTE:BUCKET/PATH")
+    publishing.add_argument("--dist", type=Path, default=Path("dist"), metavar="DIR")
 
     for each in building, compiling:
         each.add_argument("--targets", nargs="+", choices=targets.ALL, default=targets.ALL)
         each.add_argument("--profile", default="dist", help="the cargo profile (default: dist)")
-    for each in building, compiling, own:
+    for each in building, compiling, for_a_company:
         each.add_argument("--out", type=Path, default=Path("dist"), metavar="DIR")
-    for each in building, sending:
+    for each in building, publishing:
         each.add_argument("--key", type=Path, required=True, help="the minisign secret key")
 
-    given = parser.parse_args()
+    arguments = parser.parse_args()
     try:
-        given.run(given)
+        arguments.run(arguments)
     except OSError as cause:
         raise SystemExit(cause) from None
 

@@ -44,22 +44,33 @@ def source_version() -> str:
     return str(tomllib.loads(manifest.read_text("utf-8"))["workspace"]["package"]["version"])
 
 
+def rust_target(target: str) -> str:
+    system, arch = target.split("-")
+    if system == "windows":
+        return f"{CPUS[arch]}-pc-windows-{'msvc' if host().startswith('windows') else 'gnullvm'}"
+    return f"{CPUS[arch]}-{'apple-darwin' if system == 'darwin' else 'unknown-linux-gnu'}"
+
+
+def cargo_command(system: str, *, check: bool) -> list[str]:
+    # zig links for other systems. It cannot link glibc statically, so Linux takes gcc.
+    if system == "linux" or host().startswith(system):
+        return ["cargo", "check" if check else "build"]
+    return ["cargo-zigbuild", "check" if check else "zigbuild"]
+
+
 def build(target: str, profile: str, out: Path, *, check: bool = False, variables: dict[str, str] | None = None) -> None:
     system, arch = target.split("-")
-    is_own_system = host().startswith(system)
-    windows = "pc-windows-msvc" if is_own_system else "pc-windows-gnullvm"
-    triple = f"{CPUS[arch]}-" + {"darwin": "apple-darwin", "linux": "unknown-linux-gnu", "windows": windows}[system]
+    triple = rust_target(target)
     environment = {**os.environ, **(variables or {})}
     environment["RUSTFLAGS"] = " ".join([environment.get("RUSTFLAGS", ""), *FLAGS[system]]).strip()
-    # zig links for other systems. It cannot link glibc statically, so Linux takes gcc.
-    tool = ["cargo", "build"] if is_own_system or system == "linux" else ["cargo-zigbuild", "zigbuild"]
     if system == "linux" and target != host():
         linker = f"CARGO_TARGET_{triple.upper().replace('-', '_')}_LINKER"
         environment.setdefault(linker, f"{CPUS[arch]}-linux-gnu-gcc")
-    words = [tool[0], "check" if check else tool[1], "--locked", "--target", triple, "--profile", profile]
-    words += os.environ.get("YUAN_CARGO_FLAGS", "").split()
-    run(*words, cwd=SOURCE, env=environment)
-    if not check:
-        built = Path(json.loads(run("cargo", "metadata", "--no-deps", "--format-version=1", cwd=SOURCE))["target_directory"])
-        out.mkdir(parents=True, exist_ok=True)
-        shutil.copy(built / triple / {"dev": "debug"}.get(profile, profile) / f"yuan{suffix(target)}", out / file_name(target))
+    flags = ["--locked", "--target", triple, "--profile", profile, *os.environ.get("YUAN_CARGO_FLAGS", "").split()]
+    run(*cargo_command(system, check=check), *flags, cwd=SOURCE, env=environment)
+    if check:
+        return
+    metadata = json.loads(run("cargo", "metadata", "--no-deps", "--format-version=1", cwd=SOURCE))
+    folder = Path(metadata["target_directory"], triple, "debug" if profile == "dev" else profile)
+    out.mkdir(parents=True, exist_ok=True)
+    shutil.copy(folder / f"yuan{suffix(target)}", out / file_name(target))

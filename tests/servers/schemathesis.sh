@@ -35,7 +35,7 @@ scopes=$(curl -fsS "$url/.well-known/oauth-authorization-server" | field scopes_
 token=$(curl -fsS "$url/oauth/token" -d grant_type=client_credentials -d client_id=fuzzer \
   -d "client_secret=$secret" --data-urlencode "scope=$scopes" | field access_token)
 
-# Random IDs, versions and keys would stop most writes at the door, so valid requests are aimed at real records.
+# Random IDs, versions and keys would get most writes refused, so valid requests are aimed at real records.
 cat >hooks.py <<'PYTHON'
 import schemathesis
 
