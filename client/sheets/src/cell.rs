@@ -11,7 +11,7 @@ pub const EXACT_DIGITS: usize = 15;
 
 /// Stands for a formula that a program wrote and no spreadsheet has worked out.
 pub const UNCALCULATED: &str = "#UNCALCULATED!";
-const FAULTS: [&str; 10] = [
+const FORMULA_ERRORS: [&str; 10] = [
     UNCALCULATED,
     "#N/A",
     "#REF!",
@@ -33,7 +33,9 @@ pub enum Text<'a> {
 
 impl<'a> Text<'a> {
     pub fn of(cell: &'a str) -> Self {
-        if let Some(exact) = cell.strip_prefix('\'').filter(|rest| can_be_marked(rest)) {
+        if let Some(exact) = cell.strip_prefix('\'')
+            && can_be_marked(exact)
+        {
             return Self::Exact(exact);
         }
         let typed = cell.trim_matches(is_padding);
@@ -95,18 +97,18 @@ pub fn json_in(text: &str) -> Option<Value> {
             // A serial number such as 12E45 is not a number, but JSON's own 1e-7 is.
             let is_serial =
                 text.contains(['e', 'E']) && !text.contains("e-") && !text.contains("e+");
-            text.parse::<Number>()
-                .ok()
-                .filter(|_| !is_id && !is_serial)
-                .map(Value::Number)
+            if is_id || is_serial {
+                return None;
+            }
+            text.parse::<Number>().ok().map(Value::Number)
         }
         _ => None,
     }
 }
 
 /// Whether the text is what a failed formula shows.
-pub fn is_fault(text: &str) -> bool {
-    text.starts_with('#') && FAULTS.contains(&text)
+pub fn is_formula_error(text: &str) -> bool {
+    text.starts_with('#') && FORMULA_ERRORS.contains(&text)
 }
 
 /// Whether the text is a long number as a spreadsheet shortens it, such as `1.10101E+17`.
@@ -137,7 +139,7 @@ fn needs_mark(text: &str) -> bool {
     could_run
         || text.starts_with(is_padding)
         || text.ends_with(is_padding)
-        || is_fault(text)
+        || is_formula_error(text)
         || is_shortened(text)
 }
 

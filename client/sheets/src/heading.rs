@@ -3,7 +3,10 @@
 /// The heading of the field `key` within `parent`. A dot in a key is written `\.`.
 pub fn join(parent: Option<&str>, key: &str) -> String {
     let key = key.replace('\\', "\\\\").replace('.', "\\.");
-    parent.map_or_else(|| key.clone(), |parent| format!("{parent}.{key}"))
+    match parent {
+        Some(parent) => format!("{parent}.{key}"),
+        None => key,
+    }
 }
 
 /// The keys that [`join`] joined.
@@ -32,6 +35,11 @@ pub fn loose(heading: &str) -> String {
         .map(narrow)
         .filter(|c| !c.is_whitespace() && !"_-.\\*:".contains(*c));
     kept.flat_map(char::to_lowercase).collect()
+}
+
+/// A [`loose`] heading without a remark such as `(USD)` after it.
+pub fn without_remark(heading: &str) -> &str {
+    heading.split(['(', '[', '【']).next().unwrap_or_default()
 }
 
 /// The ASCII twin of a full-width character, as Chinese keyboards type them.

@@ -53,7 +53,9 @@ pub enum Form {
 impl Source {
     /// The heading of the column that fills `flag`, which may be the `field` of a row's error.
     pub fn column_of(&self, flag: &str) -> Option<&str> {
-        let mut paths = std::iter::successors(Some(flag), |path| Some(path.rsplit_once('.')?.0));
+        let mut paths = std::iter::successors(Some(flag), |path| {
+            path.rsplit_once('.').map(|(parent, _)| parent)
+        });
         paths
             .find_map(|path| self.columns.get(path))
             .map(String::as_str)
@@ -139,7 +141,7 @@ fn as_read(value: &Value) -> Cell<'_> {
     match value {
         Value::String(text) => match Text::of(text) {
             // These must fail again until someone fixes them, so they get no mark.
-            Text::Typed(text) if cell::is_fault(text) || cell::is_shortened(text) => {
+            Text::Typed(text) if cell::is_formula_error(text) || cell::is_shortened(text) => {
                 Cell::Json(text)
             }
             Text::Typed(text) if cell::json_in(text).is_some() => Cell::Json(text),

@@ -1,77 +1,38 @@
 //! From a cell to the value of an input. The engine checks types, choices and names; this undoes only what
 //! spreadsheets and people do to a value.
 
+use std::collections::HashMap;
+
 use jiff::tz::TimeZone;
 use serde_json::{Map, Value};
 use yuan_shared::call::BatchRow;
 use yuan_shared::field_path::plain_text;
 use yuan_shared::operation::{Input, Kind, Place};
-use yuan_shared::{Error, Message, Subtype, msg, secret};
+use yuan_shared::{Error, Subtype, msg};
 
-use super::matching::{Column, Role, Target};
+use super::fault::Fault;
+use super::matching::{Column, Role};
+use super::reference::Digits;
 use super::survey::Survey;
+use super::vocabulary::Target;
 use crate::cell::{self, Text};
 
-/// Why a cell cannot be read.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Fault {
-    Formula,
-    Uncalculated,
-    LostDigits,
-    NotNumber,
-    /// With the two numbers that it could be.
-    AmbiguousNumber(String, String),
-    NotDate,
-    /// With the two dates that it could be.
-    AmbiguousDate(String, String),
-    ShortYear,
-    DayCount,
-    Conflict,
-}
-
-impl Fault {
-    fn message(&self, column: &str, value: &str) -> Message {
-        match self {
-            Self::Formula => msg!("sheet.formula_failed", column = column, value = value),
-            Self::Uncalculated => msg!("sheet.uncalculated", column = column),
-            Self::LostDigits => msg!("sheet.lost_digits", column = column, value = value),
-            Self::NotNumber => msg!("sheet.not_number", column = column, value = value),
-            Self::AmbiguousNumber(one, other) => {
-                msg!(
-                    "sheet.ambiguous_number",
-                    column = column,
-                    value = value,
-                    one = one,
-                    other = other
-                )
-            }
-            Self::NotDate => msg!("sheet.not_date", column = column, value = value),
-            Self::AmbiguousDate(one, other) => {
-                msg!(
-                    "sheet.ambiguous_date",
-                    column = column,
-                    value = value,
-                    one = one,
-                    other = other
-                )
-            }
-            Self::ShortYear => msg!("sheet.short_year", column = column, value = value),
-            Self::DayCount => msg!("sheet.day_count", column = column, value = value),
-            Self::Conflict => msg!("sheet.conflict", column = column),
-        }
-    }
-}
+/// How much of a cell an error shows.
+const SHOWN_CHARACTERS: usize = 60;
 
 pub struct Converter<'a> {
     survey: &'a Survey,
+    /// By the places of the columns that have a look-up.
+    digits: HashMap<usize, Digits<'a>>,
     is_json: bool,
     zone: TimeZone,
 }
 
 impl<'a> Converter<'a> {
-    pub fn new(survey: &'a Survey, is_json: bool) -> Self {
+    pub fn new(survey: &'a Survey, digits: HashMap<usize, Digits<'a>>, is_json: bool) -> Self {
         Self {
             survey,
+            digits,
             is_json,
             zone: TimeZone::system(),
         }
@@ -79,35 +40,46 @@ impl<'a> Converter<'a> {
 
     /// Puts a cell into its row. The row keeps the first fault.
     pub fn add(&self, column: &Column, cell: &Value, row: &mut BatchRow) {
-        let (outcome, field, is_secret) = match &column.role {
-            Role::Fills(target) => match self
-                .value(target, cell)
-                .and_then(|value| store(row, target, value))
-            {
-                Ok(()) => return,
-                Err(fault) => (fault, target.field(), target.input.secret),
-            },
-            Role::Occurrence => match Text::of(&plain_text(cell)).as_str().parse() {
-                Ok(occurrence) => return row.occurrence = Some(occurrence),
-                Err(_) => (Fault::NotNumber, column.name.clone(), false),
-            },
-            _ => return,
+        let Err(fault) = self.try_add(column, cell, row) else {
+            return;
         };
-        let text = if is_secret {
-            secret::MASK.into()
-        } else {
-            plain_text(cell)
+        let (field, is_secret) = match &column.role {
+            Role::Fills(target) => (target.field(), target.input.secret),
+            _ => (column.name.clone(), false),
         };
-        let shown: String = Text::of(&text).as_str().chars().take(60).collect();
         let message = if is_secret {
             msg!("sheet.bad_secret", column = column.name)
         } else {
-            outcome.message(&column.name, &shown)
+            let text = plain_text(cell);
+            let shown: String = Text::of(&text)
+                .as_str()
+                .chars()
+                .take(SHOWN_CHARACTERS)
+                .collect();
+            fault.message(&column.name, &shown)
         };
         row.error
             .get_or_insert_with(|| Error::new(Subtype::InvalidValue, message).field(field));
     }
 
+    fn try_add(&self, column: &Column, cell: &Value, row: &mut BatchRow) -> Result<(), Fault> {
+        match &column.role {
+            Role::Fills(target) if let Some(mut value) = self.value(target, cell)? => {
+                if let Some(digits) = self.digits.get(&column.place) {
+                    value = digits.spell(target.input, value, self.is_json);
+                }
+                store(row, target, value)
+            }
+            Role::Occurrence => {
+                let occurrence = Text::of(&plain_text(cell)).as_str().parse();
+                row.occurrence = Some(occurrence.map_err(|_| Fault::NotNumber)?);
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// `None` leaves the input unset.
     fn value(&self, target: &Target, cell: &Value) -> Result<Option<Value>, Fault> {
         let Target { input, within } = target;
         let is_field = !within.is_empty();
@@ -115,10 +87,10 @@ impl<'a> Converter<'a> {
         let text = match (cell, input.kind) {
             (Value::String(text), _) if self.is_json => Text::Exact(text),
             (Value::String(text), _) => Text::of(text),
-            (Value::Null, _) => {
-                return Ok((is_field || (input.nullable && input.place == Place::Body))
-                    .then_some(Value::Null));
+            (Value::Null, _) if is_field || (input.nullable && input.place == Place::Body) => {
+                return Ok(Some(Value::Null));
             }
+            (Value::Null, _) => return Ok(None),
             (Value::Number(_), Kind::Date | Kind::DateTime | Kind::Boolean)
             | (Value::Bool(_), Kind::String) => {
                 spelled = cell.to_string();
@@ -130,7 +102,7 @@ impl<'a> Converter<'a> {
             matches!(input.kind, Kind::Number | Kind::Decimal) && input.lookup.is_none();
         match text {
             Text::Typed(cell::UNCALCULATED) => Err(Fault::Uncalculated),
-            Text::Typed(text) if cell::is_fault(text) => Err(Fault::Formula),
+            Text::Typed(text) if cell::is_formula_error(text) => Err(Fault::Formula),
             Text::Typed(text) if cell::is_shortened(text) && !takes_fractions => {
                 Err(Fault::LostDigits)
             }
@@ -171,8 +143,7 @@ impl<'a> Converter<'a> {
     }
 }
 
-fn store(row: &mut BatchRow, target: &Target, value: Option<Value>) -> Result<(), Fault> {
-    let Some(value) = value else { return Ok(()) };
+fn store(row: &mut BatchRow, target: &Target, value: Value) -> Result<(), Fault> {
     let mut place = row
         .values
         .entry(target.input.flag.clone())

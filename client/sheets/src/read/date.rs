@@ -5,19 +5,21 @@ use jiff::civil::{DateTime, Time};
 use jiff::tz::TimeZone;
 use yuan_shared::day::{self, Day};
 
-use super::convert::Fault;
+use super::fault::Fault;
 use crate::heading::narrow;
 
 /// Which orders a file has been seen to use where the year comes last.
 #[derive(Default)]
-pub struct Habit {
+pub struct DateOrders {
     day_first: bool,
     month_first: bool,
 }
 
-impl Habit {
+impl DateOrders {
     pub fn learn(&mut self, text: &str) {
-        match day::read(split(&tidy(text)).0) {
+        let text = tidy(text);
+        let (date, _) = split(&text);
+        match day::read(date) {
             Day::YearLast(Some(_), None) => self.day_first = true,
             Day::YearLast(None, Some(_)) => self.month_first = true,
             _ => {}
@@ -55,10 +57,8 @@ impl Habit {
             offset if offset.len() == 3 => format!("{moment}{offset}:00"),
             offset => format!("{moment}{offset}"),
         };
-        moment
-            .parse::<Timestamp>()
-            .map(|_| moment)
-            .map_err(|_| Fault::NotDate)
+        moment.parse::<Timestamp>().map_err(|_| Fault::NotDate)?;
+        Ok(moment)
     }
 
     /// The date and time, and whatever follows them.
@@ -85,11 +85,10 @@ impl Habit {
             Day::Invalid => return Err(Fault::NotDate),
         };
         let (time, offset) = if time.is_empty() {
-            Some((Time::midnight(), ""))
+            (Time::midnight(), "")
         } else {
-            clock(time)
-        }
-        .ok_or(Fault::NotDate)?;
+            clock(time).ok_or(Fault::NotDate)?
+        };
         Ok((date.to_datetime(time), offset.to_owned()))
     }
 }
@@ -143,10 +142,12 @@ fn clock(text: &str) -> Option<(Time, &str)> {
         hour @ 1..=12 if text.starts_with("上午") || rest.starts_with("am") => hour % 12,
         hour => hour,
     };
+    if later.next().is_some() {
+        return None;
+    }
     let time = format!("{hour:02}:{minute:0>2}:{second:0>2}")
         .parse()
-        .ok()
-        .filter(|_| later.next().is_none())?;
+        .ok()?;
     Some((
         time,
         rest.strip_prefix("am")

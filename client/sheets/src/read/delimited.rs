@@ -3,8 +3,7 @@
 use csv::{ReaderBuilder, StringRecord};
 use yuan_shared::{Error, Result, msg};
 
-use super::grid::{Grid, Row, Visit, check_place};
-use super::open::invalid;
+use super::grid::{FilledCell, Grid, Row, Visit, check_place, invalid};
 
 pub struct Delimited<'a> {
     pub text: &'a str,
@@ -38,15 +37,20 @@ impl Grid for Delimited<'_> {
             if self.strict && !quotes_are_closed(raw, &record, self.delimiter.into()) {
                 return Err(invalid(msg!("sheet.open_quote", row = number)));
             }
-            let filled = record
-                .iter()
-                .enumerate()
-                .filter(|(_, cell)| !cell.trim().is_empty());
-            let within = filled.map_while(|(place, cell)| match check_place(place) {
-                Err(_) if !self.strict => None,
-                checked => Some(checked.map(|()| (place, cell.into()))),
-            });
-            let cells = within.collect::<Result<Vec<_>>>()?;
+            let mut cells = Vec::new();
+            for (place, cell) in record.iter().enumerate() {
+                if cell.trim().is_empty() {
+                    continue;
+                }
+                match check_place(place) {
+                    Ok(()) => cells.push(FilledCell {
+                        place,
+                        value: cell.into(),
+                    }),
+                    Err(error) if self.strict => return Err(error),
+                    Err(_) => break,
+                }
+            }
             if !cells.is_empty() && visit(Row { number, cells })?.is_break() {
                 break;
             }
@@ -67,16 +71,19 @@ fn blank_lines(raw: &str, follows_return: bool) -> u64 {
 /// The parser lets a stray quote swallow the cells and rows after it. Such a cell is not in the file as it would be
 /// had it been quoted on purpose.
 fn quotes_are_closed(mut raw: &str, record: &StringRecord, delimiter: char) -> bool {
-    !raw.contains('"')
-        || record
-            .iter()
-            .filter(|cell| cell.contains(['\n', '\r', delimiter]))
-            .all(|cell| {
-                let quoted = format!("\"{}\"", cell.trim_end_matches(' ').replace('"', "\"\""));
-                let spaced = || raw.split_once(&format!("\"{}\"", cell.replace('"', "\"\"")));
-                raw.split_once(&quoted)
-                    .or_else(spaced)
-                    .inspect(|(_, rest)| raw = rest)
-                    .is_some()
-            })
+    if !raw.contains('"') {
+        return true;
+    }
+    let quoted = |cell: &str| format!("\"{}\"", cell.replace('"', "\"\""));
+    for cell in record
+        .iter()
+        .filter(|cell| cell.contains(['\n', '\r', delimiter]))
+    {
+        let found = raw
+            .split_once(&quoted(cell.trim_end_matches(' ')))
+            .or_else(|| raw.split_once(&quoted(cell)));
+        let Some((_, rest)) = found else { return false };
+        raw = rest;
+    }
+    true
 }

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use serde_json::Value;
-use yuan_shared::{Error, Result, Subtype, limits, msg};
+use yuan_shared::{Error, Message, Result, Subtype, limits, msg};
 
 use crate::write::flatten::MOST_COLUMNS;
 
@@ -11,8 +11,13 @@ use crate::write::flatten::MOST_COLUMNS;
 pub struct Row {
     /// From 1.
     pub number: u64,
-    /// Each with its column's place, from 0.
-    pub cells: Vec<(usize, Value)>,
+    pub cells: Vec<FilledCell>,
+}
+
+pub struct FilledCell {
+    /// Its column's place, from 0.
+    pub place: usize,
+    pub value: Value,
 }
 
 pub type Visit<'a> = &'a mut dyn FnMut(Row) -> Result<ControlFlow<()>>;
@@ -20,6 +25,10 @@ pub type Visit<'a> = &'a mut dyn FnMut(Row) -> Result<ControlFlow<()>>;
 pub trait Grid {
     /// Visits the rows from the first.
     fn scan(&mut self, visit: Visit) -> Result<()>;
+}
+
+pub fn invalid(message: Message) -> Error {
+    Error::new(Subtype::InvalidFile, message)
 }
 
 pub fn too_big() -> Error {

@@ -5,8 +5,7 @@ use serde_json::Value;
 use yuan_shared::json_text::fields;
 use yuan_shared::{Error, Result, limits, msg};
 
-use super::grid::{Grid, Row, Visit, check_place, too_long};
-use super::open::invalid;
+use super::grid::{FilledCell, Grid, Row, Visit, check_place, invalid, too_long};
 
 pub struct JsonLines<'a> {
     text: &'a str,
@@ -21,9 +20,13 @@ impl<'a> JsonLines<'a> {
         let (mut keys, mut last_seen) = (IndexSet::<String>::new(), Vec::new());
         for (number, line) in lines(text) {
             for (key, _) in fields(line).map_err(|cause| not_an_object(number, &cause))? {
-                let place = keys
-                    .get_index_of(key.as_ref())
-                    .unwrap_or_else(|| keys.insert_full(key.to_string()).0);
+                let place = match keys.get_index_of(key.as_ref()) {
+                    Some(place) => place,
+                    None => {
+                        keys.insert(key.to_string());
+                        keys.len() - 1
+                    }
+                };
                 check_place(place)?;
                 last_seen.resize(keys.len(), 0);
                 if std::mem::replace(&mut last_seen[place], number) == number {
@@ -52,9 +55,10 @@ impl Grid for JsonLines<'_> {
             let Value::Object(object) = row else {
                 return Err(Error::bug("a line that was checked is no object"));
             };
-            let cells = object
-                .into_iter()
-                .filter_map(|(key, value)| Some((self.keys.get_index_of(&key)?, value)));
+            let cells = object.into_iter().filter_map(|(key, value)| {
+                let place = self.keys.get_index_of(&key)?;
+                Some(FilledCell { place, value })
+            });
             let cells: Vec<_> = cells.collect();
             if !cells.is_empty() && visit(Row { number, cells })?.is_break() {
                 break;

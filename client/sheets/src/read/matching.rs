@@ -2,16 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use yuan_shared::operation::{Input, Kind};
-use yuan_shared::{Amendment, ColumnFix, Error, Message, Result, Subtype, limits, msg};
+use yuan_shared::{Error, Result, Subtype, msg};
 
-use super::Reading;
-use super::open::invalid;
+use super::header::Heading;
+use super::reading::Reading;
+use super::vocabulary::{Claim, Fit, Target, Vocabulary, listed};
 use crate::heading::{self, loose};
 use crate::source::{ADDED, OCCURRENCE};
-
-/// Past this many unmatched columns, an error lists the objects that they belong to.
-const MOST_LISTED: usize = 20;
 
 pub struct Column<'a> {
     pub place: usize,
@@ -31,390 +28,109 @@ pub enum Role<'a> {
     Unmatched(Option<String>),
 }
 
-/// An input, or a field within one that takes an object.
-#[derive(Clone)]
-pub struct Target<'a> {
-    pub input: &'a Input,
-    pub within: Vec<String>,
-}
-
-/// How well a heading names its input, best first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Fit {
-    Mapped,
-    Flag,
-    Name,
-    Spelling,
-    Title,
-}
-
 impl Column<'_> {
     pub fn is_added(&self) -> bool {
         matches!(self.role, Role::Remark | Role::Occurrence)
     }
 }
 
-impl Target<'_> {
-    /// As the `field` of an error names it.
-    pub fn field(&self) -> String {
-        self.within
-            .iter()
-            .fold(self.input.flag.clone(), |path, key| format!("{path}.{key}"))
-    }
-}
-
 pub fn at<'c, 'a>(columns: &'c [Column<'a>], place: usize) -> Option<&'c Column<'a>> {
-    columns
+    let at = columns
         .binary_search_by_key(&place, |column| column.place)
-        .ok()
-        .map(|at| &columns[at])
-}
-
-/// The headings that mean something to a command.
-pub struct Vocabulary<'a> {
-    inputs: Vec<&'a Input>,
-    /// Loose spellings, each with the input that has the best claim to it.
-    spellings: HashMap<String, (Fit, &'a Input)>,
-    /// Loose spellings of the columns that the command line names.
-    named: HashSet<String>,
-}
-
-impl<'a> Vocabulary<'a> {
-    pub fn new(how: &Reading<'a>) -> Self {
-        let inputs: Vec<_> = how
-            .operation
-            .inputs
-            .iter()
-            .filter(|it| !it.constant && it.kind != Kind::File)
-            .collect();
-        let flags = inputs
-            .iter()
-            .map(|&input| (&input.flag, Fit::Spelling, input));
-        let names = inputs
-            .iter()
-            .map(|&input| (&input.name, Fit::Spelling, input));
-        let titles = inputs.iter().flat_map(|&input| {
-            input
-                .titles
-                .iter()
-                .map(move |title| (title, Fit::Title, input))
-        });
-        let mut spellings = HashMap::new();
-        for (word, fit, input) in flags.chain(names).chain(titles) {
-            spellings.entry(loose(word)).or_insert((fit, input));
-        }
-        let named = how
-            .map
-            .iter()
-            .map(|(column, _)| column)
-            .chain(how.ignore)
-            .map(|column| loose(column));
-        Self {
-            inputs,
-            spellings,
-            named: named.collect(),
-        }
-    }
-
-    pub fn knows(&self, name: &str) -> bool {
-        self.named.contains(&loose(name)) || self.resolve(name).is_some()
-    }
-
-    fn input(&self, name: &str) -> Option<(Fit, &'a Input)> {
-        let by_flag = self
-            .inputs
-            .iter()
-            .find(|input| input.flag == name)
-            .map(|input| (Fit::Flag, *input));
-        let by_name = || {
-            self.inputs
-                .iter()
-                .find(|input| input.name == name)
-                .map(|input| (Fit::Name, *input))
-        };
-        by_flag
-            .or_else(by_name)
-            .or_else(|| self.spellings.get(&loose(name)).copied())
-    }
-
-    fn resolve(&self, name: &str) -> Option<(Fit, Target<'a>)> {
-        let mut within = heading::split(name);
-        let first = within.remove(0);
-        let takes_object =
-            |input: &Input| matches!(input.kind, Kind::Object | Kind::Any) && !input.list;
-        let is_path = (1..limits::NESTING / 2).contains(&within.len());
-        let whole = self.input(name).map(|(fit, input)| {
-            (
-                fit,
-                Target {
-                    input,
-                    within: Vec::new(),
-                },
-            )
-        });
-        let part = self
-            .input(&first)
-            .filter(|(_, input)| is_path && takes_object(input) && input.lookup.is_none());
-        part.map(|(fit, input)| (fit, Target { input, within }))
-            .into_iter()
-            .chain(whole)
-            .min_by_key(|(fit, _)| *fit)
-    }
-
-    /// The free input that the heading misspells, or names with a remark such as `(USD)` after it. Anything looser
-    /// would have a suggestion send a column to the wrong field.
-    fn near(&self, name: &str, taken: &HashSet<&str>) -> Option<&'a Input> {
-        let name = loose(name);
-        let bare = name.split(['(', '[', '【']).next().unwrap_or_default();
-        let is_near = |word: &str| {
-            let length = word.chars().count();
-            word == bare
-                || (word.is_ascii()
-                    && length > 3
-                    && name.len() <= length + 1
-                    && strsim::osa_distance(word, &name) == 1)
-        };
-        let near = self
-            .spellings
-            .iter()
-            .filter(|(word, (_, input))| !taken.contains(input.flag.as_str()) && is_near(word));
-        near.map(|(_, (_, input))| *input)
-            .min_by_key(|input| &input.flag)
-    }
+        .ok()?;
+    Some(&columns[at])
 }
 
 /// Gives each column its role. Of two columns for one input, the one that names it better fills it.
-pub fn bind<'a>(names: &[(usize, String)], how: &Reading<'a>) -> Result<Vec<Column<'a>>> {
-    let vocabulary = Vocabulary::new(how);
-    let mut claims: Vec<_> = names
+pub fn bind<'a>(headings: &[Heading], how: &Reading<'a>) -> Result<Vec<Column<'a>>> {
+    let names: Vec<_> = headings
         .iter()
-        .map(|(_, name)| vocabulary.resolve(name))
+        .map(|heading| heading.name.as_str())
         .collect();
-    let ignored: HashSet<usize> = how
+    let claims = claims(&names, how)?;
+    let ignored: HashSet<_> = how
         .ignore
         .iter()
-        .flat_map(|typed| called(names, typed, true))
+        .flat_map(|typed| ignored_by(&names, typed))
         .collect();
-    for (column, flag) in how.map {
-        let (_, target) = vocabulary
-            .resolve(flag.trim_start_matches('-'))
-            .ok_or_else(|| {
-                let message = msg!(
-                    "sheet.no_such_flag",
-                    flag = flag,
-                    flags = flags(&vocabulary.inputs)
-                );
-                Error::new(Subtype::UnknownFlag, message)
-            })?;
-        called(names, column, false)
-            .into_iter()
-            .for_each(|at| claims[at] = Some((Fit::Mapped, target.clone())));
-    }
     let mut fillers = HashMap::new();
-    for (at, claim) in claims
-        .iter()
-        .enumerate()
-        .filter(|(at, _)| !ignored.contains(at))
-    {
-        if let Some((fit, target)) = claim {
+    for (at, claim) in claims.iter().enumerate() {
+        if let Some(Claim { fit, target }) = claim
+            && !ignored.contains(&at)
+        {
             let best = fillers
                 .entry((&target.input.flag, &target.within))
                 .or_insert((*fit, at));
             *best = (*fit, at).min(*best);
         }
     }
-    let columns = names
-        .iter()
-        .zip(&claims)
-        .enumerate()
-        .map(|(at, ((place, name), claim))| {
-            let role = match claim {
-                _ if name == OCCURRENCE => Role::Occurrence,
-                _ if ADDED.contains(&name.as_str()) => Role::Remark,
-                _ if ignored.contains(&at) => Role::Ignored,
-                None if heading::split(name)
-                    .first()
-                    .is_some_and(|field| how.reported.contains(field)) =>
-                {
-                    Role::ReadOnly
-                }
-                None => Role::Unmatched(None),
-                Some((_, target)) => match fillers[&(&target.input.flag, &target.within)] {
-                    (_, filler) if filler == at => Role::Fills(target.clone()),
-                    (_, filler) => Role::Unmatched(Some(names[filler].1.clone())),
-                },
-            };
-            Column {
-                place: *place,
-                name: name.clone(),
-                role,
-            }
-        });
+    let role = |at: usize| match &claims[at] {
+        _ if names[at] == OCCURRENCE => Role::Occurrence,
+        _ if ADDED.contains(&names[at]) => Role::Remark,
+        _ if ignored.contains(&at) => Role::Ignored,
+        None if is_reported(names[at], how) => Role::ReadOnly,
+        None => Role::Unmatched(None),
+        Some(Claim { target, .. }) => match fillers[&(&target.input.flag, &target.within)] {
+            (_, filler) if filler == at => Role::Fills(target.clone()),
+            (_, filler) => Role::Unmatched(Some(names[filler].to_owned())),
+        },
+    };
+    let columns = headings.iter().enumerate().map(|(at, heading)| Column {
+        place: heading.place,
+        name: heading.name.clone(),
+        role: role(at),
+    });
     Ok(columns.collect())
 }
 
-/// The columns that a name on the command line stands for: its own, else those of the object it names.
-fn called(names: &[(usize, String)], typed: &str, with_fields: bool) -> Vec<usize> {
-    let (prefix, spelling) = (format!("{typed}."), loose(typed));
-    let tests: [&dyn Fn(&str) -> bool; 3] = [
-        &|name| name == typed,
-        &|name| with_fields && name.starts_with(&prefix),
-        &|name| loose(name) == spelling,
-    ];
-    let mut found = tests.iter().map(|test| {
-        (0..names.len())
-            .filter(|&at| test(&names[at].1))
-            .collect::<Vec<_>>()
-    });
-    found.find(|places| !places.is_empty()).unwrap_or_default()
-}
-
-/// Refuses columns that would be dropped, and a file that cannot make a request. Returns notices.
-pub fn check(columns: &[Column], how: &Reading) -> Result<Vec<Message>> {
-    let names: Vec<_> = columns
-        .iter()
-        .map(|column| (column.place, column.name.clone()))
-        .collect();
-    let mut typed = how
-        .map
-        .iter()
-        .map(|(column, _)| (column, false))
-        .chain(how.ignore.iter().map(|it| (it, true)));
-    // A file of failed rows may lack a key that only the other rows had.
-    if let Some((column, _)) =
-        typed.find(|(column, with_fields)| called(&names, column, *with_fields).is_empty())
-        && !columns.iter().any(Column::is_added)
-    {
-        let message = msg!(
-            "sheet.no_such_column",
-            column = column,
-            columns = listed(names.iter().map(|it| &it.1))
-        );
-        return Err(Error::new(Subtype::InvalidValue, message));
-    }
-    let (mut filled, mut notices) = (HashSet::new(), Vec::new());
-    for column in columns {
-        if let Role::Fills(Target { input, .. }) = &column.role
-            && filled.insert(input.flag.as_str())
-            && how.given.contains(&input.flag)
-        {
-            notices.push(msg!(
-                "sheet.column_wins",
-                column = column.name,
-                flag = input.flag
-            ));
+/// What each column would fill, by its heading or by `--batch-map`.
+fn claims<'a>(names: &[&str], how: &Reading<'a>) -> Result<Vec<Option<Claim<'a>>>> {
+    let vocabulary = Vocabulary::new(how);
+    let mut claims: Vec<_> = names.iter().map(|name| vocabulary.claim(name)).collect();
+    for (column, flag) in how.map {
+        let Some(Claim { target, .. }) = vocabulary.claim(flag.trim_start_matches('-')) else {
+            let flags = listed(vocabulary.inputs.iter().map(|input| &input.flag));
+            let message = msg!("sheet.no_such_flag", flag = flag, flags = flags);
+            return Err(Error::new(Subtype::UnknownFlag, message));
+        };
+        for at in called(names, column) {
+            claims[at] = Some(Claim {
+                fit: Fit::Mapped,
+                target: target.clone(),
+            });
         }
     }
-    if columns
-        .iter()
-        .any(|column| matches!(column.role, Role::Unmatched(_)))
-    {
-        return Err(unmatched(columns, filled, how));
-    }
-    let read_only: Vec<_> = columns
-        .iter()
-        .filter(|it| matches!(it.role, Role::ReadOnly))
-        .map(|it| &it.name)
-        .collect();
-    if !read_only.is_empty() {
-        notices.push(msg!(
-            "sheet.read_only",
-            columns = listed(read_only.into_iter())
-        ));
-    }
-    shortfall(&filled, how).map_or(Ok(notices), Err)
+    Ok(claims)
 }
 
-fn shortfall(filled: &HashSet<&str>, how: &Reading) -> Option<Error> {
-    let is_absent =
-        |input: &&Input| !filled.contains(input.flag.as_str()) && !how.given.contains(&input.flag);
-    let mut arguments = how
-        .operation
-        .inputs
-        .iter()
-        .filter(|it| it.positional && it.required && it.default.is_none());
-    match arguments.find(is_absent) {
-        Some(input) => Some(Error::new(
-            Subtype::MissingArgument,
-            msg!("sheet.no_column_for", flag = input.flag),
-        )),
-        None => filled
-            .is_empty()
-            .then(|| invalid(msg!("sheet.nothing_to_send"))),
+/// Whether an export of the command's result would have this heading.
+pub fn is_reported(name: &str, how: &Reading) -> bool {
+    heading::split(name)
+        .first()
+        .is_some_and(|field| how.reported.contains(field))
+}
+
+/// The columns that a name on the command line stands for.
+pub fn called(names: &[&str], typed: &str) -> Vec<usize> {
+    let exact = positions(names, |name| name == typed);
+    if !exact.is_empty() {
+        return exact;
+    }
+    let spelling = loose(typed);
+    positions(names, |name| loose(name) == spelling)
+}
+
+/// The columns that `--batch-ignore` leaves out: the one that it names, else those of the object that it names.
+pub fn ignored_by(names: &[&str], typed: &str) -> Vec<usize> {
+    let prefix = format!("{typed}.");
+    let fields = positions(names, |name| name.starts_with(&prefix));
+    if fields.is_empty() || names.contains(&typed) {
+        called(names, typed)
+    } else {
+        fields
     }
 }
 
-fn unmatched<'a>(columns: &[Column], mut filled: HashSet<&'a str>, how: &Reading<'a>) -> Error {
-    let vocabulary = Vocabulary::new(how);
-    let (strays, others): (Vec<_>, Vec<_>) = columns
-        .iter()
-        .partition(|it| matches!(it.role, Role::Unmatched(_)));
-    let object_of =
-        |column: &'_ Column| column.name.split('.').next().unwrap_or_default().to_owned();
-    let mut in_use: HashSet<_> = others.iter().map(|column| object_of(column)).collect();
-    in_use.extend(strays.iter().map(|column| column.name.clone()));
-    let (mut fixes, mut shown) = (indexmap::IndexSet::new(), indexmap::IndexSet::new());
-    for column in &strays {
-        let object = Some(object_of(column))
-            .filter(|it| strays.len() > MOST_LISTED && !it.is_empty() && !in_use.contains(it));
-        let taken = filled
-            .iter()
-            .copied()
-            .chain(how.given.iter().map(String::as_str))
-            .collect();
-        let name = object.unwrap_or_else(|| column.name.clone());
-        fixes.insert(
-            match vocabulary
-                .near(&column.name, &taken)
-                .filter(|_| name == column.name && !name.contains('='))
-            {
-                Some(input) => {
-                    filled.insert(&input.flag);
-                    ColumnFix::Map {
-                        column: name.clone(),
-                        flag: input.flag.clone(),
-                    }
-                }
-                None => ColumnFix::Ignore {
-                    column: name.clone(),
-                },
-            },
-        );
-        shown.insert(match &column.role {
-            Role::Unmatched(Some(filler)) => format!("{name} (= {filler})"),
-            _ => name,
-        });
-    }
-    let free: Vec<_> = vocabulary
-        .inputs
-        .iter()
-        .copied()
-        .filter(|input| !others.iter().any(|it| fills(it, input)))
-        .collect();
-    let error =
-        invalid(msg!("sheet.unmatched", columns = listed(shown.iter()))).hint(if free.is_empty() {
-            msg!("sheet.hint_all_filled")
-        } else {
-            msg!("sheet.hint_unmatched", flags = flags(&free))
-        });
-    if shortfall(&filled, how).is_some() {
-        return error;
-    }
-    error.suggest_with(Amendment::BatchColumns(fixes.into_iter().collect()))
-}
-
-fn fills(column: &Column, input: &Input) -> bool {
-    matches!(&column.role, Role::Fills(target) if target.input.flag == input.flag && target.within.is_empty())
-}
-
-fn flags(inputs: &[&Input]) -> String {
-    listed(inputs.iter().map(|input| &input.flag))
-}
-
-/// A list short enough for an error.
-fn listed<'a>(names: impl Iterator<Item = &'a String>) -> String {
-    let all = names.map(String::as_str).collect::<Vec<_>>().join(", ");
-    all.char_indices()
-        .nth(600)
-        .map_or(all.clone(), |(end, _)| format!("{}…", &all[..end]))
+fn positions(names: &[&str], test: impl Fn(&str) -> bool) -> Vec<usize> {
+    (0..names.len()).filter(|&at| test(names[at])).collect()
 }

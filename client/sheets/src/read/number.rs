@@ -1,8 +1,9 @@
 //! Numbers as people write them. The result is text, so that no digit is lost.
 
-use super::convert::Fault;
-use crate::heading::narrow;
 use yuan_shared::is_digits;
+
+use super::fault::Fault;
+use crate::heading::narrow;
 
 const CURRENCIES: [&str; 16] = [
     "US$",
@@ -25,7 +26,7 @@ const CURRENCIES: [&str; 16] = [
 
 /// Which decimal marks a file has been seen to use.
 #[derive(Default)]
-pub struct Habit {
+pub struct DecimalMarks {
     /// Spreadsheets separate cells with semicolons where the comma is the decimal mark.
     pub semicolons: bool,
     point: bool,
@@ -35,7 +36,7 @@ pub struct Habit {
 /// What a text means with a decimal point, and with a decimal comma.
 type Readings = (Option<String>, Option<String>);
 
-impl Habit {
+impl DecimalMarks {
     pub fn learn(&mut self, text: &str) {
         if text.contains(['.', ',']) {
             match readings(text) {
@@ -140,7 +141,12 @@ fn with_mark(text: &str, mark: char, separator: char) -> Option<String> {
         _ => true,
     };
     let is_valid = is_grouped_well && groups.iter().copied().chain(decimals).all(is_digits);
-    is_valid.then(|| {
-        groups.concat() + &decimals.map_or(String::new(), |decimals| format!(".{decimals}"))
+    if !is_valid {
+        return None;
+    }
+    let units = groups.concat();
+    Some(match decimals {
+        Some(decimals) => format!("{units}.{decimals}"),
+        None => units,
     })
 }

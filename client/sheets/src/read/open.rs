@@ -8,11 +8,11 @@ use std::path::Path;
 use encoding_rs::{Encoding, UTF_8};
 use yuan_shared::{Amendment, Error, Message, Result, Subtype, limits, msg};
 
-use super::Reading;
 use super::delimited::Delimited;
-use super::grid::{Grid, too_big};
+use super::grid::{Grid, invalid, too_big};
 use super::header::Header;
 use super::json_lines::JsonLines;
+use super::reading::Reading;
 use super::workbook::Workbook;
 use crate::heading::loose;
 use crate::source::Form;
@@ -41,10 +41,6 @@ pub fn unreadable(path: &Path, cause: impl Display) -> Error {
         path = path.display(),
         cause = cause
     ))
-}
-
-pub fn invalid(message: Message) -> Error {
-    Error::new(Subtype::InvalidFile, message)
 }
 
 pub fn load(path: &Path, how: &Reading) -> Result<Content> {
@@ -89,16 +85,16 @@ pub fn load(path: &Path, how: &Reading) -> Result<Content> {
 }
 
 fn decode(bytes: &[u8], label: Option<&str>) -> Result<String> {
-    let unknown = |label: &str| {
-        Error::new(
-            Subtype::InvalidValue,
-            msg!("sheet.unknown_encoding", encoding = label),
-        )
+    let encoding = match label {
+        Some(label) => Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+            Error::new(
+                Subtype::InvalidValue,
+                msg!("sheet.unknown_encoding", encoding = label),
+            )
+        })?,
+        None => UTF_8,
     };
-    let named = label.map(|label| {
-        Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| unknown(label))
-    });
-    let (text, used, damaged) = named.transpose()?.unwrap_or(UTF_8).decode(bytes);
+    let (text, used, damaged) = encoding.decode(bytes);
     // UTF-16 without a BOM can pass for UTF-8 that is full of NULs.
     let Some(at) = text.find(if damaged { '\u{FFFD}' } else { '\0' }) else {
         return Ok(text.into_owned());
@@ -125,21 +121,17 @@ impl Content {
             Self::Delimited(text, likeliest) => open_delimited(text, *likeliest, how)?,
             Self::JsonLines(text) => {
                 let grid = JsonLines::new(text)?;
-                let (header, form) = (
-                    Header::of_keys(grid.keys()),
-                    Form::JsonLines {
+                Opened {
+                    header: Header::of_keys(grid.keys()),
+                    grid: Box::new(grid),
+                    form: Form::JsonLines {
                         bom: how.encoding.is_some(),
                     },
-                );
-                Opened {
-                    grid: Box::new(grid),
-                    header,
-                    form,
                     notices: Vec::new(),
                 }
             }
         };
-        if opened.header.names.is_empty() {
+        if opened.header.headings.is_empty() {
             return Err(invalid(msg!("sheet.no_rows")));
         }
         opened.notices.append(&mut opened.header.titles);
@@ -149,26 +141,23 @@ impl Content {
 
 /// Takes the delimiter under which the headings make most sense.
 fn open_delimited<'a>(text: &'a str, likeliest: u8, how: &Reading) -> Result<Opened<'a>> {
-    let mut best = (likeliest, Header::default());
-    for delimiter in [likeliest, b',', b';', b'\t', b'|'] {
+    let (mut delimiter, mut header) = (likeliest, Header::default());
+    for tried in [likeliest, b',', b';', b'\t', b'|'] {
         // The wrong delimiter can make quotes look broken. If they are, reading the rows says so.
-        let header = Header::find(
-            &mut Delimited {
-                text,
-                delimiter,
-                strict: false,
-            },
-            how,
-        )?;
-        if (header.known, header.names.len()) > (best.1.known, best.1.names.len()) {
-            best = (delimiter, header);
+        let mut grid = Delimited {
+            text,
+            delimiter: tried,
+            strict: false,
+        };
+        let found = Header::find(&mut grid, how)?;
+        if (found.known, found.headings.len()) > (header.known, header.headings.len()) {
+            (delimiter, header) = (tried, found);
         }
         // A cell further down may list more headings, with another delimiter between them.
-        if best.1.known > 1 && best.1.known == best.1.names.len() {
+        if header.known > 1 && header.known == header.headings.len() {
             break;
         }
     }
-    let (delimiter, header) = best;
     let grid = Box::new(Delimited {
         text,
         delimiter,
@@ -182,63 +171,68 @@ fn open_delimited<'a>(text: &'a str, likeliest: u8, how: &Reading) -> Result<Ope
     })
 }
 
+struct Sheet {
+    name: String,
+    header: Header,
+}
+
 /// Takes the sheet that was named, else the one visible sheet whose headings fit the command best.
 fn open_sheet<'a>(mut book: Workbook<'a>, how: &Reading) -> Result<Opened<'a>> {
     let names = match how.sheet {
+        Some(wanted) => vec![named_sheet(&book, wanted)?],
         None => book.names(true),
-        Some(wanted) => {
-            let all = book.names(false);
-            let found = all
-                .iter()
-                .find(|it| *it == wanted)
-                .or_else(|| all.iter().find(|it| loose(it) == loose(wanted)));
-            let missing = msg!(
-                "sheet.no_such_sheet",
-                sheet = wanted,
-                sheets = all.join(", ")
-            );
-            vec![
-                found
-                    .cloned()
-                    .ok_or_else(|| Error::new(Subtype::InvalidValue, missing))?,
-            ]
-        }
     };
-    let mut filled = Vec::new();
+    let mut sheets = Vec::new();
     for name in names {
         book.select(&name)?;
-        filled.push((Header::find(&mut book, how)?, name));
+        let header = Header::find(&mut book, how)?;
+        if !header.headings.is_empty() {
+            sheets.push(Sheet { name, header });
+        }
     }
-    filled.retain(|(header, _)| !header.names.is_empty());
-    filled.sort_by_key(|(header, _)| std::cmp::Reverse(header.known));
-    let listed = |sheets: &[(Header, String)]| {
-        sheets
-            .iter()
-            .map(|it| it.1.as_str())
-            .collect::<Vec<_>>()
-            .join(", ")
+    sheets.sort_by_key(|sheet| std::cmp::Reverse(sheet.header.known));
+    let listed = |sheets: &[Sheet]| {
+        let names: Vec<_> = sheets.iter().map(|sheet| sheet.name.as_str()).collect();
+        names.join(", ")
     };
-    match filled.as_slice() {
+    match sheets.as_slice() {
         [] => return Err(invalid(msg!("sheet.no_rows"))),
-        [(first, name), (second, _), ..] if first.known == second.known => {
-            return Err(invalid(msg!("sheet.which_sheet", sheets = listed(&filled)))
-                .suggest_with(Amendment::BatchSheet(name.clone())));
+        [first, second, ..] if first.header.known == second.header.known => {
+            return Err(invalid(msg!("sheet.which_sheet", sheets = listed(&sheets)))
+                .suggest_with(Amendment::BatchSheet(first.name.clone())));
         }
         _ => {}
     }
-    let (header, sheet) = filled.remove(0);
-    let others = (!filled.is_empty()).then(|| {
-        msg!(
+    let Sheet { name, header } = sheets.remove(0);
+    let mut notices = Vec::new();
+    if !sheets.is_empty() {
+        notices.push(msg!(
             "sheet.other_sheets",
-            sheet = sheet,
-            others = listed(&filled)
-        )
-    });
-    book.select(&sheet)?;
+            sheet = name,
+            others = listed(&sheets)
+        ));
+    }
+    book.select(&name)?;
     Ok(Opened {
         grid: Box::new(book),
         header,
-        form: Form::Workbook { sheet },
-        notices: others.into_iter().collect(),
+        form: Form::Workbook { sheet: name },
+        notices,
     })
+}
+
+fn named_sheet(book: &Workbook, wanted: &str) -> Result<String> {
+    let names = book.names(false);
+    let exact = names.iter().find(|name| *name == wanted);
+    match exact.or_else(|| names.iter().find(|name| loose(name) == loose(wanted))) {
+        Some(name) => Ok(name.clone()),
+        None => Err(Error::new(
+            Subtype::InvalidValue,
+            msg!(
+                "sheet.no_such_sheet",
+                sheet = wanted,
+                sheets = names.join(", ")
+            ),
+        )),
+    }
 }

@@ -3,13 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 
+use serde_json::Value;
 use yuan_shared::operation::Kind;
 use yuan_shared::{Message, Result, limits, msg};
 
+use super::date::DateOrders;
 use super::grid::{Grid, Row, too_big, too_long};
 use super::header::{Header, excerpt};
 use super::matching::{self, Column, Role};
-use super::{date, number};
+use super::number::{self, DecimalMarks};
+use super::vocabulary::Target;
 use crate::cell::{self, Text};
 use crate::heading::loose;
 use crate::source::Form;
@@ -40,12 +43,12 @@ pub struct Survey {
     pub rows: usize,
     /// The places of columns that have values and no heading.
     pub unheaded: BTreeSet<usize>,
-    pub dates: date::Habit,
-    pub numbers: number::Habit,
+    pub dates: DateOrders,
+    pub numbers: DecimalMarks,
     /// The rows that are not records, each with its first words.
     skipped: BTreeMap<u64, String>,
     /// How many rows have values in ignored columns only.
-    hollow: usize,
+    ignored_rows: usize,
 }
 
 impl Survey {
@@ -65,7 +68,7 @@ impl Survey {
             if is_sheet && (header.is_repeated_by(&row) || is_sum(&row, &SUMS)) {
                 survey.skipped.insert(row.number, excerpt(&row));
             } else if only_ignored(&row, columns) {
-                survey.hollow += 1;
+                survey.ignored_rows += 1;
             } else {
                 if is_sheet
                     && survey.rows > 0
@@ -99,24 +102,23 @@ impl Survey {
     }
 
     fn learn(&mut self, row: &Row, columns: &[Column]) {
-        for (place, value) in &row.cells {
-            match (
-                matching::at(columns, *place).map(|column| &column.role),
-                value.as_str(),
-            ) {
-                (None, _) => drop(self.unheaded.insert(*place)),
-                (Some(Role::Fills(target)), Some(text)) if !target.input.list => {
-                    match target.input.kind {
-                        Kind::Date | Kind::DateTime => self.dates.learn(Text::of(text).as_str()),
-                        Kind::Integer | Kind::Number | Kind::Decimal
-                            if target.input.lookup.is_none() =>
-                        {
-                            self.numbers.learn(Text::of(text).as_str());
-                        }
-                        _ => {}
+        for cell in &row.cells {
+            let Some(column) = matching::at(columns, cell.place) else {
+                self.unheaded.insert(cell.place);
+                continue;
+            };
+            if let Role::Fills(Target { input, .. }) = &column.role
+                && let Some(text) = cell.value.as_str()
+                && !input.list
+            {
+                let text = Text::of(text).as_str();
+                match input.kind {
+                    Kind::Date | Kind::DateTime => self.dates.learn(text),
+                    Kind::Integer | Kind::Number | Kind::Decimal if input.lookup.is_none() => {
+                        self.numbers.learn(text)
                     }
+                    _ => {}
                 }
-                _ => {}
             }
         }
     }
@@ -126,17 +128,22 @@ impl Survey {
     }
 
     pub fn notices(&self) -> Vec<Message> {
-        let named = self
+        let mut notices: Vec<_> = self
             .skipped
             .iter()
             .take(MOST_NOTICES)
-            .map(|(row, text)| msg!("sheet.row_skipped", row = row, text = text));
-        let more = self.skipped.len().saturating_sub(MOST_NOTICES);
-        let hollow = (self.hollow > 0).then(|| msg!("sheet.hollow_rows", count = self.hollow));
-        named
-            .chain((more > 0).then(|| msg!("sheet.more_skipped", count = more)))
-            .chain(hollow)
-            .collect()
+            .map(|(row, text)| msg!("sheet.row_skipped", row = row, text = text))
+            .collect();
+        if self.skipped.len() > MOST_NOTICES {
+            notices.push(msg!(
+                "sheet.more_skipped",
+                count = self.skipped.len() - MOST_NOTICES
+            ));
+        }
+        if self.ignored_rows > 0 {
+            notices.push(msg!("sheet.hollow_rows", count = self.ignored_rows));
+        }
+        notices
     }
 }
 
@@ -147,7 +154,7 @@ fn only_ignored(row: &Row, columns: &[Column]) -> bool {
     };
     row.cells
         .iter()
-        .all(|(place, _)| matching::at(columns, *place).is_some_and(is_ignored))
+        .all(|cell| matching::at(columns, cell.place).is_some_and(is_ignored))
 }
 
 /// Whether the row starts with one of `labels` and holds nothing else but figures.
@@ -155,7 +162,7 @@ fn is_sum(row: &Row, labels: &[&str]) -> bool {
     let Some(label) = row
         .cells
         .first()
-        .and_then(|(_, value)| value.as_str())
+        .and_then(|cell| cell.value.as_str())
         .filter(|it| it.len() < 40)
     else {
         return false;
@@ -164,30 +171,31 @@ fn is_sum(row: &Row, labels: &[&str]) -> bool {
         let words = text
             .chars()
             .filter(|c| c.is_alphabetic() && !"共计元台件个项条套".contains(*c));
-        words.count() == 0 || number::is_number(text) || cell::is_fault(text)
+        words.count() == 0 || number::is_number(text) || cell::is_formula_error(text)
     };
     !label.starts_with(|c: char| c.is_ascii_digit())
         && labels.contains(&loose(label).split('(').next().unwrap_or_default())
         && row.cells[1..]
             .iter()
-            .all(|(_, value)| value.as_str().is_none_or(is_figure))
+            .all(|cell| cell.value.as_str().is_none_or(is_figure))
 }
 
 /// Whether the row is a note such as `制表人：张三`, or the fence that closes text copied from Markdown.
 fn is_footnote(row: &Row) -> bool {
-    let mut leads = row.cells.iter().map(|(_, value)| {
-        Some(
-            value
-                .as_str()
-                .filter(|text| text.len() < LONGEST_FOOTNOTE)?
-                .split_once([':', '：'])?
-                .0,
-        )
-    });
+    let mut leads = row.cells.iter().map(|cell| lead(&cell.value));
     let is_note = leads
         .next()
         .flatten()
         .is_some_and(|lead| FOOTNOTES.contains(&loose(lead).as_str()));
     (is_note && leads.all(|lead| lead.is_some()))
-        || matches!(row.cells.as_slice(), [(_, only)] if only == "```")
+        || matches!(row.cells.as_slice(), [only] if only.value == "```")
+}
+
+/// What a short text has before its colon.
+fn lead(value: &Value) -> Option<&str> {
+    let text = value
+        .as_str()
+        .filter(|text| text.len() < LONGEST_FOOTNOTE)?;
+    let (lead, _) = text.split_once([':', '：'])?;
+    Some(lead)
 }

@@ -10,8 +10,7 @@ use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
 use serde_json::Value;
 use yuan_shared::{Result, limits, msg};
 
-use super::grid::{Grid, Row, Visit, check_place, too_big};
-use super::open::invalid;
+use super::grid::{FilledCell, Grid, Row, Visit, check_place, invalid, too_big};
 use crate::cell::{self, EXACT_DIGITS};
 
 pub struct Workbook<'a> {
@@ -51,11 +50,13 @@ impl<'a> Workbook<'a> {
     pub fn select(&mut self, sheet: &str) -> Result<()> {
         if self.sheet != sheet {
             let merges = guarded(self.path, || self.book.merge_cells_by_sheet_name(sheet))?;
-            self.merges = merges
-                .iter()
-                .filter(|it| it.end.0 > it.start.0)
-                .map(|it| (it.start, it.end.0))
-                .collect();
+            self.merges.clear();
+            for merge in merges {
+                let ((first_row, _), (last_row, _)) = (merge.start, merge.end);
+                if last_row > first_row {
+                    self.merges.insert(merge.start, last_row);
+                }
+            }
             self.sheet = sheet.to_owned();
             self.uncalculated.clear();
             let mut reader = guarded(self.path, || self.book.worksheet_cells_reader(sheet))?;
@@ -84,11 +85,9 @@ impl Grid for Workbook<'_> {
         let mut merged = BTreeMap::<usize, (u32, Value)>::new();
         loop {
             let next = guarded(self.path, || reader.next_cell_with_style_id())?;
-            if next
-                .as_ref()
-                .is_none_or(|(cell, _)| cell.get_position().0 != current)
-                && !cells.is_empty()
-            {
+            let position = next.as_ref().map(|(cell, _)| cell.get_position());
+            let row_has_ended = position.is_none_or(|(row, _)| row != current);
+            if row_has_ended && !cells.is_empty() {
                 merged.retain(|_, (last, _)| *last >= current);
                 for (&place, (_, value)) in &merged {
                     cells.entry(place).or_insert_with(|| value.clone());
@@ -101,13 +100,12 @@ impl Grid for Workbook<'_> {
                 if size > limits::BATCH_BYTES {
                     return Err(too_big());
                 }
-                let cells = std::mem::take(&mut cells).into_iter().collect();
-                if visit(Row {
-                    number: u64::from(current) + 1,
-                    cells,
-                })?
-                .is_break()
-                {
+                let cells = std::mem::take(&mut cells)
+                    .into_iter()
+                    .map(|(place, value)| FilledCell { place, value })
+                    .collect();
+                let number = u64::from(current) + 1;
+                if visit(Row { number, cells })?.is_break() {
                     return Ok(());
                 }
             }
@@ -121,15 +119,12 @@ impl Grid for Workbook<'_> {
                     row = u64::from(row) + 1
                 )));
             }
-            let saved = value_of(
-                cell.get_value(),
-                formats.get(style).map_or("", String::as_str),
-            );
-            if let Some(value) = saved.or_else(|| {
-                self.uncalculated
-                    .contains(&(row, column))
-                    .then(|| cell::UNCALCULATED.into())
-            }) {
+            let format = formats.get(style).map_or("", String::as_str);
+            let mut value = value_of(cell.get_value(), format);
+            if value.is_none() && self.uncalculated.contains(&(row, column)) {
+                value = Some(cell::UNCALCULATED.into());
+            }
+            if let Some(value) = value {
                 check_place(column as usize)?;
                 if let Some(&last) = self.merges.get(&(row, column)) {
                     merged.insert(column as usize, (last, value.clone()));
@@ -190,12 +185,10 @@ fn value_of(data: &DataRef, format: &str) -> Option<Value> {
             Some(iso.trim_end_matches("T00:00:00").replace('T', " ").into())
         }
         DataRef::DurationIso(iso) => Some(iso.as_str().into()),
-        DataRef::Error(fault) => Some(
-            Some(fault.to_string())
-                .filter(|it| cell::is_fault(it))
-                .unwrap_or("#VALUE!".into())
-                .into(),
-        ),
+        DataRef::Error(error) if cell::is_formula_error(&error.to_string()) => {
+            Some(error.to_string().into())
+        }
+        DataRef::Error(_) => Some("#VALUE!".into()),
     }
 }
 

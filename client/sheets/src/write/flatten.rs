@@ -120,7 +120,8 @@ impl Node {
         each_part(json, |key, value| {
             let at = self.find(key, next).unwrap_or_else(|| {
                 *count += 1;
-                self.children.insert_full(key.to_owned(), Self::default()).0
+                self.children.insert(key.to_owned(), Self::default());
+                self.children.len() - 1
             });
             next = at + 1;
             if *count > MOST_COLUMNS {
@@ -179,10 +180,10 @@ fn is_flattened(json: &str, level: usize) -> bool {
 fn each_line(lines: Lines, mut visit: impl FnMut(&str) -> Result<()>) -> Result<()> {
     let (mut reader, mut line) = (lines(), String::new());
     while reader.read_line(&mut line).map_err(scratch_failed)? > 0 {
-        Some(line.trim_ascii())
-            .filter(|line| !line.is_empty())
-            .map(&mut visit)
-            .transpose()?;
+        let row = line.trim_ascii();
+        if !row.is_empty() {
+            visit(row)?;
+        }
         line.clear();
     }
     Ok(())

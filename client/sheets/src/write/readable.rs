@@ -68,9 +68,12 @@ pub fn choose(columns: &[Column], wanted: &[String]) -> Vec<usize> {
         .iter()
         .flat_map(|path| standing_for(columns, path))
         .collect();
+    if !chosen.is_empty() {
+        return chosen;
+    }
     let mut places: Vec<usize> = (0..columns.len()).collect();
-    if !chosen.is_empty() || columns.len() <= MOST_DEFAULT_COLUMNS {
-        return if chosen.is_empty() { places } else { chosen };
+    if columns.len() <= MOST_DEFAULT_COLUMNS {
+        return places;
     }
     places.sort_by_cached_key(|&place| rank(columns, &columns[place]));
     let worthwhile = places
@@ -93,9 +96,13 @@ fn standing_for(columns: &[Column], path: &str) -> Vec<usize> {
             .iter()
             .find_map(|label| find(&format!("{path}.{label}")))
     });
+    if let Some(place) = one {
+        return vec![place];
+    }
     let prefix = format!("{path}.");
-    let within = (0..columns.len()).filter(|&place| columns[place].heading.starts_with(&prefix));
-    one.map_or_else(|| within.collect(), |place| vec![place])
+    (0..columns.len())
+        .filter(|&place| columns[place].heading.starts_with(&prefix))
+        .collect()
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]

@@ -65,9 +65,9 @@ pub fn write_table(
     let left_out = match width {
         Some(width) => fit(&mut shown, width.into()),
         None => {
-            shown
-                .iter_mut()
-                .for_each(|column| column.width = column.width.min(WIDEST));
+            for column in &mut shown {
+                column.width = column.width.min(WIDEST);
+            }
             String::new()
         }
     };
@@ -113,9 +113,9 @@ fn fit(shown: &mut Vec<Shown>, width: usize) -> String {
         .rev()
         .find(|&cap| total(shown, cap) + note.len() <= width)
         .unwrap_or(1);
-    shown
-        .iter_mut()
-        .for_each(|column| column.width = capped(column, cap));
+    for column in shown {
+        column.width = capped(column, cap);
+    }
     note
 }
 

@@ -48,7 +48,9 @@ pub fn workbook(
     let mut book = Workbook::new();
     let worksheet = book.add_worksheet_with_constant_memory().map_err(failed)?;
     // Other programs allow names that Excel does not. Such a sheet keeps the default name.
-    let _ = name.map(|name| worksheet.set_name(name));
+    if let Some(name) = name {
+        let _ = worksheet.set_name(name);
+    }
     let heading = Format::new().set_bold().set_num_format("@");
     for (place, text) in (0..).zip(headings) {
         worksheet
@@ -108,7 +110,10 @@ impl Sheet<'_> {
         let shown = match cell {
             Cell::Blank => return Ok(()),
             Cell::Bool(truth) => return sheet.write_boolean(row, place, *truth).map(drop),
-            Cell::Json(text) => sheet.write_string(row, place, *text).map(|_| *text)?,
+            Cell::Json(text) => {
+                sheet.write_string(row, place, *text)?;
+                *text
+            }
             Cell::Number(text) => {
                 match exact_number(text) {
                     // Without a format, twelve digits are shown as 1.23457E+11.
@@ -124,11 +129,11 @@ impl Sheet<'_> {
                 text
             }
             Cell::Text(text) => {
-                match (date(text), amount(text).filter(|_| !untyped)) {
+                match (date(text), amount(text)) {
                     (Some(date), _) => {
                         sheet.write_datetime_with_format(row, place, date, &self.date)
                     }
-                    (_, Some(amount)) => {
+                    (_, Some(amount)) if !untyped => {
                         sheet.write_number_with_format(row, place, amount, &self.money)
                     }
                     _ => sheet.write_string_with_format(row, place, text.as_ref(), &self.text),
@@ -164,16 +169,19 @@ fn exact_number(text: &str) -> Option<f64> {
         .bytes()
         .filter(u8::is_ascii_digit)
         .count();
-    text.parse()
-        .ok()
-        .filter(|_| cell::is_plain_number(text) && digits <= EXACT_DIGITS && text.len() < 24)
+    if !cell::is_plain_number(text) || digits > EXACT_DIGITS || text.len() >= 24 {
+        return None;
+    }
+    text.parse().ok()
 }
 
 /// Services send money as text such as `12.50`. Shown with two decimals, it reads back as the same text.
 fn amount(text: &str) -> Option<f64> {
-    text.rsplit_once('.')
-        .filter(|(_, cents)| cents.len() == 2)?;
-    exact_number(text).filter(|amount| format!("{amount:.2}") == text && text != "-0.00")
+    let (_, cents) = text.rsplit_once('.')?;
+    if cents.len() != 2 || text == "-0.00" {
+        return None;
+    }
+    exact_number(text).filter(|amount| format!("{amount:.2}") == text)
 }
 
 fn date(text: &str) -> Option<ExcelDateTime> {

@@ -3,6 +3,7 @@
 
 mod columns;
 mod fixture;
+mod references;
 mod round_trip;
 mod text_files;
 mod values;
