@@ -1,4 +1,4 @@
-//! The names that services give to the parts of a wrapper.
+//! The names that services give to the parts of a wrapper, and to the inputs of paging.
 
 /// What a field of a wrapper is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,13 +32,50 @@ pub enum Word {
     Other,
 }
 
-pub fn word(name: &str) -> Word {
-    let name: String = name
-        .chars()
+/// The name without its case and punctuation.
+fn bare(name: &str) -> String {
+    name.chars()
         .filter(char::is_ascii_alphanumeric)
         .map(|c| c.to_ascii_lowercase())
-        .collect();
-    match name.as_str() {
+        .collect()
+}
+
+pub fn is_id(name: &str) -> bool {
+    matches!(bare(name).as_str(), "id" | "uuid")
+}
+
+/// A wrapper's word that records have too. A schema that has it is not for that reason a wrapper's.
+pub fn is_common_in_records(name: &str) -> bool {
+    matches!(
+        bare(name).as_str(),
+        "description" | "detail" | "time" | "current" | "first" | "last" | "before" | "after"
+    )
+}
+
+/// A record's word that wrappers have too. A schema that has it is not for that reason a record's.
+pub fn is_common_in_wrappers(name: &str) -> bool {
+    matches!(bare(name).as_str(), "url" | "incompleteresults")
+}
+
+/// Whether a schema that has this field is likely a page's. Records have `metadata` and `links` too.
+pub fn suggests_a_page(name: &str) -> bool {
+    match word(name) {
+        _ if is_common_in_records(name) => false,
+        Word::Group => !matches!(bare(name).as_str(), "meta" | "metadata" | "links"),
+        Word::Total
+        | Word::Count
+        | Word::Pages
+        | Word::More
+        | Word::Last
+        | Word::Next
+        | Word::Cursor
+        | Word::Position => true,
+        _ => false,
+    }
+}
+
+pub fn word(name: &str) -> Word {
+    match bare(name).as_str() {
         "data" | "result" | "payload" | "response" => Word::Data,
         "items" | "results" | "rows" | "list" | "records" | "content" | "value" | "values"
         | "entries" | "elements" => Word::Rows,
@@ -74,4 +111,21 @@ pub fn word(name: &str) -> Word {
         "id" | "uuid" | "name" => Word::Identity,
         _ => Word::Other,
     }
+}
+
+/// The names of paging's inputs, without case or punctuation. Each list is in order of preference.
+pub mod parameters {
+    pub const PAGES: &str =
+        "page pagenumber pagenum pageno pageindex pageidx currentpage curpage pagecurrent";
+    pub const OFFSETS: &str = "offset skip pageoffset startindex startat firstresult";
+    pub const CURSORS: &str = "cursor pagetoken nextpagetoken nexttoken nextcursor pagecursor startcursor \
+        continuationtoken continuation continue paginationtoken pageafter marker nextpage scrollid bookmark";
+    pub const LAST_IDS: &str = "startingafter afterid lastid";
+    pub const SIZES: &str = "perpage pagesize pagelimit limit maxresults itemsperpage resultsperpage countperpage \
+        pagelen maxpagesize maxitems maxrecords top take";
+
+    // These mean paging only beside a partner: alone, `size` may be a picture's and `start` a date.
+    pub const VAGUE_PAGES: &str = "current p pn";
+    pub const VAGUE_OFFSETS: &str = "start from first";
+    pub const VAGUE_SIZES: &str = "size count rows max num per ps length first";
 }

@@ -25,6 +25,7 @@ mod paging;
 mod real;
 mod released;
 mod replies;
+mod risks;
 mod skills;
 mod support;
 mod surroundings;

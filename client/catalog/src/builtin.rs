@@ -29,21 +29,26 @@ struct Addresses {
 const FOLDERS: &[Folder] = include!(concat!(env!("OUT_DIR"), "/services.rs"));
 
 pub fn builtins() -> Vec<Builtin> {
-    let builtin = |&Folder {
-                       name,
-                       addresses,
-                       document,
-                       overlay,
-                   }| {
+    FOLDERS.iter().map(Folder::read).collect()
+}
+
+pub fn builtin_named(name: &str) -> Option<Builtin> {
+    FOLDERS
+        .iter()
+        .find(|folder| folder.name == name)
+        .map(Folder::read)
+}
+
+impl Folder {
+    fn read(&self) -> Builtin {
         let Addresses { spec, base_url } =
-            serde_json::from_str(addresses).expect("an embedded service.json is valid");
+            serde_json::from_str(self.addresses).expect("an embedded service.json is valid");
         Builtin {
-            name,
-            document,
-            overlay,
+            name: self.name,
+            document: self.document,
+            overlay: self.overlay,
             spec,
             base_url,
         }
-    };
-    FOLDERS.iter().map(builtin).collect()
+    }
 }

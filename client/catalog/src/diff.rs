@@ -77,14 +77,18 @@ impl Changes {
 
 /// The names of the fields in which two values differ.
 macro_rules! differing {
-    ($old:expr, $new:expr, $($field:ident),+) => {
-        [$((stringify!($field), $old.$field != $new.$field)),+].into_iter().filter(|it| it.1).map(|it| it.0)
-    };
+    ($old:expr, $new:expr, $($field:ident),+) => {{
+        let mut names = Vec::new();
+        $(if $old.$field != $new.$field {
+            names.push(stringify!($field));
+        })+
+        names
+    }};
 }
 
 pub fn diff(old: &Index, new: &Index) -> Result<Changes> {
     let mut changes = of_service(old, new)?;
-    let (before, after) = (operations(old)?, operations(new)?);
+    let (before, after) = (old.operations()?, new.operations()?);
     let (old_commands, new_commands) = (old.about()?.commands, new.about()?.commands);
     let by_command: HashMap<_, _> = before
         .iter()
@@ -98,14 +102,12 @@ pub fn diff(old: &Index, new: &Index) -> Result<Changes> {
         .enumerate()
     {
         // A new operation can also take over the name or the address of a riskier one.
-        let shadowed = if former.is_none() {
-            old.route(&operation.method, &operation.path)?
-        } else {
-            None
+        let rivals = match former {
+            Some(former) => Some(&before[former]),
+            None => old
+                .route(&operation.method, &operation.path)?
+                .map(|CommandId(number)| &before[number]),
         };
-        let rivals = former
-            .or(shadowed.map(|id| id.0))
-            .map(|former| &before[former]);
         let risk = rivals
             .into_iter()
             .chain(by_command.get(&operation.command).copied())
@@ -114,7 +116,8 @@ pub fn diff(old: &Index, new: &Index) -> Result<Changes> {
         if let Some(risk) = risk {
             changes.hold_if_lower(operation, risk, operation.risk);
         }
-        if let Some(origin) = own_origin(operation).filter(|origin| origins.insert(origin.clone()))
+        if let Some(origin) = own_origin(operation)
+            && origins.insert(origin.clone())
         {
             changes.held.push(msg!(
                 "catalog.held_origin",
@@ -159,7 +162,7 @@ fn of_service(old: &Index, new: &Index) -> Result<Changes> {
         Ok(conventions)
     };
     let (before, after) = (conventions(old)?, conventions(new)?);
-    let mut service: Vec<_> = differing!(before, after, scheme, login).collect();
+    let mut service = differing!(before, after, scheme, login);
     let held = if service.is_empty() {
         Vec::new()
     } else {
@@ -173,7 +176,9 @@ fn of_service(old: &Index, new: &Index) -> Result<Changes> {
         request_id_header,
         rate_limit
     ));
-    service.extend((old.recipes()? != new.recipes()?).then_some("recipes"));
+    if old.recipes()? != new.recipes()? {
+        service.push("recipes");
+    }
     Ok(Changes {
         service,
         held,
@@ -194,7 +199,7 @@ fn of_command(old: &Operation, new: &Operation) -> Option<Change> {
     let demanded = |input: Option<&Input>| {
         input.is_some_and(|input| input.required && input.default.is_none())
     };
-    let other = differing!(
+    let mut other = differing!(
         old, new, method, path, server, risk, idempotent, deprecated, body, access, reply, paging,
         errors, poll
     );
@@ -205,6 +210,9 @@ fn of_command(old: &Operation, new: &Operation) -> Option<Change> {
             .map(|lookup| (lookup.name, lookup.list.path, lookup.id, lookup.keys))
             .collect()
     };
+    if matching(old) != matching(new) {
+        other.push("lookups");
+    }
     let change = Change {
         command: String::new(),
         was: (old.command != new.command).then(|| name(old)),
@@ -216,11 +224,12 @@ fn of_command(old: &Operation, new: &Operation) -> Option<Change> {
         now_required: flags(new, &|flag| {
             demanded(after.get(flag)) && !demanded(before.get(flag))
         }),
-        other: other
-            .chain((matching(old) != matching(new)).then_some("lookups"))
-            .collect(),
+        other,
     };
-    (change != Change::default()).then(|| Change {
+    if change == Change::default() {
+        return None;
+    }
+    Some(Change {
         command: name(new),
         ..change
     })
@@ -239,12 +248,6 @@ fn inputs(operation: &Operation) -> HashMap<&str, Input> {
         .inputs
         .iter()
         .map(|input| (input.flag.as_str(), sorted(input)))
-        .collect()
-}
-
-fn operations(index: &Index) -> Result<Vec<Operation>> {
-    (0..index.identities()?.len())
-        .map(|number| index.operation(CommandId(number)))
         .collect()
 }
 

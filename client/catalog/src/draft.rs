@@ -6,8 +6,8 @@ use yuan_shared::Result;
 use yuan_shared::operation::{Operation, Risk};
 use yuan_shared::paging::PagingStyle;
 
-use crate::compile::wrapper::Wrapper;
 use crate::index::Index;
+use crate::wrapper::Wrapper;
 
 const HEADING: &str = "\
 # A draft, inferred from names and schemas. Check each action before you use it: one that makes an operation a read
@@ -35,11 +35,12 @@ pub fn draft_overlay(index: &Index) -> Result<String> {
         .chain(paging(&operations))
         .chain(risks);
     // JSON is YAML too, and keeps the service's names from being read as anything but text.
-    let written = |Action {
-                       target,
-                       why,
-                       update,
-                   }| {
+    let written = |action: Action| {
+        let Action {
+            target,
+            why,
+            update,
+        } = action;
         format!(
             "\n  - target: {}\n    description: {why}\n    update: {update}",
             json!(target)
@@ -81,21 +82,19 @@ fn on(operation: &Operation, why: &'static str, update: Value) -> Action {
     }
 }
 
-fn wrapper(
-    Wrapper {
+fn wrapper(wrapper: Wrapper, operations: &[Operation]) -> Vec<Action> {
+    let Wrapper {
         data,
         success,
         code,
         message,
-    }: Wrapper,
-    operations: &[Operation],
-) -> Vec<Action> {
+    } = wrapper;
     let mut actions = Vec::new();
-    if let Some(data) = data.filter(|_| {
-        operations
+    if data.is_some()
+        && operations
             .iter()
             .all(|operation| operation.reply.data.is_none())
-    }) {
+    {
         actions.push(on_service(
             "Most replies hold their result in this field.",
             json!({"x-yuan-reply": {"data": data}}),
@@ -126,17 +125,16 @@ fn paging(operations: &[Operation]) -> Vec<Action> {
             .paging
             .as_ref()
             .filter(|paging| paging.style != PagingStyle::None)?;
-        let in_body = paging.in_body.then_some(true);
+        let in_body = if paging.in_body { Some(true) } else { None };
         let (style, param, size) = (paging.style, &paging.param, &paging.size_param);
         Some(without_nulls(
             json!({"style": style, "param": param, "size_param": size, "in_body": in_body}),
         ))
     };
     let mut counts = IndexMap::<_, usize>::new();
-    operations
-        .iter()
-        .filter_map(declaration)
-        .for_each(|declared| *counts.entry(declared).or_default() += 1);
+    for declared in operations.iter().filter_map(declaration) {
+        *counts.entry(declared).or_default() += 1;
+    }
     let common = counts
         .into_iter()
         .filter(|(declared, _)| declared["param"].is_string())

@@ -1,20 +1,15 @@
 //! OpenAPI descriptions and overlays, compiled into an index of commands. Nothing here touches a network or terminal.
 //!
-//! `document` reads the files into one JSON value, `compile` turns that into operations, `naming` gives each a
-//! command, `index` stores them and `search` finds them. `diff` and `draft` work from an index alone.
-
-/// A message about one place in a description. Its file and line are filled in where the error is made.
-macro_rules! fault {
-    ($key:literal $(, $name:ident = $value:expr)* $(,)?) => {
-        yuan_shared::msg!($key, file = "", line = "" $(, $name = $value)*)
-    };
-}
+//! `document` reads the files into one JSON value, `compile` turns that into endpoints, `risk` says which of them the
+//! gate stops, `naming` gives each a command, `index` stores them and `search` finds them. `diff` and `draft` work from
+//! an index alone.
 
 mod builtin;
 mod compile;
 mod diff;
 mod document;
 mod draft;
+mod endpoint;
 mod index;
 mod model;
 mod naming;
@@ -23,14 +18,15 @@ mod prose;
 mod risk;
 mod search;
 mod words;
+mod wrapper;
 
-pub use builtin::{Builtin, builtins};
+pub use builtin::{Builtin, builtin_named, builtins};
 pub use compile::{Sources, compile};
 pub use diff::{Change, Changes, diff};
 pub use document::Source;
 pub use document::parse::{parse_body, parse_document};
 pub use draft::draft_overlay;
-pub use index::{Index, Resolution};
+pub use index::{Index, OutdatedIndex, Resolution};
 pub use model::{
     About, Child, CommandId, Found, Hit, InputHelp, Listing, Manual, Recipe, RecipeStep, Skipped,
     Text,

@@ -1,5 +1,7 @@
 //! Markdown and HTML from a description, as short plain text.
 
+use crate::words::among;
+
 /// How far to look for the end of a tag or link, which keeps the work linear.
 const LONGEST_MARKUP: usize = 400;
 const BLOCK_TAGS: &str = "p br li div tr td ul ol h1 h2 h3 h4";
@@ -33,7 +35,7 @@ fn markup(text: &str) -> Option<(Option<char>, usize)> {
         [b'`', ..] => Some((None, 1)),
         [b'*', b'*', ..] => Some((None, 2)),
         [b'[', b'!', ..] => Some((None, through(b']')?)),
-        [b'[', ..] => text[through(b']')?..].starts_with('(').then_some((None, 1)),
+        [b'[', ..] if text[through(b']')?..].starts_with('(') => Some((None, 1)),
         [b']', b'(', ..] => Some((None, through(b')')?)),
         [b'\n', b'>' | b'#', ..] => Some((
             Some(' '),
@@ -41,10 +43,11 @@ fn markup(text: &str) -> Option<(Option<char>, usize)> {
         )),
         [b'&', ..] => {
             let entity = &text[..through(b';')?];
-            let mut decoded = html_escape::decode_html_entities(entity)
-                .chars()
-                .collect::<Vec<_>>();
-            (decoded.len() == 1).then(|| (decoded.pop(), entity.len()))
+            let decoded = html_escape::decode_html_entities(entity);
+            match decoded.chars().collect::<Vec<_>>()[..] {
+                [only] => Some((Some(only), entity.len())),
+                _ => None,
+            }
         }
         [b'<', ..] => {
             let length = through(b'>')?;
@@ -52,9 +55,13 @@ fn markup(text: &str) -> Option<(Option<char>, usize)> {
                 .trim_start_matches('/')
                 .split([' ', '/', '>'])
                 .next()?;
-            let block = crate::words::among(tag, BLOCK_TAGS);
-            (block || crate::words::among(tag, INLINE_TAGS))
-                .then_some((block.then_some(' '), length))
+            if among(tag, BLOCK_TAGS) {
+                Some((Some(' '), length))
+            } else if among(tag, INLINE_TAGS) {
+                Some((None, length))
+            } else {
+                None
+            }
         }
         _ => None,
     }

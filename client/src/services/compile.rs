@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use url::Url;
-use yuan_catalog::{Builtin, Index, Source, Sources};
+pub use yuan_catalog::builtin_named;
+use yuan_catalog::{Index, Source, Sources};
 use yuan_shared::backend::{Action, Fetch};
 use yuan_shared::call::Account;
 use yuan_shared::service::under;
@@ -56,17 +57,16 @@ pub struct Compiled {
     pub index: Index,
 }
 
-pub fn builtin_named(name: &str) -> Option<Builtin> {
-    yuan_catalog::builtins()
-        .into_iter()
-        .find(|builtin| builtin.name == name)
+/// Where a file of a built-in description is said to be.
+pub(super) fn builtin_location(name: &str, part: &str) -> Result<Url> {
+    format!("builtin:///{name}/{part}")
+        .parse()
+        .map_err(Error::bug)
 }
 
 fn embedded(name: &str, part: &str, bytes: &[u8]) -> Result<Source> {
     Ok(Source {
-        location: format!("builtin:///{name}/{part}")
-            .parse()
-            .map_err(Error::bug)?,
+        location: builtin_location(name, part)?,
         bytes: bytes.into(),
     })
 }
@@ -101,7 +101,10 @@ impl Reader<'_> {
             .flatten()
             .min();
         let (bytes, meta) = output::gather(self.context, request, limits::DOCUMENT_BYTES)?;
-        Ok((!(bytes.is_empty() && revalidates)).then(|| Document {
+        if revalidates && bytes.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(Document {
             source: source(bytes),
             etag: meta.etag,
         }))
@@ -113,23 +116,17 @@ impl Reader<'_> {
     }
 
     pub fn document(&self, settings: &Settings) -> Result<Document> {
-        match (
-            &settings.spec,
-            settings.builtin.as_deref().and_then(builtin_named),
-        ) {
-            (Some(spec), _) => self.read(spec),
-            (
-                None,
-                Some(Builtin {
-                    name,
-                    document: Some(bytes),
-                    ..
-                }),
-            ) => Ok(Document {
-                source: embedded(name, "openapi", bytes)?,
+        if let Some(spec) = &settings.spec {
+            self.read(spec)
+        } else if let Some(builtin) = settings.builtin()
+            && let Some(bytes) = builtin.document
+        {
+            Ok(Document {
+                source: embedded(builtin.name, "openapi", bytes)?,
                 etag: None,
-            }),
-            _ => self.discover(&settings.base_url),
+            })
+        } else {
+            self.discover(&settings.base_url)
         }
     }
 
@@ -141,14 +138,6 @@ impl Reader<'_> {
             .iter()
             .flat_map(|root| USUAL_PLACES.map(|place| under(root, place)))
         {
-            let is_description = |bytes: &[u8]| {
-                let starts_as_page = bytes.trim_ascii_start().starts_with(b"<");
-                !starts_as_page
-                    && ["openapi", "swagger"]
-                        .iter()
-                        .any(|word| memchr::memmem::find(bytes, word.as_bytes()).is_some())
-                    && memchr::memmem::find(bytes, b"paths").is_some()
-            };
             match self.read(&place?) {
                 Ok(document) if is_description(&document.source.bytes) => return Ok(document),
                 Ok(_) => {}
@@ -170,7 +159,6 @@ impl Reader<'_> {
         }))
     }
 
-    /// `overlays` are the user's. A built-in description's own comes before them.
     pub fn compile(
         &self,
         settings: &Settings,
@@ -178,28 +166,14 @@ impl Reader<'_> {
         overlays: Vec<Source>,
         previous: Option<&Index>,
     ) -> Result<Compiled> {
-        let own = settings
-            .builtin
-            .as_deref()
-            .and_then(builtin_named)
-            .and_then(|builtin| Some(embedded(builtin.name, "overlay", builtin.overlay?)));
-        let all = own
-            .transpose()?
-            .into_iter()
-            .chain(overlays.clone())
-            .collect();
         let read = &mut |location: &Url| Ok(self.read(location)?.source.bytes);
-        // While a service is being added without an address, its description's own stands in.
-        let base_url = Some(&settings.base_url).filter(|base| settings.spec.as_ref() != Some(base));
-        let bytes = yuan_catalog::compile(Sources {
-            document: document.source.clone(),
-            overlays: all,
-            read,
+        let bytes = compile_with(
+            settings,
+            document.source.clone(),
+            overlays.clone(),
             previous,
-            base_url,
-            reads: &settings.reads,
-            is_own_flag: flags::is_own,
-        })?;
+            read,
+        )?;
         Ok(Compiled {
             index: Index::from_bytes(bytes.clone())?,
             document,
@@ -207,6 +181,41 @@ impl Reader<'_> {
             bytes,
         })
     }
+}
+
+fn is_description(bytes: &[u8]) -> bool {
+    let has = |word: &str| memchr::memmem::find(bytes, word.as_bytes()).is_some();
+    let is_page = bytes.trim_ascii_start().starts_with(b"<");
+    !is_page && (has("openapi") || has("swagger")) && has("paths")
+}
+
+/// `overlays` are the user's. A built-in description's own comes before them.
+pub(super) fn compile_with(
+    settings: &Settings,
+    document: Source,
+    mut overlays: Vec<Source>,
+    previous: Option<&Index>,
+    read: &mut dyn FnMut(&Url) -> Result<Vec<u8>>,
+) -> Result<Vec<u8>> {
+    if let Some(builtin) = settings.builtin()
+        && let Some(bytes) = builtin.overlay
+    {
+        overlays.insert(0, embedded(builtin.name, "overlay", bytes)?);
+    }
+    // While a service is being added without an address, its description's own stands in.
+    let base_url = match &settings.spec {
+        Some(spec) if *spec == settings.base_url => None,
+        _ => Some(&settings.base_url),
+    };
+    yuan_catalog::compile(Sources {
+        document,
+        overlays,
+        read,
+        previous,
+        base_url,
+        reads: &settings.reads,
+        is_own_flag: flags::is_own,
+    })
 }
 
 impl Compiled {
@@ -218,20 +227,16 @@ impl Compiled {
         for (number, overlay) in self.overlays.iter().enumerate() {
             files::write(&folder.overlay(number), &overlay.bytes)?;
         }
-        let (etag, compiled_by) = (
-            self.document.etag.clone(),
-            context.wiring.build.version.into(),
-        );
         folder.save_checks(&Checks {
-            etag,
+            etag: self.document.etag.clone(),
             checked_at: Some(Timestamp::now()),
-            compiled_by,
+            compiled_by: context.wiring.build.version.into(),
             ..checks
         })
     }
 }
 
-fn stored(path: &std::path::Path, location: &Url) -> Result<Source> {
+pub(super) fn stored(path: &std::path::Path, location: &Url) -> Result<Source> {
     Ok(Source {
         location: location.clone(),
         bytes: files::read(path)?.ok_or_else(|| files::damaged(path, "it is missing"))?,
@@ -245,31 +250,4 @@ pub fn stored_overlays(folder: &Folder, settings: &Settings) -> Result<Vec<Sourc
         .enumerate()
         .map(|(number, location)| stored(&folder.overlay(number), location))
         .collect()
-}
-
-/// Makes the index again from the stored copies.
-pub fn restore(context: &Context, folder: &Folder, settings: &Settings) -> Result<Index> {
-    let reader = Reader {
-        context,
-        account: None,
-        patience: None,
-    };
-    let checks = folder.checks();
-    let document = match &settings.spec {
-        Some(spec) => Document {
-            source: stored(&folder.document(), spec)?,
-            etag: checks.etag.clone(),
-        },
-        None => reader.document(settings)?,
-    };
-    let compiled = reader.compile(settings, document, stored_overlays(folder, settings)?, None)?;
-    // Where the folder is read-only, the index serves this one command.
-    let _ = folder
-        .lock()
-        .and_then(|_lock| compiled.store(context, folder, checks));
-    context.notice(msg!(
-        "service.index_rebuilt",
-        path = folder.index().display()
-    ));
-    Ok(compiled.index)
 }

@@ -1,6 +1,7 @@
 //! The services on this machine, and which of them a command means.
 
 pub mod compile;
+mod rebuild;
 pub mod refresh;
 pub mod stored;
 
@@ -107,8 +108,7 @@ pub fn open(context: &Context, name: &str) -> Result<Opened> {
             let folder = Folder::of(&context.home, name)?;
             let settings = folder.settings()?;
             let index = Index::open(&folder.index()).or_else(|error| match error.subtype {
-                // An index is only a copy, and one in an older format is made again.
-                Subtype::StateDamaged => compile::restore(context, &folder, &settings)
+                Subtype::StateDamaged => rebuild::rebuild(context, &folder, &settings)
                     .map_err(|_| error.suggest(["service", "update", name])),
                 _ => Err(error),
             })?;
@@ -141,11 +141,11 @@ fn demo_index(context: &Context) -> Result<Index> {
     let read = &mut |_: &url::Url| Err(Error::bug("the demo's description refers to another file"));
     let bytes = yuan_catalog::compile(Sources::new(document, read, flags::is_own))?;
     if let (Ok(path), Ok(folder)) = (path, context.home.cache()) {
-        let stale = files::names_in(&folder)
-            .unwrap_or_default()
-            .into_iter()
-            .filter(|name| name.starts_with("demo-"));
-        stale.for_each(|name| drop(files::remove(&folder.join(name))));
+        for name in files::names_in(&folder).unwrap_or_default() {
+            if name.starts_with("demo-") {
+                let _ = files::remove(&folder.join(name));
+            }
+        }
         let _ = files::write(&path, &bytes);
     }
     Index::from_bytes(bytes)
@@ -172,10 +172,10 @@ pub fn account(context: &Context, service: Service, profile: Option<&str>) -> Re
         ));
     }
     // Whoever names a profile means that login, and not the environment's token.
-    let token = profile
-        .is_none()
-        .then(|| environment_token(context, &service.name))
-        .flatten();
+    let token = match profile {
+        Some(_) => None,
+        None => environment_token(context, &service.name),
+    };
     Ok(Account {
         service,
         profile: profile.unwrap_or(DEFAULT_PROFILE).into(),

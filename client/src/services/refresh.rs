@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use yuan_shared::{Result, Subtype, files, msg};
 
 use super::compile::{Reader, stored_overlays};
-use super::stored::{Checks, Folder};
+use super::stored::Folder;
 use super::{DEMO, Opened};
 use crate::background::{self, DAILY, is_older};
 use crate::context::Context;
@@ -14,15 +14,15 @@ use crate::line::Line;
 
 const AFTER_A_MISTAKE: SignedDuration = SignedDuration::from_mins(1);
 /// How long a mistake may wait for the description before it is reported.
-const PATIENCE: Duration = Duration::from_secs(5);
+const CHECK_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Passes on what earlier checks found, and starts the daily one if it is due.
 pub fn look_after(context: &Context, opened: &Opened) {
     let name = &opened.service.name;
-    let Some(folder) = Folder::of(&context.home, name)
-        .ok()
-        .filter(|_| name != DEMO)
-    else {
+    if name == DEMO {
+        return;
+    }
+    let Ok(folder) = Folder::of(&context.home, name) else {
         return;
     };
     let mut checks = folder.checks();
@@ -36,11 +36,9 @@ pub fn look_after(context: &Context, opened: &Opened) {
     if !Line::scan(&context.argv).wants_help() {
         context.notices.borrow_mut().append(&mut checks.news);
     }
-    checks.checked_at = if is_due {
-        Some(Timestamp::now())
-    } else {
-        checks.checked_at
-    };
+    if is_due {
+        checks.checked_at = Some(Timestamp::now());
+    }
     if folder.save_checks(&checks).is_ok() && is_due {
         in_background(context, name);
     }
@@ -54,48 +52,42 @@ fn in_background(context: &Context, name: &str) {
 /// Unless the caller can `wait`, the answer comes with a later command.
 pub fn after_mistake(context: &Context, opened: &Opened, wait: bool) -> bool {
     let name = &opened.service.name;
-    let Some(folder) = Folder::of(&context.home, name)
-        .ok()
-        .filter(|_| opened.settings.is_remote())
-    else {
+    if !opened.settings.is_remote() {
+        return false;
+    }
+    let Ok(folder) = Folder::of(&context.home, name) else {
         return false;
     };
-    let checks = folder.checks();
+    let mut checks = folder.checks();
     // A refusal by the service must not use up the check that an unknown flag would get next.
     let last = if wait {
-        checks.prompted_at
+        checks.prompted_at.replace(Timestamp::now())
     } else {
-        checks.prompted_at.max(checks.checked_at)
+        checks
+            .checked_at
+            .replace(Timestamp::now())
+            .max(checks.prompted_at)
     };
-    let now = Some(Timestamp::now());
-    let stamped = if wait {
-        Checks {
-            prompted_at: now,
-            ..checks
-        }
-    } else {
-        Checks {
-            checked_at: now,
-            ..checks
-        }
-    };
-    if !is_older(last, AFTER_A_MISTAKE) || folder.save_checks(&stamped).is_err() {
+    if !is_older(last, AFTER_A_MISTAKE) || folder.save_checks(&checks).is_err() {
         return false;
     }
-    match wait.then(|| revalidate(context, opened, Some(PATIENCE))) {
-        // Even if this check found nothing, one in the background may just have applied a change.
-        Some(Ok(_)) => {
-            look_after(context, opened);
-            return true;
+    if wait {
+        match revalidate(context, opened, Some(CHECK_TIMEOUT)) {
+            // Even if this check found nothing, one in the background may just have applied a change.
+            Ok(_) => {
+                look_after(context, opened);
+                return true;
+            }
+            Err(error) if error.subtype == Subtype::Timeout => {}
+            Err(_) => return false,
         }
-        Some(Err(error)) if error.subtype != Subtype::Timeout => {}
-        _ => in_background(context, name),
     }
+    in_background(context, name);
     false
 }
 
 /// Applies the service's present description, unless the change must wait for a person. Returns whether it did.
-pub fn revalidate(context: &Context, opened: &Opened, patience: Option<Duration>) -> Result<bool> {
+pub fn revalidate(context: &Context, opened: &Opened, timeout: Option<Duration>) -> Result<bool> {
     let Opened {
         service,
         settings,
@@ -105,22 +97,23 @@ pub fn revalidate(context: &Context, opened: &Opened, patience: Option<Duration>
     let reader = Reader {
         context,
         account: Some(super::account(context, service.clone(), None)?),
-        patience,
+        patience: timeout,
     };
     let checks = folder.checks();
     let upgraded = checks.compiled_by != context.wiring.build.version;
     let stored = files::read(&folder.document())?;
     // A document in several files may change while its first does not.
-    let first_tells = !upgraded && !stored.as_deref().is_none_or(has_parts);
+    let may_be_current = !upgraded && stored.as_deref().is_some_and(|stored| !has_parts(stored));
     let document = match &settings.spec {
-        Some(spec) => reader.fetch(spec, checks.etag.filter(|_| first_tells))?,
-        None => Some(reader.document(settings)?),
+        Some(spec) if may_be_current => reader.fetch(spec, checks.etag)?,
+        _ => Some(reader.document(settings)?),
     };
-    let Some(document) =
-        document.filter(|new| !first_tells || stored.as_ref() != Some(&new.source.bytes))
-    else {
+    let Some(document) = document else {
         return Ok(false);
     };
+    if may_be_current && stored.as_ref() == Some(&document.source.bytes) {
+        return Ok(false);
+    }
     let compiled = reader.compile(
         settings,
         document,
@@ -130,48 +123,36 @@ pub fn revalidate(context: &Context, opened: &Opened, patience: Option<Duration>
     let changes = yuan_catalog::diff(index, &compiled.index)?;
     let _lock = folder.lock()?;
     // Somebody may have updated or removed the service meanwhile.
-    if serde_json::json!(folder.settings()?) != serde_json::json!(settings)
-        || files::read(&folder.document())? != stored
-    {
+    if folder.settings()? != *settings || files::read(&folder.document())? != stored {
         return Ok(true);
     }
     let mut checks = folder.checks();
     if let Some(reason) = changes.held.first() {
         checks.news = vec![msg!("service.change_held", name = name), reason.clone()];
-        return folder.save_checks(&checks).map(|()| false);
+        folder.save_checks(&checks)?;
+        return Ok(false);
     }
     if !changes.is_empty() {
-        let some = |names: Vec<&String>| {
-            format!(
-                "{} ({})",
-                names.len(),
-                names
-                    .iter()
-                    .take(3)
-                    .map(|name| name.as_str())
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            )
-            .replace(" ()", "")
-        };
-        let changed = some(
-            changes
-                .changed
-                .iter()
-                .map(|change| &change.command)
-                .collect(),
-        );
         checks.news = vec![msg!(
             "service.changed",
             name = name,
-            added = some(changes.added.iter().collect()),
-            removed = some(changes.removed.iter().collect()),
-            changed = changed
+            added = counted(changes.added.iter()),
+            removed = counted(changes.removed.iter()),
+            changed = counted(changes.changed.iter().map(|change| &change.command))
         )];
     }
-    compiled
-        .store(context, &folder, checks)
-        .map(|()| !changes.is_empty())
+    compiled.store(context, &folder, checks)?;
+    Ok(!changes.is_empty())
+}
+
+/// How many commands there are, with the first few: `5 (a, b, c)`.
+fn counted<'a>(commands: impl ExactSizeIterator<Item = &'a String>) -> String {
+    let count = commands.len();
+    if count == 0 {
+        return "0".into();
+    }
+    let first: Vec<_> = commands.take(3).map(String::as_str).collect();
+    format!("{count} ({})", first.join(", "))
 }
 
 /// Whether a `$ref` names another file.

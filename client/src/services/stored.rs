@@ -6,16 +6,14 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use url::Url;
-use yuan_catalog::Route;
-use yuan_shared::login::Login;
+use yuan_catalog::{Builtin, Route, builtin_named};
+use yuan_shared::login::{Login, Step};
 use yuan_shared::operation::Operation;
 use yuan_shared::service::{Conventions, Scheme, Service};
 use yuan_shared::{Home, Message, Result, files};
 
-use super::compile::builtin_named;
-
 /// What the user said of a service. No description changes it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
     pub base_url: Url,
     /// `None` where the description is built in.
@@ -45,7 +43,9 @@ pub struct Checks {
     pub compiled_by: String,
 }
 
-pub struct Folder(PathBuf);
+pub struct Folder {
+    path: PathBuf,
+}
 
 impl Settings {
     pub fn at(base_url: Url) -> Self {
@@ -60,6 +60,10 @@ impl Settings {
             insecure_http: false,
             reads: Vec::new(),
         }
+    }
+
+    pub fn builtin(&self) -> Option<Builtin> {
+        builtin_named(self.builtin.as_deref()?)
     }
 
     /// It takes effect when the description is next compiled.
@@ -85,13 +89,9 @@ impl Settings {
         let login = &mut conventions.login;
         let has_moved = self.move_login(login);
         if self.issuer.is_some() && !has_moved {
-            (
-                login.device,
-                login.token,
-                login.refresh,
-                login.revoke,
-                login.app,
-            ) = (None, None, None, None, None);
+            for step in steps(login) {
+                *step = None;
+            }
             login.issuer.clone_from(&self.issuer);
         }
         login.client_id = self.client_id.clone().or(login.client_id.take());
@@ -106,20 +106,18 @@ impl Settings {
     /// A built-in description spells out its vendor's login addresses. Another installation has the same steps, at
     /// its issuer or else on its own host, and must never be given a token that the vendor made.
     fn move_login(&self, login: &mut Login) -> bool {
-        let steps = [
-            &mut login.device,
-            &mut login.token,
-            &mut login.refresh,
-            &mut login.revoke,
-            &mut login.app,
-        ];
-        let absolute: Vec<_> = steps
+        let absolute: Vec<_> = steps(login)
             .into_iter()
             .flatten()
             .filter_map(|step| Some((Url::parse(&step.url).ok()?, step)))
             .collect();
-        let vendor = || Url::parse(&builtin_named(self.builtin.as_deref()?)?.base_url?).ok();
-        let Some(vendor) = (!absolute.is_empty()).then(vendor).flatten() else {
+        if absolute.is_empty() {
+            return false;
+        }
+        let Some(vendor) = self
+            .builtin()
+            .and_then(|builtin| Url::parse(&builtin.base_url?).ok())
+        else {
             return false;
         };
         let home = match &self.issuer {
@@ -127,9 +125,9 @@ impl Settings {
             None if vendor.origin() == self.base_url.origin() => return false,
             None => self.base_url.origin().ascii_serialization(),
         };
-        absolute
-            .into_iter()
-            .for_each(|(url, step)| step.url = format!("{home}{}", url.path()));
+        for (url, step) in absolute {
+            step.url = format!("{home}{}", url.path());
+        }
         true
     }
 
@@ -140,54 +138,66 @@ impl Settings {
     }
 }
 
+fn steps(login: &mut Login) -> [&mut Option<Step>; 5] {
+    [
+        &mut login.device,
+        &mut login.token,
+        &mut login.refresh,
+        &mut login.revoke,
+        &mut login.app,
+    ]
+}
+
 impl Folder {
     pub fn of(home: &Home, name: &str) -> Result<Self> {
-        Ok(Self(home.services()?.join(name)))
+        Ok(Self {
+            path: home.services()?.join(name),
+        })
     }
 
     /// The settings are written last, so a service is there whole or not at all.
     pub fn exists(&self) -> bool {
-        self.0.join("service.json").exists()
+        self.path.join("service.json").exists()
     }
 
     pub fn lock(&self) -> Result<File> {
-        files::lock(&self.0.join("lock"))
+        files::lock(&self.path.join("lock"))
     }
 
     pub fn index(&self) -> PathBuf {
-        self.0.join("index")
+        self.path.join("index")
     }
 
     pub fn document(&self) -> PathBuf {
-        self.0.join("document")
+        self.path.join("document")
     }
 
     pub fn overlay(&self, number: usize) -> PathBuf {
-        self.0.join(format!("overlay-{number}"))
+        self.path.join(format!("overlay-{number}"))
     }
 
     pub fn settings(&self) -> Result<Settings> {
-        let path = self.0.join("service.json");
+        let path = self.path.join("service.json");
         files::read_json(&path)?.ok_or_else(|| files::damaged(&path, "it is missing"))
     }
 
     pub fn save_settings(&self, settings: &Settings) -> Result<()> {
-        files::write_json(&self.0.join("service.json"), settings)
+        files::write_json(&self.path.join("service.json"), settings)
     }
 
     /// Losing these costs one more check.
     pub fn checks(&self) -> Checks {
-        files::read_json(&self.0.join("checks.json"))
+        files::read_json(&self.path.join("checks.json"))
             .ok()
             .flatten()
             .unwrap_or_default()
     }
 
     pub fn save_checks(&self, checks: &Checks) -> Result<()> {
-        files::write_json(&self.0.join("checks.json"), checks)
+        files::write_json(&self.path.join("checks.json"), checks)
     }
 
     pub fn remove(&self) -> Result<()> {
-        files::remove(&self.0.join("service.json")).and_then(|()| files::remove(&self.0))
+        files::remove(&self.path.join("service.json")).and_then(|()| files::remove(&self.path))
     }
 }

@@ -6,8 +6,8 @@ use url::Url;
 use yuan_shared::Result;
 use yuan_shared::field_path::plain_text;
 
-use super::Site;
 use crate::document::{Document, items, text};
+use crate::endpoint::Site;
 use crate::model::{About, Recipe, RecipeStep, Skipped, Text};
 use crate::path::template::{self, Piece};
 use crate::prose::plain;
@@ -20,6 +20,8 @@ pub fn about(
 ) -> About {
     let info = &document.root["info"];
     let declared = declared_server(document);
+    let path = declared.trim_end_matches('/');
+    let is_path = path.starts_with('/') && !path.starts_with("//");
     About {
         title: Text {
             en: plain(text(info, "title"), 100),
@@ -31,8 +33,7 @@ pub fn about(
             .unwrap_or_default(),
         description: plain(text(info, "description"), 600),
         server: absolute(&declared, &document.source.location),
-        server_path: Some(declared.trim_end_matches('/').to_owned())
-            .filter(|path| path.starts_with('/') && !path.starts_with("//")),
+        server_path: is_path.then(|| path.to_owned()),
         operations,
         commands,
         skipped,

@@ -4,9 +4,10 @@ use serde_json::Value;
 use yuan_shared::operation::{Body, Encoding, Kind, Place};
 
 use super::inputs::{Parameter, Slot, style};
-use super::{Setback, Site};
+use super::rejection::Rejection;
 use crate::document::schema::Schema;
 use crate::document::{Document, items, members};
+use crate::endpoint::Site;
 
 const JSON: &str = "application/json";
 const FORM: &str = "application/x-www-form-urlencoded";
@@ -30,7 +31,7 @@ pub fn payload<'a>(
     site: Site<'a>,
     parameters: &[Parameter<'a>],
     slots: &mut Vec<Slot<'a>>,
-) -> Result<Option<Payload<'a>>, Setback> {
+) -> Result<Option<Payload<'a>>, Rejection> {
     let consumes = items(
         site.operation
             .get("consumes")
@@ -65,7 +66,7 @@ pub fn payload<'a>(
         None => {
             let declared = document
                 .follow(&site.operation["requestBody"])
-                .map_err(Setback::Skip)?;
+                .map_err(Rejection::Skip)?;
             let offer = |(media_type, media): (&'a String, &'a Value)| Offer {
                 media_type,
                 schema: document.schema(&media["schema"]),

@@ -30,7 +30,7 @@ pub fn example(slots: &[Slot], payload: Option<&Payload>, method: &str) -> Vec<S
             .iter()
             .filter(|slot| slot.input.place == Place::Body && !slot.input.constant)
     };
-    // A write that sends nothing shows nothing, so it gets its likeliest field.
+    // An example with an empty body teaches nothing, so it gets the likeliest field.
     let wants_field =
         payload.is_some_and(|payload| payload.body.required || among(method, "post put patch"));
     if wants_field && !shown.iter().any(|slot| slot.input.place == Place::Body) {
@@ -62,15 +62,17 @@ pub fn example(slots: &[Slot], payload: Option<&Payload>, method: &str) -> Vec<S
             _ => words.extend([format!("--{}", input.flag), value]),
         }
     }
-    if let Some(Payload { body, schema }) =
-        payload.filter(|_| wants_field && fields().next().is_none())
+    if let Some(Payload { body, schema }) = payload
+        && wants_field
+        && fields().next().is_none()
     {
         let data = match body.encoding {
             Encoding::Raw => "CONTENT".into(),
-            _ => Some(sample(schema, "value", DEEPEST_SAMPLE))
-                .filter(|data| data.is_array() == body.array && (body.array || data.is_object()))
-                .unwrap_or(json!({}))
-                .to_string(),
+            _ => match sample(schema, "value", DEEPEST_SAMPLE) {
+                data @ Value::Array(_) if body.array => data.to_string(),
+                data @ Value::Object(_) if !body.array => data.to_string(),
+                _ => "{}".into(),
+            },
         };
         if body.required || data != "{}" {
             words.extend(["--data".into(), data]);
@@ -92,9 +94,10 @@ fn value_of(input: &Input, schema: &Schema) -> Value {
     let name = input.flag.trim_start_matches("param-");
     match input.kind {
         _ if input.lookup.is_some() => json!(1),
-        Kind::Object => Some(sample(schema, &input.name, DEEPEST_SAMPLE))
-            .filter(Value::is_object)
-            .unwrap_or(json!({})),
+        Kind::Object => match sample(schema, &input.name, DEEPEST_SAMPLE) {
+            object @ Value::Object(_) => object,
+            _ => json!({}),
+        },
         kind if input.secret => invented(kind, schema, name),
         kind => scalar(kind, schema, name),
     }
@@ -177,11 +180,10 @@ fn invented(kind: Kind, schema: &Schema, name: &str) -> Value {
         (_, "uuid") => json!("00000000-0000-4000-8000-000000000000"),
         (_, "email") => json!("name@example.com"),
         (_, "uri" | "url") => json!("https://example.com"),
-        _ => json!(
-            Some(kebab(name).replace('-', "_").to_uppercase())
-                .filter(|word| !word.is_empty())
-                .unwrap_or("VALUE".into())
-        ),
+        _ => match kebab(name).as_str() {
+            "" => json!("VALUE"),
+            words => json!(words.replace('-', "_").to_uppercase()),
+        },
     }
 }
 

@@ -6,13 +6,24 @@ use yuan_shared::Result;
 use yuan_shared::operation::{Operation, Place};
 
 use super::inputs::Slot;
-use crate::document::Document;
+use crate::document::{Document, Fault};
 use crate::words::kebab;
 
 /// Put before an input's name where that is one of the caller's own flags.
 const ESCAPE: &str = "param-";
 
-/// An overlay's choice comes first, then the flag that an input had before, then the description's, then its name.
+/// Where a flag comes from. An input gets the first that is free.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Claim {
+    Overlay,
+    /// The input had it in the previous index.
+    Former,
+    Description,
+    Name,
+    /// A constant is never typed, so it leaves its name to any other input.
+    NameOfConstant,
+}
+
 pub fn assign(
     document: &Document,
     slots: &mut [Slot],
@@ -30,17 +41,14 @@ pub fn assign(
         if let Some(declared) = slot.schema.get("x-yuan-flag") {
             let flag: String = document.read("x-yuan-flag", declared)?;
             if flag.is_empty() || flag != kebab(&flag) || is_reserved(&flag) {
-                return Err(document.fault(declared, fault!("catalog.invalid_flag", name = flag)));
+                return Err(document.fault(declared, Fault::InvalidFlag(flag)));
             }
-            wishes.push((
-                if document.overlays.gives_name(&flag) {
-                    0
-                } else {
-                    2
-                },
-                position,
-                flag,
-            ));
+            let claim = if document.overlays.gives_name(&flag) {
+                Claim::Overlay
+            } else {
+                Claim::Description
+            };
+            wishes.push((claim, position, flag));
         }
         // A path input is known by its position, whatever the document now calls it.
         let in_path = former_inputs
@@ -50,12 +58,17 @@ pub fn assign(
             .get(&(slot.input.place as u8, slot.input.name.as_str()))
             .copied()
             .or(in_path.map(|it| &it.flag));
-        wishes.extend(had.map(|flag| (1, position, flag.clone())));
+        wishes.extend(had.map(|flag| (Claim::Former, position, flag.clone())));
         let mut natural = natural(&slot.input.name);
         if is_reserved(&natural) {
             natural.insert_str(0, ESCAPE);
         }
-        wishes.push((if slot.input.constant { 4 } else { 3 }, position, natural));
+        let claim = if slot.input.constant {
+            Claim::NameOfConstant
+        } else {
+            Claim::Name
+        };
+        wishes.push((claim, position, natural));
     }
     wishes.sort();
 

@@ -9,9 +9,9 @@ use yuan_shared::operation::{Choice, Input, Kind, Place, Style};
 use yuan_shared::secret::names_a_secret;
 use yuan_shared::{Message, Result};
 
-use super::Site;
 use crate::document::schema::Schema;
-use crate::document::{Document, items, members, text};
+use crate::document::{Document, Fault, items, members, text};
+use crate::endpoint::Site;
 use crate::model::{InputHelp, Text};
 use crate::path::template;
 use crate::prose::{headline, plain};
@@ -125,7 +125,8 @@ fn collection_format(declared: &Value, place: Place) -> (Style, bool) {
         "ssv" => (Style::SpaceDelimited, false),
         "tsv" => (Style::TabDelimited, false),
         "pipes" => (Style::PipeDelimited, false),
-        _ => (style(&Value::Null, place).0, false),
+        _ if matches!(place, Place::Path | Place::Header) => (Style::Simple, false),
+        _ => (Style::Form, false),
     }
 }
 
@@ -160,10 +161,12 @@ impl<'a> Slot<'a> {
             document.budget.spend(4 + spelled.len() / 4);
             document.budget.check()?;
             let titles = titles.swap_remove(&spelled).unwrap_or_default();
-            choices.extend(seen.insert(spelled).then(|| Choice {
-                value: value.clone(),
-                titles,
-            }));
+            if seen.insert(spelled) {
+                choices.push(Choice {
+                    value: value.clone(),
+                    titles,
+                });
+            }
         }
         let kind = agreed_kind(typing.kind, &choices);
         let (default, constant) = match (
@@ -179,7 +182,7 @@ impl<'a> Slot<'a> {
             .filter_map(|key| schema.get(key))
             .find(|it| it.is_null())
         {
-            return Err(document.fault(null, fault!("catalog.null_default")));
+            return Err(document.fault(null, Fault::NullDefault));
         }
         // A constant is the description's own text, so it is no secret whatever its name.
         let is_text = matches!(kind, Kind::String | Kind::Any) && !constant;
@@ -245,7 +248,7 @@ fn declared_lookup(document: &Document, declared: &Value) -> Result<String> {
     let name: String = document.read("x-yuan-lookup", declared)?;
     match document.root["x-yuan-lookups"].get(&name) {
         Some(_) => Ok(name),
-        None => Err(document.fault(declared, fault!("catalog.unknown_lookup", name = name))),
+        None => Err(document.fault(declared, Fault::UnknownLookup(name))),
     }
 }
 

@@ -1,16 +1,16 @@
-//! Operations that lean on others: look-ups, polls, and the read that shows a write's effect.
+//! Operations that use others: look-ups, polls, and the read that shows a write's effect.
 
 use std::collections::HashMap;
 
 use indexmap::{IndexMap, IndexSet};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use yuan_shared::operation::{Lookup, LookupKey, Operation, Risk};
+use yuan_shared::operation::{Lookup, LookupKey, Operation, Place, Risk};
 use yuan_shared::reply::Poll;
 use yuan_shared::{Error, FieldPath, Result};
 
-use super::Draft;
-use crate::document::{Document, members, text};
+use crate::document::{Document, Fault, members, text};
+use crate::endpoint::Endpoint;
 use crate::path::template;
 
 #[derive(Deserialize)]
@@ -47,30 +47,37 @@ struct DeclaredPoll {
     every_seconds: Option<std::num::NonZeroU64>,
 }
 
+#[derive(Serialize)]
+struct Links {
+    lookups: Vec<Lookup>,
+    poll: Option<Poll>,
+    read_back: Option<Box<Operation>>,
+}
+
 /// The operations as they are before any is linked, by each name that a declaration may use.
 struct Linker<'a> {
     document: &'a Document,
-    by_name: HashMap<String, &'a Operation>,
+    by_name: HashMap<String, &'a Endpoint<'a>>,
     reads_by_shape: HashMap<String, &'a Operation>,
 }
 
-pub fn link(document: &Document, drafts: &mut [Draft]) -> Result<()> {
+pub fn link(document: &Document, endpoints: &mut [Endpoint]) -> Result<()> {
     let mut linker = Linker {
         document,
         by_name: HashMap::new(),
         reads_by_shape: HashMap::new(),
     };
-    for Draft {
-        site, operation, ..
-    } in drafts.iter().rev()
-    {
-        linker.by_name.insert(
-            format!("{} {}", operation.method, operation.path),
-            operation,
-        );
+    for endpoint in endpoints.iter().rev() {
+        let Endpoint {
+            site, operation, ..
+        } = endpoint;
         linker
             .by_name
-            .insert(text(site.operation, "operationId").to_owned(), operation);
+            .insert(format!("{} {}", operation.method, operation.path), endpoint);
+        let id = text(site.operation, "operationId");
+        if !id.is_empty() {
+            linker.by_name.insert(id.to_owned(), endpoint);
+        }
         if operation.method == "GET" && operation.risk == Risk::Read {
             linker
                 .reads_by_shape
@@ -83,9 +90,9 @@ pub fn link(document: &Document, drafts: &mut [Draft]) -> Result<()> {
     let lookups = lookups.collect::<Result<HashMap<_, _>>>()?;
 
     let mut links = Vec::new();
-    for Draft {
+    for Endpoint {
         site, operation, ..
-    } in drafts.iter()
+    } in endpoints.iter()
     {
         let named: IndexSet<_> = operation
             .inputs
@@ -101,15 +108,21 @@ pub fn link(document: &Document, drafts: &mut [Draft]) -> Result<()> {
             .get("x-yuan-poll")
             .map(|declared| linker.poll(declared))
             .transpose()?;
-        let link = (lookups, poll, linker.read_back(operation));
+        let link = Links {
+            lookups,
+            poll,
+            read_back: linker.read_back(operation),
+        };
         document
             .budget
             .spend(serde_json::to_vec(&link).map_err(Error::bug)?.len() / 4);
         document.budget.check()?;
         links.push(link);
     }
-    for (Draft { operation, .. }, link) in drafts.iter_mut().zip(links) {
-        (operation.lookups, operation.poll, operation.read_back) = link;
+    for (Endpoint { operation, .. }, link) in endpoints.iter_mut().zip(links) {
+        operation.lookups = link.lookups;
+        operation.poll = link.poll;
+        operation.read_back = link.read_back;
     }
     Ok(())
 }
@@ -118,14 +131,24 @@ impl Linker<'_> {
     /// The operation that a declaration names. yuan runs it unasked, so it must be a read.
     fn read(&self, declaration: &Value) -> Result<Operation> {
         let name = text(declaration, "operation");
-        let message = match self.by_name.get(name).filter(|_| !name.is_empty()) {
-            Some(operation) if operation.risk == Risk::Read => {
-                return Ok(without_lookups((*operation).clone()));
-            }
-            Some(_) => fault!("catalog.not_a_read", name = name),
-            None => fault!("catalog.unknown_operation", name = name),
+        let refusal = |fault| self.document.fault(&declaration["operation"], fault);
+        let Some(Endpoint {
+            site, operation, ..
+        }) = self.by_name.get(name)
+        else {
+            return Err(refusal(Fault::UnknownOperation(name.to_owned())));
         };
-        Err(self.document.fault(&declaration["operation"], message))
+        // Whoever names a GET here says that it reads, which outweighs a guess from its verb.
+        let is_guessed = operation.method == "GET" && site.operation.get("x-yuan-risk").is_none();
+        let mut read = without_lookups(operation.clone());
+        match operation.risk {
+            Risk::Read => {}
+            _ if is_guessed => {
+                (read.risk, read.idempotent) = (Risk::Read, !read.declared_not_idempotent)
+            }
+            _ => return Err(refusal(Fault::NotARead(name.to_owned()))),
+        }
+        Ok(read)
     }
 
     fn flag(&self, operation: &Operation, name: &str, written: &Value) -> Result<String> {
@@ -134,13 +157,10 @@ impl Linker<'_> {
             .iter()
             .find(|input| input.name == name)
             .or_else(|| operation.inputs.iter().find(|input| input.flag == name));
-        let unknown = || {
-            fault!(
-                "catalog.unknown_parameter",
-                name = name,
-                method = operation.method,
-                path = operation.path
-            )
+        let unknown = || Fault::UnknownParameter {
+            name: name.to_owned(),
+            method: operation.method.to_owned(),
+            path: operation.path.to_owned(),
         };
         input
             .map(|input| input.flag.clone())
@@ -151,15 +171,12 @@ impl Linker<'_> {
         let declared: DeclaredLookup = self.document.read("x-yuan-lookups", declaration)?;
         let list = self.read(declaration)?;
         let mut keys = Vec::new();
-        for (
-            position,
-            DeclaredKey {
+        for (position, key) in declared.keys.into_iter().enumerate() {
+            let DeclaredKey {
                 prefix,
                 field,
                 filter,
-            },
-        ) in declared.keys.into_iter().enumerate()
-        {
+            } = key;
             let filter = filter
                 .map(|name| self.flag(&list, &name, &declaration["keys"][position]["filter"]))
                 .transpose()?;
@@ -214,23 +231,22 @@ impl Linker<'_> {
 
     /// The read at the write's own path, else at the nearest path above it that still addresses the same record.
     fn read_back(&self, write: &Operation) -> Option<Box<Operation>> {
+        if write.risk == Risk::Read {
+            return None;
+        }
         let shape = template::shape(&write.path);
-        let mut above = std::iter::successors(Some(shape.as_str()), |path| {
+        let above = std::iter::successors(Some(shape.as_str()), |path| {
             path.rsplit_once('/').map(|(parent, _)| parent)
         });
         let needs_only_path = |read: &&&Operation| {
             read.inputs.iter().all(|input| {
-                !input.required
-                    || input.default.is_some()
-                    || input.place == yuan_shared::operation::Place::Path
+                !input.required || input.default.is_some() || input.place == Place::Path
             })
         };
         let read = above
-            .by_ref()
             .take(2)
             .filter(|path| !path.is_empty())
-            .find_map(|path| self.reads_by_shape.get(path).filter(needs_only_path));
-        let read = read.filter(|_| write.risk != Risk::Read)?;
+            .find_map(|path| self.reads_by_shape.get(path).filter(needs_only_path))?;
         let inputs = read
             .inputs
             .iter()
@@ -245,9 +261,8 @@ impl Linker<'_> {
 }
 
 fn without_lookups(mut operation: Operation) -> Operation {
-    operation
-        .inputs
-        .iter_mut()
-        .for_each(|input| input.lookup = None);
+    for input in &mut operation.inputs {
+        input.lookup = None;
+    }
     operation
 }

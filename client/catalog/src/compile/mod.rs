@@ -8,26 +8,26 @@ mod inputs;
 mod links;
 mod operation;
 mod paging;
+mod rejection;
 mod reply;
+mod result;
 mod security;
 mod sketch;
-pub mod wrapper;
 
-use serde_json::Value;
 use url::Url;
-use yuan_shared::operation::Operation;
-use yuan_shared::{Error, Message, Result, Subtype, msg};
+use yuan_shared::{Error, Result, Subtype, msg};
 
-use crate::document::{Document, METHODS, Source, members, text};
-use crate::index::identity::{Identity, counterparts};
-use crate::index::{self, Contents, Index};
-use crate::model::{CommandId, Listing, Manual, Skipped};
+use crate::document::{Document, METHODS, Source, members};
+use crate::endpoint::{Endpoint, Site};
+use crate::index::Index;
+use crate::index::identity::counterparts;
+use crate::index::write::{Contents, write};
+use crate::model::{CommandId, Skipped};
 use crate::naming;
 use crate::path::Route;
-use crate::risk::Wording;
 use crate::words::among;
 use operation::Compiler;
-use wrapper::Wrapper;
+use rejection::Rejection;
 
 pub struct Sources<'a> {
     pub document: Source,
@@ -64,56 +64,18 @@ impl<'a> Sources<'a> {
     }
 }
 
-/// An operation where the document declares it.
-#[derive(Clone, Copy)]
-pub(crate) struct Site<'a> {
-    pub path: &'a str,
-    /// In lower case.
-    pub method: &'a str,
-    pub path_item: &'a Value,
-    pub operation: &'a Value,
-}
-
-/// An operation on its way into the index.
-pub(crate) struct Draft<'a> {
-    pub site: Site<'a>,
-    pub operation: Operation,
-    pub manual: Manual,
-    /// It has no command, though look-ups, polls and `yuan api` still know it.
-    pub hidden: bool,
-    /// The command that it had in the previous index.
-    pub former_command: Option<Vec<String>>,
-    /// Around its reply, if the document describes one.
-    pub wrapper: Option<Wrapper>,
-    /// What the schema of its result, or else of its body, says the thing is.
-    pub subject: &'a str,
-}
-
-/// Why an operation was not compiled.
-enum Setback {
-    /// The rest of the description is still good.
-    Skip(Message),
-    Fail(Error),
-}
-
-impl From<Error> for Setback {
-    fn from(error: Error) -> Self {
-        Self::Fail(error)
-    }
-}
-
 pub fn compile(sources: Sources) -> Result<Vec<u8>> {
-    let former_targets = sources
-        .previous
-        .map(Index::overlay_targets)
-        .transpose()?
-        .unwrap_or_default();
-    let document = Document::load(
+    let (former_targets, former_identities) = match sources.previous {
+        Some(previous) => (previous.overlay_targets()?, previous.identities()?),
+        None => Default::default(),
+    };
+    let mut document = Document::load(
         sources.document,
         sources.overlays,
         &former_targets,
         sources.read,
     )?;
+    document.check_extension_names()?;
     let (sites, mut skipped) = sites(&document);
     let present = sites.len() + skipped.len();
     let mut conventions = security::conventions(&document)?;
@@ -124,37 +86,30 @@ pub fn compile(sources: Sources) -> Result<Vec<u8>> {
         sources.reads,
         sources.is_own_flag,
     )?;
-    let known = sources
-        .previous
-        .map(Index::identities)
-        .transpose()?
-        .unwrap_or_default();
-    let formers = counterparts(
-        &known,
-        &sites.iter().map(Site::identity).collect::<Vec<_>>(),
-    );
+    let identities: Vec<_> = sites.iter().map(Site::identity).collect();
+    let formers = counterparts(&former_identities, &identities);
 
-    let mut drafts = Vec::new();
+    let mut endpoints = Vec::new();
     for (site, former) in sites.into_iter().zip(formers) {
-        let former = sources
-            .previous
-            .zip(former)
-            .map(|(index, number)| index.operation(CommandId(number)));
-        match compiler.draft(site, former.transpose()?) {
-            Ok(mut draft) => {
-                draft.operation.server = about::own_server(&document, site, sources.base_url);
-                drafts.push(draft);
+        let former = match (sources.previous, former) {
+            (Some(previous), Some(number)) => Some(previous.operation(CommandId(number))?),
+            _ => None,
+        };
+        match compiler.compile(site, former) {
+            Ok(mut endpoint) => {
+                endpoint.operation.server = about::own_server(&document, site, sources.base_url);
+                endpoints.push(endpoint);
             }
-            Err(Setback::Skip(reason)) => skipped.push(Skipped {
+            Err(Rejection::Skip(reason)) => skipped.push(Skipped {
                 method: site.method.to_uppercase(),
                 path: site.path.into(),
                 reason,
             }),
-            Err(Setback::Fail(error)) => return Err(error),
+            Err(Rejection::Fail(error)) => return Err(error),
         }
         document.budget.check()?;
     }
-    if drafts.is_empty() {
+    if endpoints.is_empty() {
         let cause = document
             .warnings
             .first()
@@ -166,24 +121,23 @@ pub fn compile(sources: Sources) -> Result<Vec<u8>> {
         error.hint = cause.cloned();
         return Err(error);
     }
-    drafts.sort_by_key(|draft| draft.hidden);
-    naming::name_commands(&document, &mut drafts)?;
-    drafts
-        .iter_mut()
-        .enumerate()
-        .for_each(|(number, draft)| draft.settle(CommandId(number)));
-    links::link(&document, &mut drafts)?;
-    security::default_scopes(&mut conventions.login, &drafts);
+    endpoints.sort_by_key(|endpoint| endpoint.hidden);
+    naming::name_commands(&document, &mut endpoints)?;
+    for (number, endpoint) in endpoints.iter_mut().enumerate() {
+        complete_listing(endpoint, CommandId(number));
+    }
+    links::link(&document, &mut endpoints)?;
+    security::default_scopes(&mut conventions.login, &endpoints);
 
-    let commands = drafts.partition_point(|draft| !draft.hidden);
+    let commands = endpoints.partition_point(|endpoint| !endpoint.hidden);
     let about = about::about(&document, present, commands, skipped);
     let recipes = about::recipes(&document)?;
-    index::write(&Contents {
+    write(&Contents {
         document: &document,
         conventions,
         about,
         recipes,
-        drafts,
+        endpoints,
     })
 }
 
@@ -211,57 +165,17 @@ fn sites(document: &Document) -> (Vec<Site<'_>>, Vec<Skipped>) {
     (sites, skipped)
 }
 
-impl<'a> Site<'a> {
-    pub fn wording(&self) -> Wording<'a> {
-        Wording {
-            path: self.path,
-            summary: text(self.operation, "summary"),
-            operation_id: text(self.operation, "operationId"),
-            command: text(self.operation, "x-yuan-command"),
-        }
+/// Fills in what could not be known before the command had its name.
+fn complete_listing(endpoint: &mut Endpoint, id: CommandId) {
+    let (operation, listing) = (&endpoint.operation, &mut endpoint.manual.listing);
+    if listing.summary.en.is_empty() {
+        listing.summary.en = naming::describe(&operation.command, &endpoint.site.identity());
     }
-
-    pub fn identity(&self) -> Identity {
-        let operation_id = text(self.operation, "operationId").to_owned();
-        Identity {
-            method: self.method.to_uppercase(),
-            path: self.path.to_owned(),
-            operation_id,
-        }
-    }
-}
-
-impl Draft<'_> {
-    /// Fills in what follows from the command's name.
-    fn settle(&mut self, id: CommandId) {
-        let Operation {
-            command,
-            method,
-            path,
-            risk,
-            idempotent,
-            deprecated,
-            ..
-        } = &self.operation;
-        let Listing {
-            mut summary,
-            example,
-            ..
-        } = std::mem::take(&mut self.manual.listing);
-        if summary.en.is_empty() {
-            summary.en = naming::describe(command, self.site);
-        }
-        let (command, method, path) = (command.clone(), method.clone(), path.clone());
-        self.manual.listing = Listing {
-            id,
-            command,
-            method,
-            path,
-            summary,
-            risk: *risk,
-            idempotent: *idempotent,
-            deprecated: *deprecated,
-            example,
-        };
-    }
+    listing.id = id;
+    listing.command.clone_from(&operation.command);
+    listing.method.clone_from(&operation.method);
+    listing.path.clone_from(&operation.path);
+    listing.risk = operation.risk;
+    listing.idempotent = operation.idempotent;
+    listing.deprecated = operation.deprecated;
 }

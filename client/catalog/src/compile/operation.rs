@@ -1,19 +1,19 @@
 //! Compiling one operation.
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 use yuan_shared::operation::{Input, Operation, Place, Risk};
-use yuan_shared::paging::{Paging, PagingStyle};
-use yuan_shared::reply::{ErrorRule, Reply, Shape};
+use yuan_shared::paging::Paging;
+use yuan_shared::reply::ErrorRule;
 use yuan_shared::service::{Conventions, Scheme};
-use yuan_shared::{Error, Result, msg};
+use yuan_shared::{Result, msg};
 
 use super::inputs::{self, Slot};
-use super::reply::Inferred;
+use super::rejection::Rejection;
+use super::result::{self, Described};
 use super::sketch::{Side, sketch};
-use super::{Draft, Setback, Site, body, example, flags, paging, reply, security};
-use crate::document::{Document, items, members, text};
+use super::{body, example, flags, paging, security};
+use crate::document::{Document, Fault, items, text};
+use crate::endpoint::{Endpoint, Site};
 use crate::model::{Listing, Manual, Text};
 use crate::path::{Route, template};
 use crate::prose::{headline, plain};
@@ -66,16 +66,20 @@ impl<'a, 'c> Compiler<'a, 'c> {
         })
     }
 
-    pub fn draft(&self, site: Site<'a>, former: Option<Operation>) -> Result<Draft<'a>, Setback> {
+    pub fn compile(
+        &self,
+        site: Site<'a>,
+        former: Option<Operation>,
+    ) -> Result<Endpoint<'a>, Rejection> {
         let (document, declared) = (self.document, site.operation);
-        document.follow(declared).map_err(Setback::Skip)?;
+        document.follow(declared).map_err(Rejection::Skip)?;
         if !declared.is_object() {
-            return Err(Setback::Skip(msg!("catalog.not_an_operation")));
+            return Err(Rejection::Skip(msg!("catalog.not_an_operation")));
         }
         if site.path.len() > LONGEST_PATH || !template::is_well_formed(site.path) {
-            return Err(Setback::Skip(msg!("catalog.invalid_path")));
+            return Err(Rejection::Skip(msg!("catalog.invalid_path")));
         }
-        let parameters = inputs::parameters(document, site).map_err(Setback::Skip)?;
+        let parameters = inputs::parameters(document, site).map_err(Rejection::Skip)?;
         let mut slots = Vec::new();
         for parameter in &parameters {
             slots.extend(
@@ -96,14 +100,16 @@ impl<'a, 'c> Compiler<'a, 'c> {
         );
         document.budget.check()?;
 
-        let (
+        let stated_risk = self.stated_risk(site)?;
+        let may_page = among(site.method, "get query")
+            || stated_risk == Some(Risk::Read)
+            || site.wording().is_named_as_read();
+        let Described {
             paging,
-            Inferred {
-                reply,
-                result,
-                wrapper,
-            },
-        ) = self.paging_and_reply(site, &slots)?;
+            reply,
+            result,
+            wrapper,
+        } = result::describe(document, site, &slots, self.paging.as_ref(), may_page)?;
         slots.retain(|slot| {
             !paging
                 .as_ref()
@@ -111,9 +117,9 @@ impl<'a, 'c> Compiler<'a, 'c> {
         });
         let mut slots = inputs::arrange(document, site.path, slots)?;
         // A constant is never typed, even in the path.
-        slots
-            .iter_mut()
-            .for_each(|slot| slot.input.positional &= !slot.input.constant);
+        for slot in &mut slots {
+            slot.input.positional &= !slot.input.constant;
+        }
         flags::assign(document, &mut slots, former.as_ref(), self.is_own_flag)?;
 
         let record = result.as_ref().map(|result| {
@@ -136,7 +142,6 @@ impl<'a, 'c> Compiler<'a, 'c> {
             summary: &summary.en,
             ..site.wording()
         };
-        let stated_risk = self.stated_risk(site)?;
         let risk = stated_risk.unwrap_or_else(|| wording.risk(&method));
         let looks_like_read = method == "POST"
             && stated_risk.is_none()
@@ -189,7 +194,7 @@ impl<'a, 'c> Compiler<'a, 'c> {
         let hidden = document
             .extension(declared, "x-yuan-hidden")?
             .unwrap_or(false);
-        Ok(Draft {
+        Ok(Endpoint {
             site,
             operation,
             manual,
@@ -207,13 +212,12 @@ impl<'a, 'c> Compiler<'a, 'c> {
             return Ok(declared);
         }
         if declared.is_some_and(|risk| risk != Risk::Read) {
-            let message = fault!(
-                "catalog.marked_as_read",
-                method = site.method.to_uppercase(),
-                path = site.path
-            );
+            let fault = Fault::MarkedAsRead {
+                method: site.method.to_uppercase(),
+                path: site.path.to_owned(),
+            };
             let place = ["paths", site.path, site.method, "x-yuan-risk"].map(str::to_owned);
-            if let Some(error) = self.document.overlays.blame(&place, &message) {
+            if let Some(error) = self.document.overlays.blame(&place, &fault) {
                 return Err(error);
             }
         }
@@ -258,75 +262,6 @@ impl<'a, 'c> Compiler<'a, 'c> {
                 .any(|name| is(Place::Header, name))
     }
 
-    fn paging_and_reply(
-        &self,
-        site: Site<'a>,
-        slots: &[Slot],
-    ) -> Result<(Option<Paging>, Inferred<'a>)> {
-        let document = self.document;
-        let mut paging = paging::declared(document, site.operation, self.paging.as_ref(), slots)?;
-        let reads = among(site.method, "get query")
-            || self.stated_risk(site)? == Some(Risk::Read)
-            || site.wording().is_named_as_read();
-        if !reads && site.operation.get("x-yuan-paging").is_none() {
-            paging = None;
-        }
-        // What a service says of paging without naming a parameter only adds to a guess.
-        let only_adds = self
-            .paging
-            .as_ref()
-            .is_some_and(|common| common.param.is_none() && common.size_param.is_none());
-        let inferred =
-            paging.is_none() || (only_adds && site.operation.get("x-yuan-paging").is_none());
-        if paging.is_none() && reads {
-            paging = paging::infer(slots, Place::Query)
-                .or_else(|| paging::infer(slots, Place::Body).filter(|it| it.param.is_some()));
-        }
-        // An `offset` with no size beside it may be one of time or place, so only a list's schema confirms it.
-        let is_doubtful =
-            |it: &Paging| inferred && it.style == PagingStyle::Offset && it.size_param.is_none();
-        let has_position = paging.as_ref().is_some_and(|it| {
-            !is_doubtful(it) && (it.param.is_some() || (!inferred && it.style != PagingStyle::None))
-        });
-        let Inferred {
-            mut reply,
-            result,
-            wrapper,
-        } = reply::infer(document, site, has_position);
-        if inferred && matches!(reply.shape, Shape::Record | Shape::File) {
-            paging = None;
-        }
-        for declaration in [&document.root, site.operation]
-            .into_iter()
-            .filter_map(|owner| owner.get("x-yuan-reply"))
-        {
-            let declared: Reply = document.read("x-yuan-reply", declaration)?;
-            let own = site
-                .operation
-                .get("x-yuan-reply")
-                .is_some_and(|own| std::ptr::eq(own, declaration));
-            let (shape, rows) = (reply.shape, reply.rows.clone());
-            reply = overlaid(&reply, declaration)?;
-            match declared.rows {
-                Some(_) if (own || has_position) && declared.shape == Shape::Unknown => {
-                    reply.shape = Shape::List
-                }
-                // The service's place for rows says nothing of an operation that has none.
-                Some(_) if !own && shape != Shape::List && paging.is_none() => reply.rows = rows,
-                None if matches!(declared.shape, Shape::Record | Shape::File) => reply.rows = None,
-                _ => {}
-            }
-        }
-        Ok((
-            paging,
-            Inferred {
-                reply,
-                result,
-                wrapper,
-            },
-        ))
-    }
-
     fn error_rules(&self, owner: &Value) -> Result<Vec<ErrorRule>> {
         let rules = self
             .document
@@ -344,7 +279,7 @@ impl<'a, 'c> Compiler<'a, 'c> {
             {
                 return Err(self
                     .document
-                    .fault(condition, fault!("catalog.invalid_condition", at = at)));
+                    .fault(condition, Fault::InvalidCondition(at.to_owned())));
             }
         }
         Ok(rules)
@@ -371,11 +306,4 @@ impl<'a, 'c> Compiler<'a, 'c> {
                 .filter(|zh| !zh.is_empty()),
         })
     }
-}
-
-/// `base`, with the keys that a declaration spells out in place of its own.
-pub fn overlaid<T: Serialize + DeserializeOwned>(base: &T, declaration: &Value) -> Result<T> {
-    let mut merged = serde_json::to_value(base).map_err(Error::bug)?;
-    members(declaration).for_each(|(key, value)| merged[key] = value.clone());
-    serde_json::from_value(merged).map_err(Error::bug)
 }

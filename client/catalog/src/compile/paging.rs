@@ -4,24 +4,46 @@ use serde_json::Value;
 use yuan_shared::Result;
 use yuan_shared::operation::{Kind, Place};
 use yuan_shared::paging::{Paging, PagingStyle};
+use yuan_shared::vocabulary::parameters;
 
 use super::inputs::Slot;
-use crate::document::Document;
+use crate::document::extension::overlaid;
+use crate::document::{Document, Fault};
+use crate::prose::plain;
 use crate::words::{among, squash};
 
-// Each list is in order of preference, with case and punctuation gone.
-const PAGES: &str =
-    "page pagenumber pagenum pageno pageindex pageidx currentpage curpage pagecurrent";
-const OFFSETS: &str = "offset skip pageoffset startindex startat firstresult";
-const CURSORS: &str = "cursor pagetoken nextpagetoken nexttoken nextcursor pagecursor startcursor continuationtoken \
-    continuation continue paginationtoken pageafter marker nextpage scrollid bookmark";
-const LAST_IDS: &str = "startingafter afterid lastid";
-const SIZES: &str = "perpage pagesize pagelimit limit maxresults itemsperpage resultsperpage countperpage pagelen \
-    maxpagesize maxitems maxrecords top take";
-/// These mean paging only beside a partner: alone, `size` may be a picture's and `start` a date.
-const VAGUE_PAGES: &str = "current p pn";
-const VAGUE_OFFSETS: &str = "start from first";
-const VAGUE_SIZES: &str = "size count rows max num per ps length first";
+type Test = fn(&Slot) -> bool;
+
+/// The names of a position in each style, and what its input must be like, in order of preference.
+const POSITIONS: &[(PagingStyle, &str, Test)] = &[
+    (PagingStyle::Page, parameters::PAGES, is_counter),
+    (PagingStyle::Offset, parameters::OFFSETS, is_counter),
+    (PagingStyle::Cursor, parameters::CURSORS, |slot| {
+        slot.input.kind != Kind::Boolean
+    }),
+    (PagingStyle::LastId, parameters::LAST_IDS, |_| true),
+    (PagingStyle::Cursor, "page offset", is_token),
+];
+/// These count only beside a page size.
+const VAGUE_POSITIONS: &[(PagingStyle, &str, Test)] = &[
+    (PagingStyle::Page, parameters::VAGUE_PAGES, is_number),
+    (PagingStyle::Offset, parameters::VAGUE_OFFSETS, counts_rows),
+    (PagingStyle::Cursor, "after", |slot| {
+        mentions(slot, &["cursor"]) && !mentions(slot, &["link header"])
+    }),
+];
+const ZERO_BASED: &[&str] = &[
+    "zero-based",
+    "zero based",
+    "0-based",
+    "zero-indexed",
+    "0-indexed",
+    "from 0",
+    "at 0",
+    "(0..",
+    "从0",
+    "从 0",
+];
 
 /// Which way an operation's inputs page, if they seem to.
 pub fn infer(slots: &[Slot], place: Place) -> Option<Paging> {
@@ -30,70 +52,31 @@ pub fn infer(slots: &[Slot], place: Place) -> Option<Paging> {
         .filter(|slot| slot.input.place == place && !slot.input.list)
         .map(|slot| (squash(&slot.input.name), slot))
         .collect();
-    let find = |names: &str, fits: fn(&Slot) -> bool| {
-        names
-            .split_ascii_whitespace()
-            .find_map(|wanted| {
-                named
-                    .iter()
-                    .find(|(name, slot)| name == wanted && fits(slot))
-            })
-            .map(|(_, slot)| *slot)
+    let find = |names: &str, fits: Test| {
+        names.split_ascii_whitespace().find_map(|wanted| {
+            let (_, slot) = named
+                .iter()
+                .find(|(name, slot)| name == wanted && fits(slot))?;
+            Some(slot.input.name.clone())
+        })
     };
-    let sure_size = find(SIZES, may_count);
-    let size = sure_size.or_else(|| find(VAGUE_SIZES, is_number));
-    let position = None
-        .or_else(|| {
-            Some((
-                PagingStyle::Page,
-                find(PAGES, |slot| may_count(slot) && !is_token(slot))?,
-            ))
-        })
-        .or_else(|| {
-            Some((
-                PagingStyle::Offset,
-                find(OFFSETS, |slot| may_count(slot) && !is_token(slot))?,
-            ))
-        })
-        .or_else(|| {
-            Some((
-                PagingStyle::Cursor,
-                find(CURSORS, |slot| slot.input.kind != Kind::Boolean)?,
-            ))
-        })
-        .or_else(|| Some((PagingStyle::LastId, find(LAST_IDS, |_| true)?)))
-        .or_else(|| Some((PagingStyle::Cursor, find("page offset", is_token)?)))
-        .or_else(|| Some((PagingStyle::Page, size.and(find(VAGUE_PAGES, is_number))?)))
-        .or_else(|| {
-            Some((
-                PagingStyle::Offset,
-                size.and(find(VAGUE_OFFSETS, counts_rows))?,
-            ))
-        })
-        .or_else(|| {
-            Some((
-                PagingStyle::Cursor,
-                size.and(find("after", |slot| {
-                    mentions(slot, &["cursor"]) && !mentions(slot, &["link header"])
-                }))?,
-            ))
-        });
-    let (style, position) = match position {
-        Some((style, slot)) => (style, Some(slot)),
-        None => (PagingStyle::Link, None),
+    let sure_size = find(parameters::SIZES, may_count);
+    let size = sure_size
+        .clone()
+        .or_else(|| find(parameters::VAGUE_SIZES, is_number));
+    let vague = if size.is_some() { VAGUE_POSITIONS } else { &[] };
+    let position = POSITIONS
+        .iter()
+        .chain(vague)
+        .find_map(|(style, names, fits)| Some((*style, find(names, *fits)?)));
+    let (style, param, size_param) = match position {
+        Some((style, param)) if size.as_ref() == Some(&param) => (style, Some(param), None),
+        Some((style, param)) => (style, Some(param), size),
+        None => (PagingStyle::Link, None, Some(sure_size?)),
     };
-    let size = if position.is_some() {
-        size
-    } else {
-        Some(sure_size?)
-    };
-    let name = |slot: &Slot| slot.input.name.clone();
-    let size_param = size
-        .map(name)
-        .filter(|size| Some(size) != position.map(name).as_ref());
     let mut paging = Paging {
         style,
-        param: position.map(name),
+        param,
         size_param,
         in_body: place == Place::Body,
         ..Paging::default()
@@ -111,28 +94,13 @@ fn measure(paging: &mut Paging, slots: &[Slot]) {
     let number = |slot: &Slot, keyword| slot.schema.get(keyword).and_then(whole_number);
     // A size that `--page-size` would refuse stands for "no limit", and positions counted in it would overflow.
     let is_size = |size: &u64| (1..=u32::MAX.into()).contains(size);
-    (paging.default_size, paging.max_size) = (
-        paging.default_size.filter(is_size),
-        paging.max_size.filter(is_size),
-    );
+    paging.default_size = paging.default_size.filter(is_size);
+    paging.max_size = paging.max_size.filter(is_size);
     paging.required |= position.iter().chain(&size).any(|slot| slot.input.required);
-    if let Some(page) = position.filter(|_| paging.style == PagingStyle::Page) {
-        let in_prose = mentions(
-            page,
-            &[
-                "zero-based",
-                "zero based",
-                "0-based",
-                "zero-indexed",
-                "0-indexed",
-                "from 0",
-                "at 0",
-                "(0..",
-                "从0",
-                "从 0",
-            ],
-        );
-        paging.zero_based |= in_prose || number(page, "default") == Some(0);
+    if let Some(page) = position
+        && paging.style == PagingStyle::Page
+    {
+        paging.zero_based |= mentions(page, ZERO_BASED) || number(page, "default") == Some(0);
     }
     if let Some(size) = size {
         paging.default_size = paging
@@ -154,13 +122,12 @@ fn find<'s, 'a>(
 }
 
 fn carries(paging: &Paging, slot: &Slot, name: &Option<String>) -> bool {
-    Some(&slot.input.name) == name.as_ref()
-        && slot.input.place
-            == if paging.in_body {
-                Place::Body
-            } else {
-                Place::Query
-            }
+    let place = if paging.in_body {
+        Place::Body
+    } else {
+        Place::Query
+    };
+    slot.input.place == place && Some(&slot.input.name) == name.as_ref()
 }
 
 /// The operation's own declaration, else the service's if the operation has its parameters.
@@ -222,17 +189,17 @@ fn amend(document: &Document, declaration: &Value, base: Option<Paging>) -> Resu
         |base: &Paging| declaration.get("style").is_some() && base.style != declared.style;
     let paging = match base {
         _ if declared.style == PagingStyle::None => declared,
-        Some(base) if restyled(&base) => super::operation::overlaid(
+        Some(base) if restyled(&base) => overlaid(
             &Paging {
                 size_param: base.size_param,
                 ..Paging::default()
             },
             declaration,
         )?,
-        base => super::operation::overlaid(&base.unwrap_or_default(), declaration)?,
+        base => overlaid(&base.unwrap_or_default(), declaration)?,
     };
     if paging.param.is_none() && !matches!(paging.style, PagingStyle::Link | PagingStyle::None) {
-        return Err(document.fault(declaration, fault!("catalog.paging_needs_param")));
+        return Err(document.fault(declaration, Fault::PagingNeedsParam));
     }
     Ok(paging)
 }
@@ -250,6 +217,10 @@ fn is_number(slot: &Slot) -> bool {
 /// Many documents call every query parameter a string.
 fn may_count(slot: &Slot) -> bool {
     is_number(slot) || matches!(slot.input.kind, Kind::String | Kind::Any)
+}
+
+fn is_counter(slot: &Slot) -> bool {
+    may_count(slot) && !is_token(slot)
 }
 
 fn counts_rows(slot: &Slot) -> bool {
@@ -272,7 +243,7 @@ fn is_token(slot: &Slot) -> bool {
 }
 
 fn mentions(slot: &Slot, phrases: &[&str]) -> bool {
-    let description = crate::prose::plain(slot.description(), 600).to_lowercase();
+    let description = plain(slot.description(), 600).to_lowercase();
     phrases.iter().any(|phrase| description.contains(phrase))
 }
 
@@ -285,7 +256,7 @@ fn whole_number(value: &Value) -> Option<u64> {
 
 /// The 100 of "max 100", "between 1 and 100", "up to 100" or "最大 100".
 fn maximum_in_prose(description: &str) -> Option<u64> {
-    let text = crate::prose::plain(description, 600)
+    let text = plain(description, 600)
         .to_lowercase()
         .replace(",000", "000");
     let leads = [
@@ -309,11 +280,13 @@ fn maximum_in_prose(description: &str) -> Option<u64> {
             let only_filler = gap
                 .split(|c: char| !c.is_alphabetic())
                 .all(|word| word.is_empty() || among(word, "is of value allowed 值 为 值为"));
+            if !only_filler {
+                return None;
+            }
             digits
                 .split(|c: char| !c.is_ascii_digit())
                 .next()?
                 .parse()
                 .ok()
-                .filter(|_| only_filler)
         })
 }

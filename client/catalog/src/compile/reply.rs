@@ -1,25 +1,19 @@
 //! What a successful reply looks like, where its schema makes that clear.
 
+use indexmap::IndexMap;
 use serde_json::Value;
 use yuan_shared::operation::Kind;
 use yuan_shared::reply::{Reply, Shape, Stream};
+use yuan_shared::vocabulary::{
+    Word, is_common_in_records, is_common_in_wrappers, is_id, suggests_a_page, word,
+};
 
-use super::Site;
 use super::body::{essence, is_json};
-use super::wrapper::Wrapper;
-use crate::document::schema::Schema;
+use crate::document::schema::{Field, Schema};
 use crate::document::{Document, items, members};
-use crate::words::{among, squash};
+use crate::endpoint::Site;
+use crate::wrapper::Wrapper;
 
-/// Fields that describe a reply and are no part of its result, with case and punctuation gone.
-const STATUS_FIELDS: &str = "ok success code status statuscode errcode errno errmsg msg message messages error errors \
-    warning warnings requestid traceid timestamp object kind apiversion etag url self meta metadata links";
-const PAGING_FIELDS: &str = "total totalcount totalitems totalresults totalpages totalpage totalelements totalsize count \
-    size page pages pagenum pageno pagenumber pagesize perpage currentpage lastpage limit offset start next previous prev \
-    nextpage nextcursor nextlink nexttoken nextpagetoken pagetoken cursor hasmore hasnext more islast pagination paging \
-    pageinfo responsemetadata incompleteresults odatanextlink odatacount";
-const ROW_FIELDS: &str =
-    "data items results rows list records content value values entries elements result";
 const DEEPEST_WRAPPER: usize = 2;
 
 pub struct Inferred<'a> {
@@ -52,7 +46,9 @@ pub fn infer<'a>(document: &'a Document, site: Site<'a>, paged: bool) -> Inferre
                     .filter_map(Value::as_str)
                     .map(|media_type| (essence(media_type), schema)),
             );
-            offers.extend(produces.is_empty().then(|| ("*/*".to_owned(), schema)));
+            if produces.is_empty() {
+                offers.push(("*/*".to_owned(), schema));
+            }
         }
     }
     let streams = offers
@@ -81,17 +77,20 @@ pub fn infer<'a>(document: &'a Document, site: Site<'a>, paged: bool) -> Inferre
     let item = site.path.trim_end_matches('/').ends_with('}');
     let collection = site.method == "get" && !item;
     let wrapper = Some(Wrapper::of(&schema));
-    let (shape, path, result) = unwrap(
-        schema,
-        Clues {
-            paged,
-            collection,
-            item,
-        },
-        DEEPEST_WRAPPER,
-    );
+    let clues = Clues {
+        paged,
+        collection,
+        item,
+    };
+    let Unwrapped {
+        shape,
+        path,
+        schema: result,
+    } = unwrap(schema, clues, DEEPEST_WRAPPER);
     reply.shape = shape;
-    reply.rows = (shape == Shape::List && !path.is_empty()).then(|| path.join(".").as_str().into());
+    if shape == Shape::List && !path.is_empty() {
+        reply.rows = Some(path.join(".").as_str().into());
+    }
     Inferred {
         reply,
         result: Some(result),
@@ -108,63 +107,93 @@ struct Clues {
     item: bool,
 }
 
-/// The shape of the result, the path to it, and its schema.
-fn unwrap<'a>(schema: Schema<'a>, clues: Clues, depth: usize) -> (Shape, Vec<&'a str>, Schema<'a>) {
+/// A reply's result.
+struct Unwrapped<'a> {
+    shape: Shape,
+    /// From the root of the reply.
+    path: Vec<&'a str>,
+    schema: Schema<'a>,
+}
+
+fn unwrap<'a>(schema: Schema<'a>, clues: Clues, depth: usize) -> Unwrapped<'a> {
+    let whole = |shape| Unwrapped {
+        shape,
+        path: Vec::new(),
+        schema: schema.clone(),
+    };
     if schema.is_array() {
-        return (Shape::List, Vec::new(), schema);
+        return whole(Shape::List);
     }
     let fields = schema.fields();
     // The branches of a `oneOf` need not agree on the shape.
     if fields.is_empty() || schema.branches().any(|branch| branch.is_array()) {
-        return (Shape::Unknown, Vec::new(), schema);
+        return whole(Shape::Unknown);
     }
-    let has = |names: &str| fields.keys().any(|name| among(&squash(name), names));
     let content: Vec<_> = fields
-        .iter()
-        .filter(|(name, _)| {
-            ![STATUS_FIELDS, PAGING_FIELDS]
-                .iter()
-                .any(|names| among(&squash(name), names))
-        })
+        .keys()
+        .copied()
+        .filter(|name| is_content(name))
         .collect();
+    if let Some(name) = field_of_rows(&fields, &content, clues)
+        && !name.contains('.')
+    {
+        return Unwrapped {
+            shape: Shape::List,
+            path: vec![name],
+            schema: fields[name].schema.clone(),
+        };
+    }
+    match content[..] {
+        [name] if depth > 0 && word(name) == Word::Data => {
+            let mut inner = unwrap(fields[name].schema.clone(), clues, depth - 1);
+            inner.path.insert(0, name);
+            inner
+        }
+        [] => whole(Shape::Unknown),
+        // Documents often give the schema of one row for a whole page.
+        _ if clues.paged && !clues.item => whole(Shape::Unknown),
+        _ => whole(Shape::Record),
+    }
+}
+
+/// The field that holds a list's rows, if the object is a list's wrapper. `content` is what is no part of a wrapper.
+fn field_of_rows<'a>(
+    fields: &IndexMap<&'a str, Field<'a>>,
+    content: &[&'a str],
+    clues: Clues,
+) -> Option<&'a str> {
+    if fields.keys().any(|name| is_id(name)) {
+        return None;
+    }
+    let is_array = |name: &str| {
+        fields
+            .get(name)
+            .is_some_and(|field| field.schema.is_array())
+    };
     let arrays: Vec<_> = content
         .iter()
         .copied()
-        .filter(|(_, field)| field.schema.is_array())
+        .filter(|name| is_array(name))
         .collect();
-    let conventional = |name: &str| among(&squash(name), ROW_FIELDS);
-    let rows = match (content.as_slice(), arrays.as_slice()) {
-        _ if has("id uuid") => None,
-        ([_], [only])
-            if clues.paged || clues.collection || has(PAGING_FIELDS) || conventional(only.0) =>
-        {
-            Some(*only)
+    let is_conventional = |name: &str| matches!(word(name), Word::Data | Word::Rows);
+    let has_paging = fields.keys().any(|name| suggests_a_page(name));
+    match (content, arrays.as_slice()) {
+        ([_], [only]) if clues.paged || clues.collection || has_paging || is_conventional(only) => {
+            Some(only)
         }
-        (_, [only])
-            if clues.paged
-                && (has(PAGING_FIELDS) || conventional(only.0))
-                && content.len() <= 4 =>
-        {
-            Some(*only)
-        }
+        _ if !clues.paged => None,
+        (_, [only]) if has_paging && content.len() <= 4 => Some(only),
         // In a chat service these are the rows, not remarks on the reply.
-        (_, []) if clues.paged && !has(ROW_FIELDS) => fields
-            .get_key_value("messages")
-            .filter(|(_, field)| field.schema.is_array()),
-        _ if clues.paged => arrays.iter().copied().find(|(name, _)| conventional(name)),
-        _ => None,
-    };
-    if let Some((name, field)) = rows.filter(|(name, _)| !name.contains('.')) {
-        return (Shape::List, vec![name], field.schema.clone());
-    }
-    match content.as_slice() {
-        [(name, field)] if depth > 0 && among(name, "data result payload response") => {
-            let (shape, path, result) = unwrap(field.schema.clone(), clues, depth - 1);
-            (shape, [vec![**name], path].concat(), result)
+        (_, []) if is_array("messages") && !fields.keys().any(|name| is_conventional(name)) => {
+            Some("messages")
         }
-        [] => (Shape::Unknown, Vec::new(), schema),
-        // Documents often give the schema of one row for a whole page.
-        _ if clues.paged && !clues.item => (Shape::Unknown, Vec::new(), schema),
-        _ => (Shape::Record, Vec::new(), schema),
+        _ => arrays.into_iter().find(|name| is_conventional(name)),
+    }
+}
+
+fn is_content(name: &str) -> bool {
+    match word(name) {
+        Word::Data | Word::Rows | Word::Identity | Word::Other => !is_common_in_wrappers(name),
+        _ => is_common_in_records(name),
     }
 }

@@ -1,4 +1,4 @@
-//! How a service is entered: its token, its login, and what each operation asks for.
+//! How a service authenticates: its token, its login, and what each operation asks for.
 
 use std::collections::BTreeSet;
 
@@ -10,9 +10,10 @@ use yuan_shared::login::{Login, Step};
 use yuan_shared::operation::{Access, Risk};
 use yuan_shared::service::{Conventions, Scheme};
 
-use super::Draft;
 use super::inputs::overrides_method;
-use crate::document::{Document, items, members, text};
+use crate::document::{Document, Fault, items, members, text};
+use crate::endpoint::Endpoint;
+use crate::words::among;
 
 pub fn conventions(document: &Document) -> Result<Conventions> {
     let root = &document.root;
@@ -22,7 +23,7 @@ pub fn conventions(document: &Document) -> Result<Conventions> {
     if let Some(name) = headers.keys().find(|name| overrides_method(name)) {
         return Err(document.fault(
             &root["x-yuan-headers"][name],
-            fault!("catalog.method_override", name = name),
+            Fault::MethodOverride(name.to_owned()),
         ));
     }
     Ok(Conventions {
@@ -58,57 +59,27 @@ fn scheme(document: &Document) -> Result<Scheme> {
         .filter_map(ranked)
         .min_by_key(|(rank, _)| *rank);
     let found = best.map(|(_, scheme)| scheme).unwrap_or_default();
-    Ok(
-        match (
-            document
-                .extension(&document.root, "x-yuan-token")?
-                .unwrap_or_default(),
-            found,
-        ) {
-            (Token { basic: true, .. }, _) => Scheme::Basic,
-            (
-                Token {
-                    query: Some(name), ..
-                },
-                _,
-            ) => Scheme::Query { name },
-            (
-                Token {
-                    cookie: Some(name), ..
-                },
-                _,
-            ) => Scheme::Cookie { name },
-            (
-                Token {
-                    header: Some(name),
-                    prefix,
-                    ..
-                },
-                _,
-            ) => Scheme::Header {
-                name,
-                prefix: prefix.unwrap_or_default(),
-            },
-            (
-                Token {
-                    prefix: Some(prefix),
-                    ..
-                },
-                Scheme::Header { name, .. },
-            ) => Scheme::Header { name, prefix },
-            (
-                Token {
-                    prefix: Some(prefix),
-                    ..
-                },
-                _,
-            ) => Scheme::Header {
-                name: "Authorization".into(),
-                prefix,
-            },
-            (_, found) => found,
-        },
-    )
+    let token: Token = document
+        .extension(&document.root, "x-yuan-token")?
+        .unwrap_or_default();
+    Ok(if token.basic {
+        Scheme::Basic
+    } else if let Some(name) = token.query {
+        Scheme::Query { name }
+    } else if let Some(name) = token.cookie {
+        Scheme::Cookie { name }
+    } else if let Some(name) = token.header {
+        let prefix = token.prefix.unwrap_or_default();
+        Scheme::Header { name, prefix }
+    } else if let Some(prefix) = token.prefix {
+        let name = match found {
+            Scheme::Header { name, .. } => name,
+            _ => "Authorization".into(),
+        };
+        Scheme::Header { name, prefix }
+    } else {
+        found
+    })
 }
 
 /// A scheme, and its place in the order of preference.
@@ -159,12 +130,12 @@ fn quoted_prefix(description: &str) -> String {
             .next()
     });
     let prefixes: BTreeSet<_> = starts
-        .filter(|word| crate::words::among(word, "Bearer Token token"))
+        .filter(|word| among(word, "Bearer Token token"))
         .collect();
-    prefixes
-        .first()
-        .filter(|_| prefixes.len() == 1)
-        .map_or_else(String::new, |prefix| (*prefix).to_owned())
+    match Vec::from_iter(prefixes).as_slice() {
+        [only] => (*only).to_owned(),
+        _ => String::new(),
+    }
 }
 
 /// The declared login. Unless it names an issuer or steps of its own, the security schemes supply them.
@@ -206,13 +177,13 @@ fn login(document: &Document) -> Result<Login> {
 }
 
 /// Unless the description says what a login asks for, it asks for what the reads need.
-pub fn default_scopes(login: &mut Login, drafts: &[Draft]) {
+pub fn default_scopes(login: &mut Login, endpoints: &[Endpoint]) {
     if !login.scopes.is_empty() {
         return;
     }
-    let mut reads: Vec<_> = drafts
+    let mut reads: Vec<_> = endpoints
         .iter()
-        .map(|draft| &draft.operation)
+        .map(|endpoint| &endpoint.operation)
         .filter(|it| it.risk == Risk::Read)
         .collect();
     // Operations that leave no choice go first, since their scopes may serve the others too.

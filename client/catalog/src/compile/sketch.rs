@@ -21,31 +21,31 @@ pub fn sketch(schema: &Schema, side: Side) -> Option<Value> {
     let deepest = if side == Side::Request { 3 } else { 2 };
     let mut best = None;
     for depth in 1..=deepest {
-        let mut pen = Pen {
+        let mut sketcher = Sketcher {
             side,
-            room: MOST_FIELDS,
+            fields_left: MOST_FIELDS,
             overflowed: false,
-            stopped_short: false,
+            has_deeper_levels: false,
         };
-        let drawn = pen.draw(schema, depth, true);
-        if depth == 1 || !pen.overflowed {
+        let drawn = sketcher.draw(schema, depth, true);
+        if depth == 1 || !sketcher.overflowed {
             best = Some(drawn);
         }
-        if pen.overflowed || !pen.stopped_short {
+        if sketcher.overflowed || !sketcher.has_deeper_levels {
             break;
         }
     }
     best.filter(|sketch| sketch != "any")
 }
 
-struct Pen {
+struct Sketcher {
     side: Side,
-    room: usize,
+    fields_left: usize,
     overflowed: bool,
-    stopped_short: bool,
+    has_deeper_levels: bool,
 }
 
-impl Pen {
+impl Sketcher {
     fn draw(&mut self, schema: &Schema, depth: usize, may_be_list: bool) -> Value {
         let typing = schema.typing();
         if typing.list {
@@ -56,23 +56,21 @@ impl Pen {
             };
         }
         if !typing.choices.is_empty() {
-            let shown = typing
-                .choices
-                .iter()
-                .take(MOST_CHOICES)
-                .map(|choice| clip(&plain_text(choice), 40));
-            return shown
-                .chain((typing.choices.len() > MOST_CHOICES).then(|| "…".into()))
-                .collect::<Vec<_>>()
-                .join("|")
-                .into();
+            let choices = typing.choices.iter().take(MOST_CHOICES);
+            let mut shown: Vec<_> = choices
+                .map(|choice| clip(&plain_text(choice), 40))
+                .collect();
+            if typing.choices.len() > MOST_CHOICES {
+                shown.push("…".into());
+            }
+            return shown.join("|").into();
         }
         let kind = serde_json::to_value(typing.kind).unwrap_or_default();
         if !matches!(typing.kind, Kind::Object | Kind::Any) {
             return kind;
         }
         if depth == 0 {
-            self.stopped_short = true;
+            self.has_deeper_levels = true;
             return kind;
         }
         let unseen = if self.side == Side::Request {
@@ -86,12 +84,12 @@ impl Pen {
             .iter()
             .filter(|(_, field)| !field.schema.is(unseen))
         {
-            if self.room == 0 {
+            if self.fields_left == 0 {
                 self.overflowed = true;
                 drawn.insert("…".into(), "more fields".into());
                 break;
             }
-            self.room -= 1;
+            self.fields_left -= 1;
             let mark = if field.required && self.side == Side::Request {
                 "!"
             } else {

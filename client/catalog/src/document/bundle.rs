@@ -6,8 +6,9 @@ use url::Url;
 use yuan_shared::limits::DOCUMENT_BYTES;
 use yuan_shared::{Error, ErrorType, Message, Result, Subtype, msg};
 
+use super::json::is_sample;
 use super::parse::{parse_document, too_large};
-use super::{Source, name_of};
+use super::source::{Source, name_of};
 
 /// The member of the root under which the other files are kept, in the order they were met.
 const FILES: &str = "$files";
@@ -72,28 +73,30 @@ fn permit(document: &Url, target: &Url) -> Result<()> {
         "file" => target.scheme() == "file" && target.host() == document.host(),
         _ => target.scheme() == document.scheme() && target.origin() == document.origin(),
     };
-    let refusal = || {
-        Error::new(
-            Subtype::InvalidDescription,
-            msg!("catalog.foreign_reference", reference = target),
-        )
-    };
-    permitted.then_some(()).ok_or_else(refusal)
+    if permitted {
+        return Ok(());
+    }
+    Err(Error::new(
+        Subtype::InvalidDescription,
+        msg!("catalog.foreign_reference", reference = target),
+    ))
 }
 
 /// Points the references of file number `file` into the bundle, and notes the files that they name.
 fn localize(value: &mut Value, parent: &str, file: usize, addresses: &mut IndexSet<Url>) {
     match value {
-        Value::Array(items) => items
-            .iter_mut()
-            .for_each(|item| localize(item, "", file, addresses)),
+        Value::Array(items) => {
+            for item in items {
+                localize(item, "", file, addresses);
+            }
+        }
         Value::Object(members) => {
             for (key, member) in members {
                 match member {
                     Value::String(reference) if key == "$ref" => {
                         localize_reference(reference, file, addresses)
                     }
-                    _ if super::is_sample(parent, key) => {}
+                    _ if is_sample(parent, key) => {}
                     _ => localize(member, key, file, addresses),
                 }
             }
@@ -107,10 +110,13 @@ fn localize_reference(reference: &mut String, file: usize, addresses: &mut Index
     let target = match address {
         "" if file == 0 => return,
         "" => file,
-        _ => match addresses[file].join(address) {
-            Ok(address) => addresses.insert_full(address).0,
-            Err(_) => return,
-        },
+        _ => {
+            let Ok(address) = addresses[file].join(address) else {
+                return;
+            };
+            let (number, _) = addresses.insert_full(address);
+            number
+        }
     };
     *reference = if target == 0 {
         format!("#{pointer}")

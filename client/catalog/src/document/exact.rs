@@ -14,8 +14,9 @@ impl<'de> DeserializeSeed<'de> for Exact<'_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        match self.0 {
-            Some(Value::Array(_) | Value::Object(_)) => deserializer.deserialize_any(self),
+        let Self(known) = self;
+        match known {
+            Some(Value::Array(_) | Value::Object(_)) => deserializer.deserialize_any(Self(known)),
             Some(value) if value.is_f64() => {
                 let text = String::deserialize(deserializer)?;
                 match text.parse::<Number>() {
@@ -41,15 +42,17 @@ impl<'de> Visitor<'de> for Exact<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        let mut known = self.0.and_then(Value::as_array_mut).into_iter().flatten();
+        let Self(known) = self;
+        let mut known = known.and_then(Value::as_array_mut).into_iter().flatten();
         while items.next_element_seed(Exact(known.next()))?.is_some() {}
         Ok(())
     }
 
-    fn visit_map<A: MapAccess<'de>>(mut self, mut members: A) -> Result<(), A::Error> {
+    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<(), A::Error> {
+        let Self(mut known) = self;
         while let Some(key) = members.next_key::<String>()? {
             members.next_value_seed(Exact(
-                self.0.as_mut().and_then(|fields| fields.get_mut(&key)),
+                known.as_mut().and_then(|fields| fields.get_mut(&key)),
             ))?;
         }
         Ok(())

@@ -2,13 +2,16 @@
 
 use std::borrow::Cow;
 
-use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use yuan_shared::field_path::child;
 use yuan_shared::nearest::nearest;
-use yuan_shared::{Error, Message, Result, Subtype, msg};
+use yuan_shared::{Error, Result, Subtype, msg};
 
-use super::overlay::located;
-use super::{Document, METHODS, child, is_sample, walk};
+use super::fault::Fault;
+use super::json::{is_sample, members, walk};
+use super::{Document, METHODS};
 use crate::prose::clip;
 use crate::words::among;
 
@@ -30,11 +33,10 @@ impl Document {
             });
             self.fault(
                 culprit,
-                fault!(
-                    "catalog.invalid_value",
-                    name = name,
-                    cause = clip(&error.inner().to_string(), 400)
-                ),
+                Fault::InvalidValue {
+                    name: name.to_owned(),
+                    cause: clip(&error.inner().to_string(), 400),
+                },
             )
         })
     }
@@ -51,7 +53,7 @@ impl Document {
     }
 
     /// The error for a value of this document, at the line of the overlay or description that gave it.
-    pub fn fault(&self, culprit: &Value, message: Message) -> Error {
+    pub fn fault(&self, culprit: &Value, fault: Fault) -> Error {
         let mut place = Vec::new();
         walk(&self.root, &mut Vec::new(), &mut |path, value| {
             if std::ptr::eq(value, culprit) {
@@ -59,14 +61,14 @@ impl Document {
             }
             place.is_empty()
         });
-        let blamed = self.overlays.blame(&place, &message);
-        blamed
-            .unwrap_or_else(|| located(Subtype::InvalidDescription, &self.source, &place, message))
+        self.overlays
+            .blame(&place, &fault)
+            .unwrap_or_else(|| fault.at(Subtype::InvalidDescription, &self.source, &place))
     }
 
     /// An unknown extension is an error in an overlay. In a description it is only a warning: the service may be
     /// newer than this program.
-    pub(super) fn check_extension_names(&mut self) -> Result<()> {
+    pub fn check_extension_names(&mut self) -> Result<()> {
         let mut unknown = Vec::new();
         walk(&self.root, &mut Vec::new(), &mut |path, _| {
             let Some((key, owner)) = path.split_last() else {
@@ -104,10 +106,11 @@ impl Document {
                 .join(", ");
             self.budget.spend(self.overlays.size());
             self.budget.check()?;
-            if let Some(error) = self.overlays.blame(
-                &path,
-                &fault!("catalog.unknown_extension", name = name, choices = choices),
-            ) {
+            let fault = Fault::UnknownExtension {
+                name: name.clone(),
+                choices: choices.clone(),
+            };
+            if let Some(error) = self.overlays.blame(&path, &fault) {
                 return Err(error);
             }
             if number < MOST_WARNINGS {
@@ -121,6 +124,15 @@ impl Document {
         }
         Ok(())
     }
+}
+
+/// `base`, with the keys that a declaration spells out in place of its own.
+pub fn overlaid<T: Serialize + DeserializeOwned>(base: &T, declaration: &Value) -> Result<T> {
+    let mut merged = serde_json::to_value(base).map_err(Error::bug)?;
+    for (key, value) in members(declaration) {
+        merged[key] = value.clone();
+    }
+    serde_json::from_value(merged).map_err(Error::bug)
 }
 
 fn looks_like_ours(key: &str) -> bool {

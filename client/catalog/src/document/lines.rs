@@ -5,7 +5,8 @@ use std::fmt;
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess};
 use serde_saphyr::Spanned;
 
-use super::{Source, parse};
+use super::parse;
+use super::source::Source;
 
 /// The line of the value at `path`, or of as much of the path as the file holds.
 pub fn line_of(source: &Source, path: &[String]) -> u64 {
@@ -13,17 +14,26 @@ pub fn line_of(source: &Source, path: &[String]) -> u64 {
     let mut node: &Outline = &outline.unwrap_or_default();
     let mut line = 1;
     for step in path {
-        let Some((_, at, child)) = node.0.iter().rfind(|(key, ..)| key == step) else {
+        let Some(member) = node.members.iter().rfind(|member| member.key == *step) else {
             break;
         };
-        (line, node) = (*at, child);
+        (line, node) = (member.line, &member.outline);
     }
     line
 }
 
-/// The key or position, line and outline of each member.
+/// A value's structure, without its scalars.
 #[derive(Default)]
-struct Outline(Vec<(String, u64, Outline)>);
+struct Outline {
+    members: Vec<Member>,
+}
+
+struct Member {
+    /// For an item of a list, its position.
+    key: String,
+    line: u64,
+    outline: Outline,
+}
 
 impl<'de> Deserialize<'de> for Outline {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -54,15 +64,22 @@ impl<'de> de::Visitor<'de> for Outline {
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Self, A::Error> {
         while let Some(item) = items.next_element::<Spanned<Self>>()? {
-            self.0
-                .push((self.0.len().to_string(), item.referenced.line(), item.value));
+            self.members.push(Member {
+                key: self.members.len().to_string(),
+                line: item.referenced.line(),
+                outline: item.value,
+            });
         }
         Ok(self)
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut members: A) -> Result<Self, A::Error> {
         while let Some((key, value)) = members.next_entry::<Spanned<String>, Self>()? {
-            self.0.push((key.value, key.referenced.line(), value));
+            self.members.push(Member {
+                line: key.referenced.line(),
+                key: key.value,
+                outline: value,
+            });
         }
         Ok(self)
     }

@@ -4,13 +4,16 @@ use std::collections::HashSet;
 
 use serde::Deserialize;
 use serde_json::Value;
+use yuan_shared::field_path::child;
 use yuan_shared::limits::NESTING;
 use yuan_shared::{Error, Message, Result, Subtype, msg};
 
-use super::lines::line_of;
-use super::parse::{parse_document, too_deep};
+use super::budget::Budget;
+use super::fault::Fault;
+use super::json::walk;
+use super::parse::{parse_as, too_deep};
+use super::source::Source;
 use super::target::select;
-use super::{Budget, Source, child, walk};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -55,23 +58,15 @@ impl Overlays {
         budget: &Budget,
     ) -> Result<Vec<Message>> {
         let mut warnings = Vec::new();
-        let overlay = parse_document(&source.name(), &source.bytes).map_err(|mut error| {
-            if error.subtype == Subtype::InvalidFile {
-                error.subtype = Subtype::InvalidOverlay;
-            }
-            error
-        })?;
+        let overlay = parse_as(Subtype::InvalidOverlay, &source.name(), &source.bytes)?;
         let (Some(_), Some(actions)) = (overlay.get("overlay"), overlay["actions"].as_array())
         else {
-            return Err(fault(&source, &[], fault!("catalog.not_an_overlay")));
+            return Err(Fault::NotAnOverlay.at(Subtype::InvalidOverlay, &source, &[]));
         };
         for (number, action) in actions.iter().enumerate() {
-            let fail = |key: &str, message| {
-                fault(
-                    &source,
-                    &["actions".into(), number.to_string(), key.into()],
-                    message,
-                )
+            let fail = |key: &str, fault: Fault| {
+                let place = ["actions".into(), number.to_string(), key.into()];
+                fault.at(Subtype::InvalidOverlay, &source, &place)
             };
             let mut action = action.clone();
             if let Some(members) = action.as_object_mut() {
@@ -80,21 +75,19 @@ impl Overlays {
             let action: Action = serde_path_to_error::deserialize(action).map_err(|error| {
                 fail(
                     &error.path().to_string(),
-                    fault!(
-                        "catalog.invalid_value",
-                        name = "action",
-                        cause = error.inner()
-                    ),
+                    Fault::InvalidValue {
+                        name: "action".to_owned(),
+                        cause: error.inner().to_string(),
+                    },
                 )
             })?;
-            let targets =
-                select(root, &action.target).map_err(|message| fail("target", message))?;
+            let targets = select(root, &action.target).map_err(|fault| fail("target", fault))?;
             self.queries.push(action.target.clone());
             if targets.is_empty() && !action.optional {
                 if !former_targets.contains(&action.target) {
                     return Err(fail(
                         "target",
-                        fault!("catalog.target_matches_nothing", target = action.target),
+                        Fault::TargetMatchesNothing(action.target.to_owned()),
                     ));
                 }
                 warnings.push(msg!(
@@ -109,39 +102,18 @@ impl Overlays {
                     continue;
                 }
                 (_, Some(update), None) => update,
-                (_, None, Some(from)) => match select(root, &from)
-                    .map_err(|message| fail("copy", message))?
-                    .as_slice()
-                {
-                    [path] => path
-                        .iter()
-                        .try_fold(&*root, |value, step| child(value, step))
-                        .cloned()
-                        .unwrap_or_default(),
-                    [] => {
-                        return Err(fail(
-                            "copy",
-                            fault!("catalog.target_matches_nothing", target = from),
-                        ));
-                    }
-                    _ => {
-                        return Err(fail(
-                            "copy",
-                            fault!("catalog.copy_matches_many", target = from),
-                        ));
-                    }
-                },
-                _ => return Err(fail("target", fault!("catalog.action_does_nothing"))),
+                (_, None, Some(from)) => copied(root, from).map_err(|fault| fail("copy", fault))?,
+                _ => return Err(fail("target", Fault::ActionDoesNothing)),
             };
-            let depth = self.survey(&update);
+            let depth = self.note_names(&update);
             for target in &targets {
                 if target.len() + depth > NESTING {
                     return Err(too_deep(&source.name()));
                 }
                 budget.spend_on_copy(&update)?;
-                match descend(root, target) {
+                match value_at_mut(root, target) {
                     Some(Value::Object(_)) if !update.is_object() => {
-                        return Err(fail("update", fault!("catalog.update_not_an_object")));
+                        return Err(fail("update", Fault::UpdateNotAnObject));
                     }
                     Some(Value::Array(items)) if !update.is_array() => items.push(update.clone()),
                     Some(value) => merge(value, &update),
@@ -160,7 +132,7 @@ impl Overlays {
     }
 
     /// Notes the names that an update gives, and returns its depth.
-    fn survey(&mut self, update: &Value) -> usize {
+    fn note_names(&mut self, update: &Value) -> usize {
         let mut depth = 0;
         walk(update, &mut Vec::new(), &mut |path, value| {
             depth = depth.max(path.len());
@@ -185,57 +157,48 @@ impl Overlays {
     }
 
     /// The error for a fault at `path` of the document, if an overlay wrote that value.
-    pub fn blame(&self, path: &[String], message: &Message) -> Option<Error> {
+    pub fn blame(&self, path: &[String], fault: &Fault) -> Option<Error> {
         self.edits.iter().rev().find_map(|edit| {
-            let inner = edit.targets.iter().find_map(|target| {
-                let rest = path.strip_prefix(target.as_slice())?;
-                // An item that was added to a list has another position in the document than in the update.
-                let written = |rest: &&[String]| {
-                    rest.iter()
-                        .try_fold(&edit.update, |value, step| child(value, step))
-                        .is_some()
-                };
-                let added = rest
-                    .first()
-                    .filter(|step| step.parse::<usize>().is_ok())
-                    .map(|_| &rest[1..]);
-                Some(rest).filter(written).or(added.filter(written))
-            })?;
-            let place = [
-                &["actions".into(), edit.action.to_string(), "update".into()],
-                inner,
-            ]
-            .concat();
-            Some(fault(&self.sources[edit.overlay], &place, message.clone()))
+            let mut place = vec!["actions".into(), edit.action.to_string(), "update".into()];
+            place.extend_from_slice(edit.place_in_update(path)?);
+            Some(fault.at(Subtype::InvalidOverlay, &self.sources[edit.overlay], &place))
         })
     }
 }
 
-fn fault(source: &Source, path: &[String], message: Message) -> Error {
-    located(Subtype::InvalidOverlay, source, path, message)
+impl Edit {
+    /// Where the update holds the value that is at `path` of the document.
+    fn place_in_update<'p>(&self, path: &'p [String]) -> Option<&'p [String]> {
+        let is_written = |place| value_at(&self.update, place).is_some();
+        self.targets
+            .iter()
+            .find_map(|target| match path.strip_prefix(target.as_slice())? {
+                place if is_written(place) => Some(place),
+                // An item that was added to a list has a position in the document, and none in the update.
+                [position, place @ ..]
+                    if position.parse::<usize>().is_ok() && is_written(place) =>
+                {
+                    Some(place)
+                }
+                _ => None,
+            })
+    }
 }
 
-/// An error whose message is given the file and line of `path`.
-pub(super) fn located(
-    subtype: Subtype,
-    source: &Source,
-    path: &[String],
-    mut message: Message,
-) -> Error {
-    let line = line_of(source, path);
-    message
-        .args
-        .retain(|(name, _)| name != "file" && name != "line");
-    message.args.extend([
-        ("file".into(), source.name()),
-        ("line".into(), line.to_string()),
-    ]);
-    Error::new(subtype, message)
-        .detail("file", source.name())
-        .detail("line", line)
+/// The one value that the query of a `copy` matches.
+fn copied(root: &Value, query: String) -> Result<Value, Fault> {
+    match select(root, &query)?.as_slice() {
+        [path] => Ok(value_at(root, path).cloned().unwrap_or_default()),
+        [] => Err(Fault::TargetMatchesNothing(query)),
+        _ => Err(Fault::CopyMatchesMany(query)),
+    }
 }
 
-fn descend<'a>(root: &'a mut Value, path: &[String]) -> Option<&'a mut Value> {
+fn value_at<'a>(root: &'a Value, path: &[String]) -> Option<&'a Value> {
+    path.iter().try_fold(root, |value, step| child(value, step))
+}
+
+fn value_at_mut<'a>(root: &'a mut Value, path: &[String]) -> Option<&'a mut Value> {
     path.iter().try_fold(root, |value, step| match value {
         Value::Array(items) => items.get_mut(step.parse::<usize>().ok()?),
         _ => value.get_mut(step),
@@ -243,16 +206,16 @@ fn descend<'a>(root: &'a mut Value, path: &[String]) -> Option<&'a mut Value> {
 }
 
 fn remove(root: &mut Value, targets: Vec<Vec<String>>) {
-    let mut doomed = std::collections::BTreeMap::<_, HashSet<_>>::new();
+    let mut by_parent = std::collections::BTreeMap::<_, HashSet<_>>::new();
     for mut path in targets {
         if let Some(last) = path.pop() {
-            doomed.entry(path).or_default().insert(last);
+            by_parent.entry(path).or_default().insert(last);
         }
     }
     // Children go before their parents, whose positions are then still right.
-    for (parent, keys) in doomed.into_iter().rev() {
+    for (parent, keys) in by_parent.into_iter().rev() {
         let mut positions = 0usize..;
-        match descend(root, &parent) {
+        match value_at_mut(root, &parent) {
             Some(Value::Object(members)) => members.retain(|key, _| !keys.contains(key)),
             Some(Value::Array(items)) => items.retain(|_| {
                 positions

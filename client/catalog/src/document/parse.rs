@@ -24,6 +24,16 @@ pub fn parse_document(name: &str, bytes: &[u8]) -> Result<Value> {
     parse(name, bytes, from_yaml)
 }
 
+/// [`parse_document`], whose error for malformed text has `subtype`.
+pub(super) fn parse_as(subtype: Subtype, name: &str, bytes: &[u8]) -> Result<Value> {
+    parse_document(name, bytes).map_err(|mut error| {
+        if error.subtype == Subtype::InvalidFile {
+            error.subtype = subtype;
+        }
+        error
+    })
+}
+
 /// [`parse_document`] for data that is sent on, in which every digit counts. It reads YAML twice.
 pub fn parse_body(name: &str, bytes: &[u8]) -> Result<Value> {
     parse(name, bytes, |name, text| {

@@ -50,9 +50,9 @@ impl Document {
             branches: Vec::new(),
             null_branch: false,
         };
-        while let Some(part) = pending
-            .pop()
-            .filter(|_| schema.parts.len() < MOST_PARTS && self.budget.spend(1))
+        while let Some(part) = pending.pop()
+            && schema.parts.len() < MOST_PARTS
+            && self.budget.spend(1)
         {
             if !part.is_object() || schema.parts.iter().any(|seen| std::ptr::eq(*seen, part)) {
                 continue;
@@ -70,11 +70,10 @@ impl Document {
                         self.budget.spend(blank.len() + real.len());
                         schema.null_branch |= blank.iter().any(|branch| branch["type"] != "string");
                         if real.len() == 1 {
-                            &mut pending
+                            pending.extend(real);
                         } else {
-                            &mut schema.branches
+                            schema.branches.extend(real);
                         }
-                        .extend(real);
                     }
                     _ => {}
                 }
@@ -270,7 +269,10 @@ impl<'a> Schema<'a> {
 
         let own = fields.len();
         let mut in_every_branch: Option<HashSet<_>> = None;
-        for branch in self.branches().take_while(|_| depth > 0) {
+        for branch in self.branches() {
+            if depth == 0 {
+                break;
+            }
             let demanded = branch.required();
             in_every_branch =
                 Some(in_every_branch.map_or(demanded.clone(), |so_far| &so_far & &demanded));
@@ -285,9 +287,9 @@ impl<'a> Schema<'a> {
             }
         }
         required.extend(in_every_branch.unwrap_or_default());
-        fields
-            .iter_mut()
-            .for_each(|(name, field)| field.required = required.contains(name));
+        for (name, field) in &mut fields {
+            field.required = required.contains(name);
+        }
         fields
     }
 

@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 use serde_json_path::{JsonPath, PathElement};
-use yuan_shared::Message;
+
+use super::fault::Fault;
 
 /// The JSONPath reader recurses.
 const LONGEST: usize = 2000;
@@ -13,18 +14,19 @@ const MOST_SWEEPS: usize = 2;
 const MOST_BRANCHES: usize = 1000;
 
 /// The path of each value that a query matches.
-pub fn select(root: &Value, query: &str) -> Result<Vec<Vec<String>>, Message> {
+pub fn select(root: &Value, query: &str) -> Result<Vec<Vec<String>>, Fault> {
     if query.len() > LONGEST || is_too_complex(&without_strings(query)) {
-        return Err(fault!(
-            "catalog.target_too_complex",
-            length = LONGEST,
-            depth = DEEPEST,
-            sweeps = MOST_SWEEPS,
-            branches = MOST_BRANCHES
-        ));
+        return Err(Fault::TargetTooComplex {
+            length: LONGEST,
+            depth: DEEPEST,
+            sweeps: MOST_SWEEPS,
+            branches: MOST_BRANCHES,
+        });
     }
-    let path = JsonPath::parse(query)
-        .map_err(|cause| fault!("catalog.invalid_target", target = query, cause = cause))?;
+    let path = JsonPath::parse(query).map_err(|cause| Fault::InvalidTarget {
+        target: query.to_owned(),
+        cause: cause.to_string(),
+    })?;
     let found = path.query_located(root);
     // Shown as text, a name would have its quotes escaped.
     let step = |step: &PathElement| {
@@ -47,7 +49,11 @@ fn is_too_complex(query: &str) -> bool {
         match c {
             '(' | '[' if open.len() == DEEPEST => return true,
             '(' | '[' => open.push(1),
-            ',' => open.last_mut().into_iter().for_each(|items| *items += 1),
+            ',' => {
+                if let Some(items) = open.last_mut() {
+                    *items += 1;
+                }
+            }
             ')' => drop(open.pop()),
             ']' => branches = branches.saturating_mul(open.pop().unwrap_or(1)),
             _ => {}

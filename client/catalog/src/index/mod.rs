@@ -1,9 +1,11 @@
-//! The compiled description: what is stored under which key, and how it is read back.
+//! The compiled description, and how it is read.
 
 pub(crate) mod identity;
 mod route;
 pub(crate) mod store;
 mod tree;
+mod upgrade;
+pub(crate) mod write;
 
 use std::path::Path;
 
@@ -11,78 +13,30 @@ use yuan_shared::Result;
 use yuan_shared::operation::Operation;
 use yuan_shared::service::Conventions;
 
-use crate::compile::Draft;
-use crate::compile::wrapper::Wrapper;
-use crate::document::{Document, items};
 use crate::model::{About, CommandId, Listing, Manual, Recipe};
+use crate::wrapper::Wrapper;
 use identity::Identity;
-use store::{Store, Writer};
+use store::{FORMAT, Store};
 pub use tree::Resolution;
+pub use upgrade::OutdatedIndex;
 
 /// A compiled description. Only what is asked for is read, so its size does not matter.
 pub struct Index {
     pub(crate) store: Store,
 }
 
-pub(crate) struct Contents<'a> {
-    pub document: &'a Document,
-    pub conventions: Conventions,
-    pub about: About,
-    pub recipes: Vec<Recipe>,
-    /// In the order of their ids, with the hidden ones last.
-    pub drafts: Vec<Draft<'a>>,
+fn operation_key(CommandId(number): CommandId) -> String {
+    format!("operation {number}")
 }
 
-pub(crate) fn write(contents: &Contents) -> Result<Vec<u8>> {
-    let Contents {
-        document,
-        conventions,
-        about,
-        recipes,
-        drafts,
-    } = contents;
-    let commands = &drafts[..about.commands];
-    let mut writer = Writer::new();
-    writer.put("conventions", conventions)?;
-    writer.put("about", about)?;
-    writer.put("recipes", recipes)?;
-    writer.put(
-        "declared scopes",
-        &items(&document.root["x-yuan-login"]["scopes"]),
-    )?;
-    writer.put("overlay targets", &document.overlays.queries)?;
-    writer.put(
-        "wrapper",
-        &Wrapper::usual(drafts.iter().filter_map(|draft| draft.wrapper.as_ref())),
-    )?;
-    writer.put(
-        "identities",
-        &drafts
-            .iter()
-            .map(|draft| draft.site.identity())
-            .collect::<Vec<_>>(),
-    )?;
-    writer.put(
-        "listings",
-        &commands
-            .iter()
-            .map(|draft| &draft.manual.listing)
-            .collect::<Vec<_>>(),
-    )?;
-    for (number, draft) in drafts.iter().enumerate() {
-        writer.put(&format!("operation {number}"), &draft.operation)?;
-        writer.put(&format!("manual {number}"), &draft.manual)?;
-    }
-    tree::write(&mut writer, document, commands)?;
-    route::write(&mut writer, drafts)?;
-    crate::search::write(&mut writer, document, commands, recipes)?;
-    Ok(writer.finish())
+fn manual_key(CommandId(number): CommandId) -> String {
+    format!("manual {number}")
 }
 
 impl Index {
     /// Fails with `StateDamaged` if the file is missing, damaged or of an older format, and `StateTooNew` if newer.
     pub fn open(path: &Path) -> Result<Self> {
-        Store::open(path).map(|store| Self { store })
+        Store::open(path, FORMAT).map(|store| Self { store })
     }
 
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Self> {
@@ -98,11 +52,11 @@ impl Index {
     }
 
     pub fn operation(&self, id: CommandId) -> Result<Operation> {
-        self.store.get(&format!("operation {}", id.0))
+        self.store.get(&operation_key(id))
     }
 
     pub fn manual(&self, id: CommandId) -> Result<Manual> {
-        self.store.get(&format!("manual {}", id.0))
+        self.store.get(&manual_key(id))
     }
 
     /// Every command, in the document's order.
@@ -117,6 +71,13 @@ impl Index {
     /// One for each operation, hidden ones too, in the order of their ids.
     pub(crate) fn identities(&self) -> Result<Vec<Identity>> {
         self.store.get("identities")
+    }
+
+    /// Every operation, hidden ones too, in the order of their ids.
+    pub(crate) fn operations(&self) -> Result<Vec<Operation>> {
+        (0..self.identities()?.len())
+            .map(|number| self.operation(CommandId(number)))
+            .collect()
     }
 
     /// The scopes that the description itself says a login asks for.

@@ -1,49 +1,59 @@
 //! From a concrete request to the operation that it addresses.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 use yuan_shared::Result;
-use yuan_shared::operation::Risk;
+use yuan_shared::operation::{Operation, Risk};
 
 use super::Index;
 use super::store::Writer;
-use crate::compile::Draft;
 use crate::model::CommandId;
 use crate::path::template;
 
-/// An operation, the shape of its path in lower case, which of its segments may hold slashes, and its risk.
+/// The requests that address one operation.
 #[derive(Serialize, Deserialize)]
-struct Route(CommandId, String, Option<usize>, Risk);
+struct Pattern {
+    id: CommandId,
+    /// The shape of its path, in lower case.
+    shape: String,
+    /// The position of the segment that may hold slashes.
+    multi_segment: Option<usize>,
+    risk: Risk,
+}
 
-pub fn write(writer: &mut Writer, drafts: &[Draft]) -> Result<()> {
+/// `operations` are in the order of their ids.
+pub fn write<'a>(
+    writer: &mut Writer,
+    operations: impl Iterator<Item = &'a Operation>,
+) -> Result<()> {
     let mut by_method = BTreeMap::<_, Vec<_>>::new();
-    for Draft {
-        operation, manual, ..
-    } in drafts
-    {
-        let spans = |name: &str| {
+    for (number, operation) in operations.enumerate() {
+        let may_hold_slashes = |name: &str| {
             operation
                 .inputs
                 .iter()
                 .any(|input| input.multi_segment && input.name == name)
         };
-        let wide = segments(&operation.path)
-            .collect::<Vec<_>>()
-            .iter()
-            .rposition(|segment| template::parameters(segment).any(spans));
-        let route = Route(
-            manual.listing.id,
-            template::shape(&operation.path).to_lowercase(),
-            wide,
-            operation.risk,
-        );
-        by_method.entry(&operation.method).or_default().push(route);
+        let segments: Vec<_> = segments(&operation.path).collect();
+        by_method
+            .entry(&operation.method)
+            .or_default()
+            .push(Pattern {
+                id: CommandId(number),
+                shape: template::shape(&operation.path).to_lowercase(),
+                multi_segment: segments
+                    .iter()
+                    .rposition(|segment| template::parameters(segment).any(may_hold_slashes)),
+                risk: operation.risk,
+            });
     }
-    by_method
-        .iter()
-        .try_for_each(|(method, routes)| writer.put(&format!("routes {method}"), routes))
+    for (method, patterns) in &by_method {
+        writer.put(&format!("routes {method}"), patterns)?;
+    }
+    Ok(())
 }
 
 fn segments(path: &str) -> impl Iterator<Item = &str> {
@@ -59,7 +69,7 @@ impl Index {
     /// empty segments, percent-encoding and letter case make no difference. Of operations on one path, the riskiest
     /// stands for all.
     pub fn route(&self, method: &str, path: &str) -> Result<Option<CommandId>> {
-        let routes: Vec<Route> = self
+        let patterns: Vec<Pattern> = self
             .store
             .find(&format!("routes {}", method.to_uppercase()))?
             .unwrap_or_default();
@@ -75,26 +85,21 @@ impl Index {
                 _ => given.push(segment),
             }
         }
-        let matching = routes.iter().filter(|route| route.matches(&given));
-        Ok(matching
-            .min_by_key(|route| std::cmp::Reverse((route.literalness(), route.3)))
-            .map(|route| route.0))
+        let matching = patterns.iter().filter(|pattern| pattern.matches(&given));
+        let best = matching.min_by_key(|pattern| Reverse((pattern.literalness(), pattern.risk)));
+        Ok(best.map(|pattern| pattern.id))
     }
 }
 
-impl Route {
+impl Pattern {
     fn matches(&self, given: &[String]) -> bool {
-        let Self(_, shape, wide, _) = self;
-        let Some(extra) = given
-            .len()
-            .checked_sub(segments(shape).count())
-            .filter(|extra| *extra == 0 || wide.is_some())
-        else {
-            return false;
+        let extra = match given.len().checked_sub(segments(&self.shape).count()) {
+            Some(extra) if extra == 0 || self.multi_segment.is_some() => extra,
+            _ => return false,
         };
-        segments(shape)
+        segments(&self.shape)
             .enumerate()
-            .all(|(position, pattern)| match *wide {
+            .all(|(position, pattern)| match self.multi_segment {
                 Some(wide) if position == wide => {
                     fits(pattern, &given[position..=position + extra].join("/"))
                 }
@@ -105,7 +110,7 @@ impl Route {
 
     /// For each segment: 2 if it is literal, 1 if partly, 0 if it is a parameter.
     fn literalness(&self) -> Vec<u8> {
-        segments(&self.1)
+        segments(&self.shape)
             .map(|pattern| u8::from(pattern != "{}") + u8::from(!pattern.contains("{}")))
             .collect()
     }
@@ -113,19 +118,21 @@ impl Route {
 
 /// Whether a segment fits a pattern in which each `{}` stands for any text.
 fn fits(pattern: &str, segment: &str) -> bool {
-    let Some(((start, _), (inner, end))) = pattern.split_once("{}").zip(pattern.rsplit_once("{}"))
-    else {
+    let literals: Vec<_> = pattern.split("{}").collect();
+    let [start, inner @ .., end] = literals.as_slice() else {
         return pattern == segment;
     };
-    let middle = segment
+    let Some(mut rest) = segment
         .strip_prefix(start)
-        .and_then(|rest| rest.strip_suffix(end));
-    middle
-        .and_then(|middle| {
-            inner
-                .split("{}")
-                .skip(1)
-                .try_fold(middle, |rest, literal| Some(rest.split_once(literal)?.1))
-        })
-        .is_some()
+        .and_then(|rest| rest.strip_suffix(end))
+    else {
+        return false;
+    };
+    for literal in inner {
+        match rest.split_once(literal) {
+            Some((_, after)) => rest = after,
+            None => return false,
+        }
+    }
+    true
 }

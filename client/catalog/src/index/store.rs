@@ -1,29 +1,38 @@
 //! A file of records found by key in two reads, however many there are.
 //!
-//! Header: magic, format, the number of home slots, where the slots start, the file's length.
+//! Header: magic, format, the number of buckets, where the slots start, the file's length.
 //! Record: checksum, key length, key, value. Slot: the key's hash, the record's start and length.
 //! Every number is a little-endian `u32`.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use yuan_shared::attachment::Attachment;
 use yuan_shared::limits::DOCUMENT_BYTES;
 use yuan_shared::{Error, Result, Subtype, msg};
 
 const MAGIC: u32 = u32::from_le_bytes(*b"yuan");
-/// Raise this with any change to what is stored, or to how search terms are made.
-const FORMAT: u32 = 1;
+/// Raise this with any change to what is stored, to how risks are judged, or to how search terms are made.
+pub const FORMAT: u32 = 2;
 const HEADER_BYTES: usize = 20;
 const SLOT_BYTES: usize = 12;
 const LARGEST_INDEX: usize = 4 * DOCUMENT_BYTES as usize;
 
 pub struct Writer {
     bytes: Vec<u8>,
-    slots: Vec<[u32; 3]>,
+    slots: Vec<Slot>,
+}
+
+struct Slot {
+    key: String,
+    hash: u32,
+    start: u32,
+    length: u32,
 }
 
 impl Writer {
@@ -47,26 +56,49 @@ impl Writer {
         }
         let checksum = crc32fast::hash(&self.bytes[start + 4..]);
         self.bytes[start..start + 4].copy_from_slice(&checksum.to_le_bytes());
-        self.slots
-            .push([hash(key), start as u32, (self.bytes.len() - start) as u32]);
+        self.slots.push(Slot {
+            key: key.to_owned(),
+            hash: hash(key),
+            start: start as u32,
+            length: (self.bytes.len() - start) as u32,
+        });
         Ok(())
     }
 
-    /// Each slot goes at its home or the first free place after it, and an empty one ends the table.
+    /// Adds the records of `store` whose keys have not been put.
+    pub fn copy_the_rest(&mut self, store: &Store) -> Result<()> {
+        let present: HashSet<_> = self.slots.iter().map(|slot| slot.key.clone()).collect();
+        for key in store.keys()? {
+            if !present.contains(&key) {
+                self.put(&key, &store.get::<Value>(&key)?)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// An open-addressing table: each slot goes at its bucket or the first free place after it, and an empty one ends
+    /// the table.
     pub fn finish(mut self) -> Vec<u8> {
-        let homes = self.slots.len() as u32 * 2 + 1;
+        let buckets = self.slots.len() as u32 * 2 + 1;
         let table = self.bytes.len();
-        self.slots.sort_by_key(|[hash, ..]| hash % homes);
+        self.slots.sort_by_key(|slot| slot.hash % buckets);
         for slot in self.slots {
-            let home = table + (slot[0] % homes) as usize * SLOT_BYTES;
-            self.bytes.resize(self.bytes.len().max(home), 0);
-            self.bytes.extend(encode(slot));
+            let bucket = table + (slot.hash % buckets) as usize * SLOT_BYTES;
+            self.bytes.resize(self.bytes.len().max(bucket), 0);
+            self.bytes
+                .extend(encode([slot.hash, slot.start, slot.length]));
         }
         self.bytes.resize(
-            self.bytes.len().max(table + homes as usize * SLOT_BYTES) + SLOT_BYTES,
+            self.bytes.len().max(table + buckets as usize * SLOT_BYTES) + SLOT_BYTES,
             0,
         );
-        let header = encode([MAGIC, FORMAT, homes, table as u32, self.bytes.len() as u32]);
+        let header = encode([
+            MAGIC,
+            FORMAT,
+            buckets,
+            table as u32,
+            self.bytes.len() as u32,
+        ]);
         self.bytes.splice(..HEADER_BYTES, header);
         self.bytes
     }
@@ -94,39 +126,40 @@ pub struct Store {
     medium: Medium,
     name: String,
     length: u64,
-    homes: u32,
+    buckets: u32,
     table: u64,
 }
 
 impl Store {
-    pub fn open(path: &Path) -> Result<Self> {
+    /// A file of another format is an error.
+    pub fn open(path: &Path, format: u32) -> Result<Self> {
         let name = path.display().to_string();
-        match File::open(path)
+        let file = File::open(path)
             .and_then(Attachment::new)
-            .map(|file| (file.size(), file))
-        {
-            Ok((length, file)) => Self::new(Medium::File(file), name, length),
-            Err(cause) => Err(unreadable(&name, &cause)),
-        }
+            .map_err(|cause| unreadable(&name, &cause))?;
+        let length = file.size();
+        Self::new(Medium::File(file), name, length, format)
     }
 
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Self> {
         let length = bytes.len() as u64;
-        Self::new(Medium::Memory(bytes), "index".into(), length)
+        Self::new(Medium::Memory(bytes), "index".into(), length, FORMAT)
     }
 
-    fn new(medium: Medium, name: String, length: u64) -> Result<Self> {
+    fn new(medium: Medium, name: String, length: u64, expected: u32) -> Result<Self> {
         let store = Self {
             medium,
             name,
             length,
-            homes: 0,
+            buckets: 0,
             table: 0,
         };
         match decode(&store.read(0, HEADER_BYTES)?) {
-            Some([MAGIC, FORMAT, homes @ (1..), table, whole]) if u64::from(whole) == length => {
+            Some([MAGIC, format, buckets @ (1..), table, whole])
+                if format == expected && u64::from(whole) == length =>
+            {
                 Ok(Self {
-                    homes,
+                    buckets,
                     table: table.into(),
                     ..store
                 })
@@ -157,16 +190,12 @@ impl Store {
 
     pub fn find<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
         let wanted = hash(key);
-        let mut place = self.table + u64::from(wanted % self.homes) * SLOT_BYTES as u64;
+        let mut place = self.table + u64::from(wanted % self.buckets) * SLOT_BYTES as u64;
         while let Some([hash, start, length @ (1..)]) = decode(&self.read(place, SLOT_BYTES)?) {
             if hash == wanted {
                 let record = self.read(start.into(), length as usize)?;
-                let intact = decode(&record)
-                    .filter(|[checksum, _]| *checksum == crc32fast::hash(&record[4..]));
-                let parts = intact
-                    .and_then(|[_, key_length]| record[8..].split_at_checked(key_length as usize));
-                let (found, value) = parts.ok_or_else(|| self.damaged())?;
-                if found == key.as_bytes() {
+                let (found, value) = self.key_and_value(&record)?;
+                if found == key {
                     return serde_json::from_slice(value)
                         .map(Some)
                         .map_err(|_| self.damaged());
@@ -175,6 +204,30 @@ impl Store {
             place += SLOT_BYTES as u64;
         }
         Ok(None)
+    }
+
+    fn key_and_value<'r>(&self, record: &'r [u8]) -> Result<(&'r str, &'r [u8])> {
+        if let Some([checksum, key_length]) = decode(record)
+            && checksum == crc32fast::hash(&record[4..])
+            && let Some((key, value)) = record[8..].split_at_checked(key_length as usize)
+            && let Ok(key) = str::from_utf8(key)
+        {
+            return Ok((key, value));
+        }
+        Err(self.damaged())
+    }
+
+    fn keys(&self) -> Result<Vec<String>> {
+        let slots = self.read(self.table, self.length.saturating_sub(self.table) as usize)?;
+        let mut keys = Vec::new();
+        for slot in slots.chunks(SLOT_BYTES) {
+            if let Some([_, start, length @ (1..)]) = decode(slot) {
+                let record = self.read(start.into(), length as usize)?;
+                let (key, _) = self.key_and_value(&record)?;
+                keys.push(key.to_owned());
+            }
+        }
+        Ok(keys)
     }
 
     /// A record that a sound index has.

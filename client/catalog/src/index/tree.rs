@@ -9,8 +9,8 @@ use yuan_shared::nearest::nearest;
 
 use super::Index;
 use super::store::Writer;
-use crate::compile::Draft;
 use crate::document::{Document, items, text};
+use crate::endpoint::Endpoint;
 use crate::model::{Child, CommandId, Text};
 use crate::prose::{clip, headline};
 use crate::words::{IRREGULAR, among, kebab, number_blind};
@@ -66,21 +66,25 @@ struct Implied {
 }
 
 /// The names in a group, each with its command unless it is a group too.
-type Members<'a> = IndexMap<&'a str, Option<&'a Draft<'a>>>;
+type Members<'a> = IndexMap<&'a str, Option<&'a Endpoint<'a>>>;
 
 fn key(kind: &str, group: &[String], name: &str) -> String {
     format!("{kind} {}/{name}", group.join(" "))
 }
 
-pub fn write(writer: &mut Writer, document: &Document, commands: &[Draft]) -> Result<()> {
+pub fn write(writer: &mut Writer, document: &Document, commands: &[Endpoint]) -> Result<()> {
     let mut groups = IndexMap::<&[String], Members>::from([(&[][..], Members::new())]);
-    for draft in commands {
-        let command = &draft.operation.command;
+    for endpoint in commands {
+        let command = &endpoint.operation.command;
         for (depth, name) in command.iter().enumerate() {
-            groups
-                .entry(&command[..depth])
-                .or_default()
-                .insert(name, (depth + 1 == command.len()).then_some(draft));
+            groups.entry(&command[..depth]).or_default().insert(
+                name,
+                if depth + 1 == command.len() {
+                    Some(endpoint)
+                } else {
+                    None
+                },
+            );
         }
     }
     let order = |name: &str, is_group| {
@@ -93,9 +97,9 @@ pub fn write(writer: &mut Writer, document: &Document, commands: &[Draft]) -> Re
             name.to_owned(),
         )
     };
-    groups
-        .values_mut()
-        .for_each(|members| members.sort_by_cached_key(|name, draft| order(name, draft.is_none())));
+    for members in groups.values_mut() {
+        members.sort_by_cached_key(|name, endpoint| order(name, endpoint.is_none()));
+    }
     let tags: HashMap<_, _> = items(&document.root["tags"])
         .iter()
         .map(|tag| (number_blind(&kebab(text(tag, "name"))), tag))
@@ -104,9 +108,9 @@ pub fn write(writer: &mut Writer, document: &Document, commands: &[Draft]) -> Re
     for (path, members) in &groups {
         let mut children = Vec::new();
         let mut by_stem = IndexMap::<_, Vec<_>>::new();
-        for (&name, draft) in members {
-            let (node, summary, deprecated) = match draft {
-                Some(Draft { manual, .. }) => (
+        for (&name, endpoint) in members {
+            let (node, summary, deprecated) = match endpoint {
+                Some(Endpoint { manual, .. }) => (
                     Node::Command(manual.listing.id),
                     manual.listing.summary.clone(),
                     manual.listing.deprecated,
@@ -122,9 +126,9 @@ pub fn write(writer: &mut Writer, document: &Document, commands: &[Draft]) -> Re
                         .entry(number_blind(name))
                         .or_default()
                         .push(node.clone());
-                    let deprecated = inner
-                        .values()
-                        .all(|draft| draft.is_some_and(|draft| draft.operation.deprecated));
+                    let deprecated = inner.values().all(|endpoint| {
+                        endpoint.is_some_and(|endpoint| endpoint.operation.deprecated)
+                    });
                     (
                         node,
                         group_summary(tags.get(&number_blind(&own_path.join("-"))).copied(), inner),
@@ -140,7 +144,7 @@ pub fn write(writer: &mut Writer, document: &Document, commands: &[Draft]) -> Re
             children.push(Child {
                 name: name.to_owned(),
                 summary,
-                is_group: draft.is_none(),
+                is_group: endpoint.is_none(),
                 deprecated,
             });
         }
@@ -153,17 +157,20 @@ pub fn write(writer: &mut Writer, document: &Document, commands: &[Draft]) -> Re
 }
 
 fn implied(members: &Members) -> Option<Implied> {
-    let draft = (*members
-        .get("list")
-        .or(members.get("get").filter(|_| members.len() == 1))?)?;
-    let arguments = draft
+    let verb = if members.len() == 1 && members.contains_key("get") {
+        "get"
+    } else {
+        "list"
+    };
+    let endpoint = members.get(verb).copied().flatten()?;
+    let arguments = endpoint
         .operation
         .inputs
         .iter()
         .filter(|input| input.positional)
         .count();
     Some(Implied {
-        id: draft.manual.listing.id,
+        id: endpoint.manual.listing.id,
         arguments,
     })
 }
@@ -260,7 +267,7 @@ impl Index {
     }
 }
 
-/// Stems are crude, and `issu` shares one with `issues`. A typing mistake must be reported, not run.
+/// Whether the word is the group's singular or plural. A shared stem is not enough: `issu` is a typing mistake.
 fn is_other_number(word: &str, node: &Node) -> bool {
     let Node::Group { name, .. } = node else {
         return false;
@@ -270,12 +277,12 @@ fn is_other_number(word: &str, node: &Node) -> bool {
     } else {
         (name.as_str(), word)
     };
-    let hisses = ["s", "x", "z", "ch", "sh", "o"]
+    let takes_es = ["s", "x", "z", "ch", "sh", "o"]
         .iter()
         .any(|ending| one.ends_with(ending));
     match many.strip_prefix(one) {
         Some("s") => !one.ends_with('s'),
-        Some("es") => hisses,
+        Some("es") => takes_es,
         _ if IRREGULAR.contains(&(one, many)) || IRREGULAR.contains(&(many, one)) => true,
         _ => many
             .strip_suffix("ies")

@@ -8,8 +8,9 @@ use std::collections::{HashMap, HashSet};
 
 use yuan_shared::Result;
 
-use crate::compile::{Draft, Site};
-use crate::document::{Document, text};
+use crate::document::{Document, Fault, text};
+use crate::endpoint::Endpoint;
+use crate::index::identity::Identity;
 use crate::path::template;
 use crate::words::{kebab, number_blind};
 use propose::{Proposal, propose, without};
@@ -31,7 +32,8 @@ impl Names {
         (1..name.len()).find(|end| self.commands.contains_key(&name[..*end]))
     }
 
-    fn claim(&mut self, name: &[String], owner: usize, drafts: &mut [Draft]) -> bool {
+    /// Whether the name was free, and is now the owner's.
+    fn claim(&mut self, name: &[String], owner: usize) -> bool {
         let free = !self.commands.contains_key(name)
             && !self.groups.contains(name)
             && self.obstacle(name).is_none();
@@ -39,13 +41,12 @@ impl Names {
             self.groups
                 .extend((1..name.len()).map(|end| name[..end].to_vec()));
             self.commands.insert(name.to_vec(), owner);
-            drafts[owner].operation.command = name.to_vec();
         }
         free
     }
 
     /// `nouns… verb`, with any noun that is already a command joined to the word after it.
-    fn route(&self, nouns: &[String], verb: &str) -> Vec<String> {
+    fn spell(&self, nouns: &[String], verb: &str) -> Vec<String> {
         let mut name = [nouns, &[verb.to_owned()]].concat();
         while let Some(end) = self.obstacle(&name) {
             let next = name.remove(end);
@@ -55,81 +56,95 @@ impl Names {
     }
 }
 
+/// An `x-yuan-command`.
+struct Declared {
+    owner: usize,
+    words: Vec<String>,
+    by_overlay: bool,
+}
+
 /// An overlay's choice comes first, then the name that an operation had before, then the description's, then ours.
-pub fn name_commands(document: &Document, drafts: &mut [Draft]) -> Result<()> {
-    let mut names = Names::default();
-    let unnamed = |drafts: &[Draft], owner: usize| drafts[owner].operation.command.is_empty();
-    let mut declared = Vec::new();
-    for (owner, draft) in drafts.iter().enumerate() {
-        if let Some(name) = document.extension::<&str>(draft.site.operation, "x-yuan-command")? {
-            let written = &draft.site.operation["x-yuan-command"];
-            let words: Vec<_> = name.split_whitespace().map(str::to_owned).collect();
-            if !(1..=MOST_WORDS).contains(&words.len())
-                || words.iter().any(|word| *word != kebab(word))
-            {
-                return Err(document.fault(written, fault!("catalog.invalid_command", name = name)));
-            }
-            declared.push((owner, words, written, document.overlays.gives_name(name)));
-        }
-    }
-    let mut rehearsal = Names::default();
-    for (owner, words, written, _) in &declared {
-        if !rehearsal.claim(words, *owner, drafts) {
-            return Err(document.fault(
-                written,
-                fault!("catalog.command_taken", name = words.join(" ")),
-            ));
-        }
-        drafts[*owner].operation.command.clear();
-    }
-    let given = |by_overlay| {
-        declared
-            .iter()
-            .filter(move |it| it.3 == by_overlay)
-            .map(|(owner, words, ..)| (*owner, words.clone()))
-    };
-    let former: Vec<_> = drafts
-        .iter_mut()
+pub fn name_commands(document: &Document, endpoints: &mut [Endpoint]) -> Result<()> {
+    let (by_overlay, by_description): (Vec<_>, Vec<_>) = declared_names(document, endpoints)?
+        .into_iter()
+        .partition(|declared| declared.by_overlay);
+    let wish = |declared: Declared| (declared.owner, declared.words);
+    let former = endpoints
+        .iter()
         .enumerate()
-        .filter_map(|(owner, draft)| Some((owner, draft.former_command.take()?)))
-        .collect();
-    for (owner, name) in given(true).chain(former).chain(given(false)) {
-        if unnamed(drafts, owner) {
-            names.claim(&name, owner, drafts);
+        .filter_map(|(owner, endpoint)| Some((owner, endpoint.former_command.clone()?)));
+    let wishes = by_overlay
+        .into_iter()
+        .map(wish)
+        .chain(former)
+        .chain(by_description.into_iter().map(wish));
+    let (mut names, mut named) = (Names::default(), HashSet::new());
+    for (owner, name) in wishes {
+        if !named.contains(&owner) && names.claim(&name, owner) {
+            named.insert(owner);
         }
     }
 
-    let proposals = propose(drafts);
-    let mut waiting: Vec<_> = (0..drafts.len())
-        .filter(|owner| unnamed(drafts, *owner))
+    let proposals = propose(endpoints);
+    let mut waiting: Vec<_> = (0..endpoints.len())
+        .filter(|owner| !named.contains(owner))
         .collect();
-    waiting.sort_by_cached_key(|owner| precedence(&drafts[*owner], &proposals[*owner]));
+    waiting.sort_by_cached_key(|owner| precedence(&endpoints[*owner], &proposals[*owner]));
     waiting.retain(|&owner| {
-        !names.claim(
-            &names.route(&proposals[owner].nouns, &proposals[owner].verb),
-            owner,
-            drafts,
-        )
+        let Proposal { nouns, verb, .. } = &proposals[owner];
+        !names.claim(&names.spell(nouns, verb), owner)
     });
     let mut numbers = 2usize..;
     for owner in waiting {
         let Proposal { nouns, verb, .. } = &proposals[owner];
         let rival = names
             .commands
-            .get(&names.route(nouns, verb))
-            .map(|rival| &drafts[*rival]);
+            .get(&names.spell(nouns, verb))
+            .map(|rival| &endpoints[*rival]);
         let numbered = numbers.by_ref().map(|number| format!("{verb}-{number}"));
-        let mut verbs = alternatives(&drafts[owner], &proposals[owner], rival)
+        for verb in alternatives(&endpoints[owner], &proposals[owner], rival)
             .into_iter()
-            .chain(numbered);
-        verbs.find(|verb| names.claim(&names.route(nouns, verb), owner, drafts));
+            .chain(numbered)
+        {
+            if names.claim(&names.spell(nouns, &verb), owner) {
+                break;
+            }
+        }
+    }
+    for (name, owner) in names.commands {
+        endpoints[owner].operation.command = name;
     }
     Ok(())
 }
 
+/// Refuses a name that is malformed, or that clashes with another declared one.
+fn declared_names(document: &Document, endpoints: &[Endpoint]) -> Result<Vec<Declared>> {
+    let (mut declared, mut names) = (Vec::new(), Names::default());
+    for (owner, endpoint) in endpoints.iter().enumerate() {
+        let Some(written) = endpoint.site.operation.get("x-yuan-command") else {
+            continue;
+        };
+        let name: &str = document.read("x-yuan-command", written)?;
+        let words: Vec<_> = name.split_whitespace().map(str::to_owned).collect();
+        if !(1..=MOST_WORDS).contains(&words.len()) || words.iter().any(|word| *word != kebab(word))
+        {
+            return Err(document.fault(written, Fault::InvalidCommand(name.to_owned())));
+        }
+        if !names.claim(&words, owner) {
+            return Err(document.fault(written, Fault::CommandTaken(words.join(" "))));
+        }
+        declared.push(Declared {
+            owner,
+            words,
+            by_overlay: document.overlays.gives_name(name),
+        });
+    }
+    Ok(declared)
+}
+
 /// Of operations that want one name, the lowest gets it.
-fn precedence(draft: &Draft, proposal: &Proposal) -> impl Ord + use<> {
-    let parameters = template::parameters(draft.site.path).count() as isize;
+fn precedence(endpoint: &Endpoint, proposal: &Proposal) -> impl Ord + use<> {
+    let parameters = template::parameters(endpoint.site.path).count() as isize;
     // `comments list` is that of one issue, and `comments get` takes as few arguments as it can.
     let specificity = if proposal.addresses_item {
         parameters
@@ -137,32 +152,32 @@ fn precedence(draft: &Draft, proposal: &Proposal) -> impl Ord + use<> {
         -parameters
     };
     (
-        draft.hidden,
-        draft.operation.deprecated,
+        endpoint.hidden,
+        endpoint.operation.deprecated,
         Reverse((proposal.is_singleton, proposal.addresses_item)),
         specificity,
-        draft.site.path.len(),
-        draft.site.path.to_owned(),
+        endpoint.site.path.len(),
+        endpoint.site.path.to_owned(),
     )
 }
 
 /// Verbs that say how an operation differs from the one that took its name.
-fn alternatives(draft: &Draft, proposal: &Proposal, rival: Option<&Draft>) -> Vec<String> {
+fn alternatives(endpoint: &Endpoint, proposal: &Proposal, rival: Option<&Endpoint>) -> Vec<String> {
     let Proposal {
         nouns,
         verb,
         addresses_item,
         ..
     } = proposal;
-    let own: Vec<_> = template::parameters(draft.site.path).collect();
+    let own: Vec<_> = template::parameters(endpoint.site.path).collect();
     let theirs: Vec<_> = rival.map_or(Vec::new(), |rival| {
         template::parameters(rival.site.path).collect()
     });
     let mut verbs = Vec::new();
     if own.len() < theirs.len() && !addresses_item {
         match verb.as_str() {
-            "update" if draft.site.method == "put" => verbs.push("replace".into()),
-            "delete" | "update" | "replace" if draft.operation.body.is_some() => {
+            "update" if endpoint.site.method == "put" => verbs.push("replace".into()),
+            "delete" | "update" | "replace" if endpoint.operation.body.is_some() => {
                 verbs.push(format!("{verb}-many"))
             }
             "delete" | "list" => verbs.push(format!("{verb}-all")),
@@ -172,7 +187,7 @@ fn alternatives(draft: &Draft, proposal: &Proposal, rival: Option<&Draft>) -> Ve
         verbs.push(kebab(&format!("{verb}-by-{extra}")));
     }
     let id = kebab(
-        text(draft.site.operation, "operationId")
+        text(endpoint.site.operation, "operationId")
             .rsplit('/')
             .next()
             .unwrap_or_default(),
@@ -187,17 +202,17 @@ fn alternatives(draft: &Draft, proposal: &Proposal, rival: Option<&Draft>) -> Ve
             if verb == "get" { "current" } else { "any" }
         ));
     }
-    verbs.push(format!("{verb}-{}", draft.site.method));
+    verbs.push(format!("{verb}-{}", endpoint.site.method));
     verbs
 }
 
 /// A summary for an operation that has none: its id in words, unless that says no more than its command.
-pub fn describe(command: &[String], site: Site) -> String {
-    let id = kebab(text(site.operation, "operationId"));
+pub fn describe(command: &[String], identity: &Identity) -> String {
+    let id = kebab(&identity.operation_id);
     let obvious = format!(
         "{} {} partial retrieve destroy read",
-        kebab(site.path).replace('-', " "),
-        site.method
+        kebab(&identity.path).replace('-', " "),
+        identity.method.to_lowercase()
     );
     let is_obvious = |word: &str| {
         starts_with_plain_verb(word)

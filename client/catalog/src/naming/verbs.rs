@@ -5,7 +5,8 @@ use crate::words::among;
 /// Words that are verbs at the start of any name.
 const PLAIN_VERBS: &str =
     "get list find fetch create add update edit modify set delete del remove save describe";
-/// Words that are verbs at the end of a path, though many can also begin the name of a thing.
+/// Words that are verbs at the end of a path, though many can also begin the name of a thing. These decide
+/// commands' names; `risk` has the verbs that decide what is gated.
 const ACTIONS: &str = "abort accept ack acknowledge activate apply approve archive assign attach authenticate authorize ban \
     bind block calculate cancel capture change check checkin checkout claim clear clone close compare complete confirm \
     connect consume convert copy count deactivate decline decrypt deploy destroy detach disable disconnect dismiss dispatch \

@@ -157,9 +157,9 @@ fn drop_prefixes(outlines: &mut [Vec<Step>]) {
             outline.starts_with(&first[..end]) && outline.get(end).is_some_and(is_version)
         })
     {
-        outlines
-            .iter_mut()
-            .for_each(|outline| drop(outline.drain(..end)));
+        for outline in outlines.iter_mut() {
+            outline.drain(..end);
+        }
     }
     let prefixed = |outline: &[Step]| matches!(outline, [Step::Word(word), next, ..] if among(word, PREFIXES) && *next != Step::Parameter);
     for _ in 0..2 {

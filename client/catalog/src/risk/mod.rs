@@ -7,20 +7,20 @@ use yuan_shared::operation::Risk;
 
 use crate::path::outline::{Step, steps};
 use crate::words::{among, kebab};
-use verbs::{Effect, effect_of_name, effect_of_summary, mentions_change};
-
-/// The verbs that ask for records. `check` and `export` read too, but a POST that has them often starts some work.
-const LISTING: &str =
-    "get list find fetch search query describe count lookup retrieve read show filter page";
+use verbs::{Effect, effect_of_name, effect_of_summary, mentions_change, mentions_listing};
 
 /// What an operation calls itself. Any of these may be empty.
 #[derive(Clone, Copy, Default)]
 pub struct Wording<'a> {
     pub path: &'a str,
     pub summary: &'a str,
+    /// The summary is only the start of its description.
+    pub is_summary_borrowed: bool,
     pub operation_id: &'a str,
     /// Its `x-yuan-command`.
     pub command: &'a str,
+    /// A POST on the same path has other replies.
+    pub has_distinct_post: bool,
 }
 
 /// The risk of a request that addresses no operation of the description, such as `GET /users/delete/7`.
@@ -56,19 +56,24 @@ impl Wording<'_> {
     /// `method` is in upper case.
     pub fn risk(&self, method: &str) -> Risk {
         let by_method = Risk::of_method(method);
-        let [summary, id] = [self.effect_of_summary(), self.effect_of_id()];
-        if summary == Some(Effect::Reads) || id == Some(Effect::Reads) {
-            return match self.effect_of_path() {
-                Some(Effect::Destroys) if by_method == Risk::Write => Risk::Destructive,
-                _ => by_method,
-            };
+        let path = self.effect_of_path();
+        let mut summary = effect_of_summary(self.summary);
+        let id = effect_of_name(&self.id());
+        // Django REST framework ends an ID with its verb, and describes all of a path's methods with one docstring.
+        if method == "GET" && self.is_summary_borrowed && self.id().ends_with("-retrieve") {
+            summary.take_if(|effect| matches!(effect, Effect::MayChange | Effect::Changes));
+            // The POST does what the path says, and the GET previews it.
+            if self.has_distinct_post {
+                return Risk::Read;
+            }
         }
-        let effect = summary.max(self.effect_of_path());
-        let is_write = by_method != Risk::Read || (method == "GET" && effect > Some(Effect::Reads));
-        let verb = self.command.rsplit(' ').next().unwrap_or_default();
-        if !is_write {
-            Risk::Read
-        } else if [effect, id, effect_of_name(verb)].contains(&Some(Effect::Destroys)) {
+        let says_it_reads = summary.is_some_and(Effect::reads) || id.is_some_and(Effect::reads);
+        let changes = path.max(summary).is_some_and(|effect| !effect.reads());
+        if by_method == Risk::Read && (method != "GET" || says_it_reads || !changes) {
+            return Risk::Read;
+        }
+        let verb = effect_of_name(self.command.rsplit(' ').next().unwrap_or_default());
+        if [path, summary, id, verb].contains(&Some(Effect::Destroys)) {
             Risk::Destructive
         } else {
             by_method.max(Risk::Write)
@@ -78,12 +83,7 @@ impl Wording<'_> {
     /// Whether its path or its ID says that it only reads, as those of a search by POST do.
     pub fn is_named_as_read(&self) -> bool {
         let (name, id) = (self.last_segment(), self.id());
-        let begins_reading = |name: &str| {
-            let first = name
-                .trim_start_matches("batch-")
-                .trim_start_matches("bulk-");
-            among(first.split('-').next().unwrap_or_default(), LISTING)
-        };
+        let begins_reading = |name| effect_of_name(name) == Some(Effect::Lists);
         let ends_reading = among(
             name.rsplit('-').next().unwrap_or_default(),
             "list search query page",
@@ -95,17 +95,11 @@ impl Wording<'_> {
 
     /// Whether anything says that it only reads, and nothing that it changes something.
     pub fn looks_like_read(&self) -> bool {
-        let summary = self.effect_of_summary();
-        let says_so = self.is_named_as_read() || summary == Some(Effect::Reads);
-        says_so && summary.max(self.effect_of_path()) <= Some(Effect::Reads)
-    }
-
-    fn effect_of_summary(&self) -> Option<Effect> {
-        effect_of_summary(self.summary)
-    }
-
-    fn effect_of_id(&self) -> Option<Effect> {
-        effect_of_name(&self.id())
+        let summary = effect_of_summary(self.summary);
+        let says_so = self.is_named_as_read() || summary == Some(Effect::Lists);
+        says_so
+            && summary.max(self.effect_of_path()).is_none_or(Effect::reads)
+            && !mentions_change(&self.id())
     }
 
     fn effect_of_path(&self) -> Option<Effect> {
@@ -115,8 +109,21 @@ impl Wording<'_> {
             return None;
         };
         match effect_of_name(name) {
+            // "Create a remove token" shows that `remove-token` is a thing.
+            Some(Effect::Destroys)
+                if name.contains('-')
+                    && kebab(self.summary).starts_with(&format!("create-a-{name}")) =>
+            {
+                None
+            }
             // `/delete/{id}` deletes, but `/import/{id}` is one import.
             Some(Effect::MayChange) if steps.last() == Some(&Step::Parameter) => None,
+            // A `transfer-order` is a thing if its ID is `transfer_order_list`. A closing `get` is only the method.
+            Some(Effect::MayChange)
+                if name.contains('-') && mentions_listing(self.id().trim_end_matches("-get")) =>
+            {
+                None
+            }
             effect => effect,
         }
     }

@@ -7,10 +7,10 @@ use yuan_shared::field_path::plain_text;
 use yuan_shared::operation::{Place, Risk};
 
 use super::intent::Intent;
-use super::terms::stem;
+use super::stem::stem;
 use super::vocabulary::intent_of;
-use crate::compile::Draft;
 use crate::document::{items, members, text};
+use crate::endpoint::Endpoint;
 use crate::model::Recipe;
 use crate::path::outline::owners;
 use crate::prose::{clip, headline, plain};
@@ -31,7 +31,7 @@ pub struct Entry {
     pub details: Vec<Detail>,
     pub intent: Option<Intent>,
     /// Below 1 for what is seldom the right answer.
-    pub standing: f32,
+    pub boost: f32,
 }
 
 pub struct Detail {
@@ -59,13 +59,13 @@ fn detail<S: AsRef<str>>(
 
 impl Entry {
     /// `topics` holds what the document says of each tag.
-    pub fn of_command(draft: &Draft, topics: &HashMap<&str, String>) -> Self {
-        let Draft {
+    pub fn of_command(endpoint: &Endpoint, topics: &HashMap<&str, String>) -> Self {
+        let Endpoint {
             site,
             operation,
             manual,
             ..
-        } = draft;
+        } = endpoint;
         let mut name = operation.command.clone();
         let standard_verb = name.pop_if(|verb| Intent::named(verb).is_some());
         let (owners, last) = (owners(site.path), name.len().saturating_sub(1));
@@ -101,13 +101,17 @@ impl Entry {
                 .take(MOST_TAGS)
                 .filter_map(Value::as_str)
         };
+        let fields_read = match operation.risk {
+            Risk::Read => field_names(manual.reply_schema.as_ref()),
+            _ => Vec::new(),
+        };
         let details = vec![
             detail(standard_verb, 0.9, 1.0),
             detail([text(site.operation, "operationId")], 0.6, 8.0),
             detail([site.path], 0.4, 12.0),
             detail(tags(), 0.35, 6.0),
             detail(tags().filter_map(|tag| topics.get(tag)), 0.2, 30.0),
-            detail([plain(draft.subject, 300)], 0.3, 20.0),
+            detail([plain(endpoint.subject, 300)], 0.3, 20.0),
             detail([headline(&manual.description, 200)], 0.35, 14.0),
             detail([&manual.description], 0.3, 40.0),
             detail(
@@ -131,24 +135,15 @@ impl Entry {
             ),
             detail(helps.flatten(), 0.18, 60.0),
             detail(field_names(manual.body_schema.as_ref()), 0.1, 30.0),
-            detail(
-                field_names(
-                    manual
-                        .reply_schema
-                        .as_ref()
-                        .filter(|_| operation.risk == Risk::Read),
-                ),
-                0.2,
-                30.0,
-            ),
+            detail(fields_read, 0.2, 30.0),
         ];
         let summary = manual.listing.summary.clone();
         Self {
             name: name.into_iter().enumerate().map(weighed).collect(),
             summaries: [summary.en].into_iter().chain(summary.zh).collect(),
             details,
-            intent: Some(intent(draft)),
-            standing: if deprecated { DEPRECATED } else { 1.0 },
+            intent: Some(intent(endpoint)),
+            boost: if deprecated { DEPRECATED } else { 1.0 },
         }
     }
 
@@ -166,16 +161,15 @@ impl Entry {
                 detail(["recipe workflow"], 0.4, 2.0),
             ],
             intent: None,
-            standing: 1.0,
+            boost: 1.0,
         }
     }
 }
 
-fn intent(
-    Draft {
+fn intent(endpoint: &Endpoint) -> Intent {
+    let Endpoint {
         site, operation, ..
-    }: &Draft,
-) -> Intent {
+    } = endpoint;
     let verb = operation.command.last().map_or("", String::as_str);
     let said = intent_of(&stem(verb.split('-').next().unwrap_or_default()));
     let reads = operation.risk == Risk::Read || site.wording().is_named_as_read();

@@ -23,7 +23,6 @@ impl Intent {
             "create" => Self::Create,
             "update" | "replace" => Self::Update,
             "delete" => Self::Delete,
-
             _ => return None,
         })
     }

@@ -7,15 +7,17 @@ mod entry;
 mod intent;
 mod postings;
 mod query;
+mod stem;
 mod terms;
 mod vocabulary;
 
 use std::collections::HashMap;
 
+use serde::{Deserialize, Serialize};
 use yuan_shared::Result;
 
-use crate::compile::Draft;
 use crate::document::{Document, items, text};
+use crate::endpoint::Endpoint;
 use crate::index::Index;
 use crate::index::store::Writer;
 use crate::model::{CommandId, Found, Hit, Recipe};
@@ -35,13 +37,31 @@ const PHRASE: f32 = 0.2;
 /// What a word that the index lacks counts for, where the rarest that it has counts 1.
 const UNKNOWN_WORD: f32 = 0.6;
 
-/// An entry's intent and standing. Commands come in the order of their ids, then recipes.
-type Card = (Option<Intent>, f32);
+/// What scores an entry besides its terms. Commands come in the order of their ids, then recipes.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(from = "(Option<Intent>, f32)", into = "(Option<Intent>, f32)")]
+struct Card {
+    /// A recipe has none.
+    intent: Option<Intent>,
+    boost: f32,
+}
+
+impl From<(Option<Intent>, f32)> for Card {
+    fn from((intent, boost): (Option<Intent>, f32)) -> Self {
+        Self { intent, boost }
+    }
+}
+
+impl From<Card> for (Option<Intent>, f32) {
+    fn from(card: Card) -> Self {
+        (card.intent, card.boost)
+    }
+}
 
 pub fn write(
     writer: &mut Writer,
     document: &Document,
-    commands: &[Draft],
+    commands: &[Endpoint],
     recipes: &[Recipe],
 ) -> Result<()> {
     let tags = items(&document.root["tags"]).iter();
@@ -50,20 +70,22 @@ pub fn write(
         .collect();
     let of_commands = commands
         .iter()
-        .map(|draft| Entry::of_command(draft, &topics));
+        .map(|endpoint| Entry::of_command(endpoint, &topics));
     let entries: Vec<_> = of_commands
         .chain(recipes.iter().map(Entry::of_recipe))
         .collect();
-    writer.put(
-        "cards",
-        &entries
-            .iter()
-            .map(|entry| (entry.intent, entry.standing))
-            .collect::<Vec<Card>>(),
-    )?;
-    postings::postings(&entries)
+    let cards: Vec<_> = entries
         .iter()
-        .try_for_each(|(term, postings)| writer.put(&format!("term {term}"), postings))
+        .map(|entry| Card {
+            intent: entry.intent,
+            boost: entry.boost,
+        })
+        .collect();
+    writer.put("cards", &cards)?;
+    for (term, postings) in postings::postings(&entries) {
+        writer.put(&format!("term {term}"), &postings)?;
+    }
+    Ok(())
 }
 
 #[derive(Clone, Copy, Default)]
@@ -85,42 +107,41 @@ impl Index {
             let matches = self.matches(mention, cards.len(), &mut read)?;
             let weight = mention.weight * rarity(&matches);
             whole_question += weight;
+            let in_name = if mention.is_context {
+                CONTEXT_IN_NAME
+            } else {
+                1.0
+            };
             for (cover, found) in covers.iter_mut().zip(matches) {
                 cover.question += weight * found.question;
-                cover.name += found.name
-                    * if mention.is_context {
-                        CONTEXT_IN_NAME
-                    } else {
-                        1.0
-                    };
+                cover.name += found.name * in_name;
                 cover.summary += found.summary;
             }
         }
         for phrase in &query.phrases {
             let weight = PHRASE * whole_question / query.mentions.len().max(1) as f32;
             let matches = self.matches(phrase, cards.len(), &mut read)?;
-            covers
-                .iter_mut()
-                .zip(matches)
-                .for_each(|(cover, found)| cover.question += weight * found.question);
+            for (cover, found) in covers.iter_mut().zip(matches) {
+                cover.question += weight * found.question;
+            }
         }
 
-        let score = |(cover, (offered, standing)): (&Cover, &Card)| {
+        let score = |(cover, card): (&Cover, &Card)| {
             let bonus = NAME_BONUS * cover.name.min(1.0) + SUMMARY_BONUS * cover.summary.min(1.0);
             cover.question / whole_question.max(UNKNOWN_WORD)
                 * (1.0 + bonus)
-                * intent::fit(query.intent, *offered)
-                * standing
+                * intent::fit(query.intent, card.intent)
+                * card.boost
         };
         let mut ranked: Vec<_> = covers
             .iter()
             .zip(&cards)
             .map(score)
             .enumerate()
-            .filter(|it| it.1 > 0.0)
+            .filter(|(_, score)| *score > 0.0)
             .collect();
-        ranked.sort_by(|one, other| other.1.total_cmp(&one.1));
-        let commands = cards.partition_point(|card| card.0.is_some());
+        ranked.sort_by(|(_, one), (_, other)| other.total_cmp(one));
+        let commands = cards.partition_point(|card| card.intent.is_some());
         let hit = |(number, score): (usize, f32)| {
             let found = match number.checked_sub(commands) {
                 None => Found::Command(self.manual(CommandId(number))?.listing),

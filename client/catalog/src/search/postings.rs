@@ -6,7 +6,8 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::entry::Entry;
-use super::terms::{Word, is_filler, stem, words};
+use super::stem::stem;
+use super::terms::{Word, is_filler, words};
 
 const IN_NAME: f32 = 0.75;
 const IN_SUMMARY: f32 = 0.75;
@@ -27,13 +28,15 @@ struct Presence {
 
 /// The terms of one entry.
 #[derive(Default)]
-struct Bag(HashMap<usize, Presence>);
+struct Bag {
+    terms: HashMap<usize, Presence>,
+}
 
 impl Bag {
     /// Each text that holds a term closes part of the gap to certainty.
     fn add(&mut self, terms: impl IntoIterator<Item = usize>, weight: f32) {
         for term in terms.into_iter().collect::<HashSet<_>>() {
-            let presence = self.0.entry(term).or_default();
+            let presence = self.terms.entry(term).or_default();
             presence.strength += (1.0 - presence.strength) * weight;
         }
     }
@@ -60,6 +63,15 @@ impl Lexicon {
         number
     }
 
+    fn number_of_stem(&mut self, word: String) -> usize {
+        if let Some(number) = self.stems.get(&word) {
+            return *number;
+        }
+        let number = self.number(stem(&word));
+        self.stems.insert(word, number);
+        number
+    }
+
     fn term(&self, number: usize) -> &str {
         self.terms.get_index(number).map_or("", |(term, _)| term)
     }
@@ -73,14 +85,7 @@ impl Lexicon {
             match word {
                 Word::Straddling(pair) => reading.straddling.push(self.number(pair)),
                 Word::Whole(word) if is_filler(&word) => {}
-                Word::Whole(word) => {
-                    reading
-                        .whole
-                        .push(self.stems.get(&word).copied().unwrap_or_else(|| {
-                            let number = self.number(stem(&word));
-                            *self.stems.entry(word).or_insert(number)
-                        }))
-                }
+                Word::Whole(word) => reading.whole.push(self.number_of_stem(word)),
             }
         }
         reading
@@ -119,21 +124,18 @@ pub fn postings(entries: &[Entry]) -> IndexMap<String, Vec<Posting>> {
         .collect();
     for ((entry, bag), summaries) in entries.iter().zip(&mut bags).zip(summaries) {
         add_name(entry, bag, &mut lexicon, &compounds);
-        summaries
-            .into_iter()
-            .for_each(|summary| add_summary(summary, bag, &mut lexicon));
+        for summary in summaries {
+            add_summary(summary, bag, &mut lexicon);
+        }
     }
     let hundredths = |share: f32| (share.min(1.0) * 100.0).round() as u8;
     for (number, bag) in bags.into_iter().enumerate() {
-        for (
-            term,
-            Presence {
+        for (term, presence) in bag.terms {
+            let Presence {
                 strength,
                 of_name,
                 of_summary,
-            },
-        ) in bag.0
-        {
+            } = presence;
             lexicon.terms[term].push(Posting(
                 number,
                 hundredths(strength),
@@ -171,7 +173,7 @@ fn add_summary(Reading { whole, straddling }: Reading, bag: &mut Bag, lexicon: &
         .map(|term| (term, 1.0))
         .chain(pairs.iter().map(|pair| (pair, 2.0)))
     {
-        bag.0.entry(*term).or_default().of_summary += words / whole.len() as f32;
+        bag.terms.entry(*term).or_default().of_summary += words / whole.len() as f32;
     }
 }
 
@@ -186,7 +188,9 @@ fn add_name(
     for (noun, weight) in &entry.name {
         let share = weight / whole_name;
         // As a noun, `so` or `it` is an abbreviation.
-        shares.extend(is_filler(noun).then(|| (lexicon.number(noun.clone()), share)));
+        if is_filler(noun) {
+            shares.push((lexicon.number(noun.clone()), share));
+        }
         let spelled: Vec<_> = noun
             .split('-')
             .map(|word| compounds.get(word).map_or(word, String::as_str))
@@ -205,9 +209,9 @@ fn add_name(
         );
     }
     bag.add(shares.iter().map(|(term, _)| *term), IN_NAME);
-    shares
-        .into_iter()
-        .for_each(|(term, share)| bag.0.entry(term).or_default().of_name += share);
+    for (term, share) in shares {
+        bag.terms.entry(term).or_default().of_name += share;
+    }
 }
 
 /// A run-together word such as `shoppinglist` with spaces put in, if the description uses its parts elsewhere.

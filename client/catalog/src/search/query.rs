@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::intent::Intent;
-use super::terms::{Word, is_filler, is_unspaced, stem, words};
+use super::stem::stem;
+use super::terms::{Word, is_filler, is_unspaced, words};
 use super::vocabulary::{Meaning, intent_of, meanings};
 use crate::words::{among, is_plural};
 
@@ -85,18 +86,21 @@ impl Query {
             || ["吗", "什么", "哪", "谁"]
                 .iter()
                 .any(|word| text.contains(word));
-        let intent = match verb
-            .map(|(_, intent)| intent)
-            .or(is_question.then_some(Intent::Get))
-        {
-            Some(Intent::Get) if wants_many => Some(Intent::List),
-            intent => intent,
+        let intent = match verb {
+            Some((_, intent)) if intent != Intent::Get => Some(intent),
+            None if !is_question => None,
+            _ if wants_many => Some(Intent::List),
+            _ => Some(Intent::Get),
         };
 
         let mention = |&at: &usize| {
-            let is_verb = verb.is_some_and(|verb| verb.0 == at);
+            let is_verb = verb.is_some_and(|(place, _)| place == at);
             let mut terms = sentence.alternatives(at, is_verb);
-            let standard = intent.filter(|_| is_verb).and_then(Intent::standard_verb);
+            let standard = if is_verb {
+                intent.and_then(Intent::standard_verb)
+            } else {
+                None
+            };
             terms.extend(standard.map(|verb| term(stem(verb), JOINED)));
             let is_common = standard.is_some() || typed[at] == "all";
             Mention {
@@ -172,12 +176,15 @@ impl Sentence {
         let is_adverb = |word: &str| word.ends_with("ly") && !word.ends_with("ply");
         let first = *kept.iter().find(|at| !is_adverb(&typed[**at]))?;
         let is_bare = !is_plural(&typed[first]) && !typed[first].ends_with("ed");
-        let guessed = typed
-            .get(first + 1)
-            .filter(|next| among(next, AFTER_VERBS))
-            .map(|_| (first, Intent::Act));
+        let guessed = match typed.get(first + 1) {
+            Some(next) if among(next, AFTER_VERBS) => Some((first, Intent::Act)),
+            _ => None,
+        };
         let last = Intent::named(&typed[typed.len() - 1]).map(|intent| (typed.len() - 1, intent));
-        match known(first).or(guessed).filter(|_| is_bare) {
+        if !is_bare {
+            return last;
+        }
+        match known(first).or(guessed) {
             // In "order list", the first word is a noun.
             Some((_, Intent::Act)) if typed.len() == 2 && last.is_some() => last,
             found => found.or(last),

@@ -1,7 +1,5 @@
 //! Text as search terms: English words are stemmed, and Chinese is cut into known words and pairs of characters.
 
-use rust_stemmers::{Algorithm, Stemmer};
-
 use super::vocabulary::meanings;
 use crate::words::kebab;
 
@@ -65,7 +63,11 @@ fn segment(letters: &[char], found: &mut Vec<Word>) {
     };
     let mut end_of_known = 0;
     for start in 0..letters.len() {
-        let length = known(start).filter(|_| start >= end_of_known);
+        let length = if start >= end_of_known {
+            known(start)
+        } else {
+            None
+        };
         if let Some(length) = length {
             found.extend(text(start, length).map(Word::Whole));
             end_of_known = start + length;
@@ -81,24 +83,6 @@ fn segment(letters: &[char], found: &mut Vec<Word>) {
             }
             None => {}
         }
-    }
-}
-
-pub fn stem(word: &str) -> String {
-    match word {
-        "people" => "person".into(),
-        "children" => "child".into(),
-        // The stemmer would make these the same as `custom`, `organ`, `set` and `local`.
-        "customer" | "customers" => "customer".into(),
-        "organization" | "organizations" => "organization".into(),
-        "setting" | "settings" => "setting".into(),
-        "locale" | "locales" => "locale".into(),
-        _ if !word.is_ascii() => word.into(),
-        // It leaves the plural of an abbreviation alone: `dbs`, `vms`.
-        _ if word.len() == 3 && !word.contains(['a', 'e', 'i', 'o', 'u']) => {
-            word.trim_end_matches('s').into()
-        }
-        _ => Stemmer::create(Algorithm::English).stem(word).into_owned(),
     }
 }
 

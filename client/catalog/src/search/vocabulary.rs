@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::intent::Intent;
-use super::terms::stem;
+use super::stem::stem;
 
 pub struct Meaning {
     pub intent: Option<Intent>,

@@ -15,6 +15,7 @@ mod manual;
 mod mutations;
 mod published;
 mod risks;
+mod shapes;
 
 use std::collections::HashSet;
 

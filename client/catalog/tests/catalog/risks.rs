@@ -65,6 +65,8 @@ fn a_get_that_only_mentions_a_change_is_a_read() {
         ("/rules", "Set of rules", ""),
         ("/import/{id}", "", ""),
         ("/sync-status", "", ""),
+        ("/sbom/generate-report", "", ""),
+        ("/transfer-order", "", "transfer_order_list"),
         ("/change-log", "", ""),
         ("/deleted-items", "", ""),
         ("/settings", "Address book", ""),
@@ -80,6 +82,45 @@ fn a_get_that_only_mentions_a_change_is_a_read() {
         only("get", "/logout", json!({"x-yuan-risk": "read"})).risk,
         Read
     );
+}
+
+#[test]
+fn a_docstring_does_not_make_a_retrieval_a_write() {
+    let get = |key: &str, sentence: &str| json!({"operationId": "task_retrieve", key: sentence, "responses": {"200": {}}});
+    let described = |sentence| get("description", sentence);
+    let post = |status: &str| json!({"responses": {status: {}}});
+    for (path, item, risk) in [
+        ("/probe", json!({"get": described("Execute a probe")}), Read),
+        (
+            "/probe",
+            json!({"get": get("summary", "Execute a probe")}),
+            Write,
+        ),
+        (
+            "/probe",
+            json!({"get": {"description": "Execute a probe"}}),
+            Write,
+        ),
+        (
+            "/probe",
+            json!({"get": described("Delete a probe")}),
+            Destructive,
+        ),
+        ("/cancel", json!({"get": described("Cancel it")}), Write),
+        (
+            "/cancel",
+            json!({"get": described("Cancel it"), "post": post("200")}),
+            Write,
+        ),
+        (
+            "/cancel",
+            json!({"get": described("Cancel it"), "post": post("202")}),
+            Read,
+        ),
+    ] {
+        let index = index(&format!("paths: {}", json!({path: item})));
+        assert_eq!(index.listings().unwrap()[0].risk, risk, "{path} {item}");
+    }
 }
 
 #[test]
@@ -105,6 +146,12 @@ fn a_write_whose_verb_destroys_is_destructive() {
         ),
         ("/disks/{id}/wipe", json!({"x-yuan-risk": "write"}), Write),
         ("/drop-downs", json!({}), Write),
+        (
+            "/agents/remove-token",
+            json!({"summary": "Create a remove token for an agent"}),
+            Write,
+        ),
+        ("/agents/remove-token", json!({}), Destructive),
         ("/disks", json!({"summary": "Create a disk"}), Write),
     ] {
         assert_eq!(

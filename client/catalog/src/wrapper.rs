@@ -3,9 +3,9 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use yuan_shared::operation::Kind;
+use yuan_shared::vocabulary::{Word, is_common_in_records, is_id, word};
 
 use crate::document::schema::Schema;
-use crate::words::{among, squash};
 
 /// The names of a wrapper's fields.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -20,22 +20,29 @@ pub struct Wrapper {
 impl Wrapper {
     pub fn of(reply: &Schema) -> Self {
         let fields = reply.fields();
-        let named = |names: &str, fits: fn(Kind) -> bool| {
-            let mut found = fields
-                .iter()
-                .filter(|(name, _)| among(&squash(name), names) && !name.contains('.'));
-            found
-                .find(|(_, field)| fits(field.schema.typing().kind))
-                .map(|(name, _)| (*name).to_owned())
-        };
-        if named("id uuid", |_| true).is_some() {
+        if fields.keys().any(|name| is_id(name)) {
             return Self::default();
         }
-        let message = named("msg message errmsg error errormessage", |_| true);
+        let find = |fits: fn(&str, Kind) -> bool| {
+            let mut usable = fields
+                .iter()
+                .filter(|(name, _)| !name.contains('.') && !is_common_in_records(name));
+            let (name, _) = usable.find(|(name, field)| fits(name, field.schema.typing().kind))?;
+            Some((*name).to_owned())
+        };
+        let message = find(|name, _| word(name) == Word::Message)
+            .or_else(|| find(|name, _| word(name) == Word::Errors));
+        // A `status` is a word such as "ok" more often than a number, and a code means little without a message.
+        let code = match message {
+            Some(_) => find(|name, kind| {
+                word(name) == Word::Verdict && kind != Kind::Boolean && name != "status"
+            }),
+            None => None,
+        };
         Self {
-            data: named("data result payload response", |_| true),
-            success: named("ok success", |kind| kind == Kind::Boolean),
-            code: named("code errcode errno errorcode", |_| true).filter(|_| message.is_some()),
+            data: find(|name, _| word(name) == Word::Data),
+            success: find(|name, kind| word(name) == Word::Verdict && kind == Kind::Boolean),
+            code,
             message,
         }
     }
@@ -44,8 +51,9 @@ impl Wrapper {
     pub fn usual<'a>(all: impl Iterator<Item = &'a Self> + Clone) -> Self {
         let usual = |field: fn(&Self) -> &Option<String>| {
             let mut counts = IndexMap::<_, usize>::new();
-            all.clone()
-                .for_each(|wrapper| *counts.entry(field(wrapper)).or_default() += 1);
+            for wrapper in all.clone() {
+                *counts.entry(field(wrapper)).or_default() += 1;
+            }
             let replies: usize = counts.values().sum();
             counts
                 .into_iter()
