@@ -1,15 +1,27 @@
+batch.duplicate_rows:
+  en: "%{duplicates} of %{total} rows were sent in the last 24 hours under another login, which may be yours, so nothing was sent."
+  zh: "%{total} 行中有 %{duplicates} 行在过去 24 小时内已由另一次登录（可能是你本人）发送过，因此未发送任何内容。"
 batch.earlier_row_failed:
   en: "Not sent, because an earlier row for the same record was not done."
   zh: "未发送：同一记录的前一行没有完成。"
+batch.halted:
+  en: "Not sent, because the batch had stopped."
+  zh: "未发送：批处理已停止。"
 batch.invalid_rows:
   en: "%{invalid} of %{total} rows are invalid, so nothing was sent."
   zh: "%{total} 行中有 %{invalid} 行无效，因此未发送任何内容。"
+batch.masked_secret:
+  en: "This row has *** where a secret was. Put the secret back."
+  zh: "该行的机密内容已被替换为 ***。请填回原值。"
 batch.more_rows:
   en: "This row's list has more pages; add --page-all --page-limit 0."
   zh: "该行的列表还有更多页；请加上 --page-all --page-limit 0。"
 batch.rows_failed:
   en: "%{undone} of %{total} rows were not done."
   zh: "%{total} 行中有 %{undone} 行未完成。"
+batch.run_of_unknowns:
+  en: "The batch stopped after %{count} rows in a row whose outcome is unknown."
+  zh: "连续 %{count} 行的结果未知，批处理已停止。"
 batch.skipped:
   en: "%{skipped} rows had been done already and were not sent again; --repeat sends them."
   zh: "有 %{skipped} 行此前已完成，未再次发送；加 --repeat 可重新发送。"
@@ -31,6 +43,9 @@ gate.confirm:
 gate.confirm_destructive:
   en: "\"%{command}\" destroys data and was not sent."
   zh: "“%{command}”会删除或销毁数据，尚未发送。"
+gate.looks_like_read:
+  en: "Show the preview to the person, and add --yes once they agree. If this command only reads, they can mark it so for good: %{command}"
+  zh: "请把预览给用户看，经其同意后加上 --yes。如果此命令只读取数据，用户可以将其永久标记为读操作：%{command}"
 gate.outside_scope:
   en: "--scope does not allow %{scopes}."
   zh: "--scope 未允许 %{scopes}。"
@@ -52,21 +67,42 @@ job.needs_token:
 job.no_daemon:
   en: "No daemon is running, so the job works only during: yuan job resume %{id}"
   zh: "没有守护进程，任务仅在此命令运行期间执行：yuan job resume %{id}"
+job.result_lost:
+  en: "The job %{id} ended, and its result could not be stored. The audit log has each write that it sent."
+  zh: "任务 %{id} 已结束，但其结果未能保存。它发送的每个写操作都记录在审计日志中。"
+job.still_queued:
+  en: "The job %{id} is queued behind other jobs. It has not started, and is not cancelled."
+  zh: "任务 %{id} 正在其他任务之后排队，尚未开始，也未被取消。"
 job.unfinished:
   en: "The job %{id} has not finished."
   zh: "任务 %{id} 尚未完成。"
 job.unknown:
   en: "There is no job %{id}."
   zh: "任务 %{id} 不存在。"
+job.would_lose_secret:
+  en: "This command's reply may hold a secret, which is never stored. Run it without --async."
+  zh: "此命令的响应可能含有机密内容，而机密内容不会被保存。请去掉 --async 后运行。"
 lookup.ambiguous:
   en: "\"%{value}\" matches %{count} records of %{kind}."
   zh: "“%{value}”在 %{kind} 中匹配到 %{count} 条记录。"
+lookup.digits_ambiguous:
+  en: "\"%{value}\" could be an ID, and is also the %{key} of another record of %{kind}."
+  zh: "“%{value}”可能是 ID，同时也是 %{kind} 中另一条记录的 %{key}。"
+lookup.digits_hint:
+  en: "Say which is meant: %{id} or %{name}."
+  zh: "请指明是哪一个：%{id} 或 %{name}。"
+lookup.digits_unchecked:
+  en: "Nothing was sent, since yuan could not check whether %{value} names another record. If it is an ID, write %{id}."
+  zh: "未发送任何内容：yuan 无法确认 %{value} 是否指向另一条记录。如果它是 ID，请写作 %{id}。"
 lookup.no_match:
   en: "\"%{value}\" matches no record of %{kind}."
   zh: "“%{value}”在 %{kind} 中没有匹配的记录。"
 network.interrupted:
   en: "The connection to %{host} broke: %{cause}."
   zh: "与 %{host} 的连接中断：%{cause}。"
+network.proxy_unreachable:
+  en: "%{host} cannot be reached through the proxy %{proxy}: %{cause}."
+  zh: "无法通过代理 %{proxy} 连接 %{host}：%{cause}。"
 network.silent:
   en: "%{host} was silent for %{seconds} seconds."
   zh: "%{host} 在 %{seconds} 秒内没有响应。"
@@ -247,6 +283,9 @@ value.odd_path:
 value.unsafe:
   en: "%{field} holds the hidden character %{code_point}."
   zh: "%{field} 含有隐藏字符 %{code_point}。"
+write.answer_unclear:
+  en: "%{method} %{url} was answered with %{status} (%{said}), so it may or may not have been applied."
+  zh: "%{method} %{url} 得到的响应是 %{status}（%{said}），可能已生效，也可能没有。"
 write.applied_hint:
   en: "The write was applied. Do not send it again; its result is in error.record."
   zh: "写操作已生效，请勿再次发送；结果见 error.record。"
@@ -272,8 +311,8 @@ write.outcome_unknown:
   en: "%{method} %{url} was sent but not answered, so it may or may not have been applied."
   zh: "%{method} %{url} 已发送但未得到答复，可能已生效，也可能没有。"
 write.result_not_kept:
-  en: "The first result was a stream or too large to keep."
-  zh: "首次结果是数据流或过大，未被保存。"
+  en: "The result was not kept: it was a stream, too large, or may hold a secret."
+  zh: "结果未被保存：它是数据流、过大，或可能含有机密内容。"
 network.no_sockets:
   en: "yuan cannot make a local socket pair, which a sandbox may forbid: %{cause}."
   zh: "yuan 无法创建本地套接字对，可能被沙箱禁止：%{cause}。"
@@ -283,3 +322,6 @@ network.silent_hint:
 value.not_date:
   en: "%{name} must be a date such as 2026-01-31, not \"%{value}\"."
   zh: "%{name} 必须是形如 2026-01-31 的日期，而不是“%{value}”。"
+write.unknown_hint:
+  en: "The service may have applied this write before it failed. Read the record before you send it again."
+  zh: "服务在出错前可能已执行此写操作。再次发送前请先读取该记录。"

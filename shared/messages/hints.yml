@@ -1,3 +1,6 @@
+hint.identity_changed:
+  en: "Log in as that identity again and resume the job, or cancel it and run its command again."
+  zh: "请以原身份重新登录并恢复任务，或取消任务后重新运行其命令。"
 hint.refused:
   en: "Read the service's message, and check the command's inputs with --help."
   zh: "请阅读服务返回的消息，并用 --help 核对命令的输入。"

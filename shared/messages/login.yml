@@ -10,6 +10,9 @@ auth.environment_wins:
 auth.expired:
   en: "The login has expired (%{reason})."
   zh: "登录已过期（%{reason}）。"
+auth.identity_changed:
+  en: "This work was begun as %{before}, and the login is now %{now}, so nothing more of it is sent."
+  zh: "此项工作由 %{before} 发起，而当前登录的是 %{now}，因此不再继续发送。"
 auth.insecure_http:
   en: "Credentials are not sent over plain HTTP to %{origin}."
   zh: "不会通过明文 HTTP 向 %{origin} 发送凭据。"

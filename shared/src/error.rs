@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
 use crate::{Amendment, Delivery, Message, Suggestion};
@@ -122,6 +122,7 @@ subtypes! {
         LoginDenied = "login_denied",
         LoginExpired = "login_expired",
         LoginFailed = "login_failed",
+        IdentityChanged = "identity_changed",
     }
     Authorization {
         MissingScope = "missing_scope",
@@ -152,8 +153,47 @@ subtypes! {
 }
 
 /// A failure. It is boxed so that a `Result` stays small.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Error(Box<Failure>);
+
+/// Jobs store errors. Those of format 1 kept among their details what are now fields, and amended commands as words.
+impl<'de> Deserialize<'de> for Error {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut fields = Map::deserialize(deserializer)?;
+        if !fields.contains_key("delivery") {
+            upgrade(&mut fields);
+        }
+        serde_json::from_value(fields.into())
+            .map(Self)
+            .map_err(serde::de::Error::custom)
+    }
+}
+
+fn upgrade(fields: &mut Map<String, Value>) {
+    let mut take = |name: &str| {
+        fields
+            .get_mut("details")?
+            .as_object_mut()?
+            .shift_remove(name)
+    };
+    let (field, choices, applied) = (take("field"), take("choices"), take("write_applied"));
+    fields.extend(field.map(|field| ("field".into(), field)));
+    fields.extend(choices.map(|choices| ("choices".into(), choices)));
+    if applied.is_some() {
+        fields.insert("delivery".into(), serde_json::json!(Delivery::Applied));
+    } else if fields
+        .get("subtype")
+        .is_some_and(|subtype| subtype == Subtype::OutcomeUnknown.name())
+    {
+        fields.insert("delivery".into(), serde_json::json!(Delivery::Unknown));
+    }
+    if fields
+        .get("suggestion")
+        .is_some_and(|suggestion| suggestion.get("Again").is_some())
+    {
+        fields.shift_remove("suggestion");
+    }
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Failure {
@@ -277,7 +317,7 @@ impl Error {
 
     pub fn detail(mut self, name: &str, value: impl Serialize) -> Self {
         let value = serde_json::to_value(value).unwrap_or_default();
-        let value = if crate::limits::can_be_carried(&value) {
+        let value = if crate::nesting::can_be_carried(&value) {
             value
         } else {
             value.to_string().into()

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::call::Pages;
+pub use crate::progress::{Progress, Unit};
 use crate::report::Report;
 use crate::{Error, Message};
 
@@ -57,25 +58,6 @@ pub struct Note {
     pub level: Verbosity,
     pub message: Message,
     pub details: Option<Value>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Progress {
-    pub done: u64,
-    pub total: Option<u64>,
-    pub unit: Unit,
-    /// What reads the rest of a list, after the rows sent so far.
-    #[serde(skip)]
-    pub resume: Option<Pages>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Unit {
-    #[default]
-    Rows,
-    Bytes,
 }
 
 /// A row of a batch that was not done.

@@ -11,7 +11,7 @@ use tempfile::TempPath;
 
 use crate::{Error, Result, Subtype, msg};
 
-/// The format of every JSON file under the state folder.
+/// The format of the JSON files under the state folder that have none of their own.
 const FORMAT: u32 = 1;
 
 pub fn unavailable(path: &Path, cause: impl Display) -> Error {
@@ -156,20 +156,29 @@ pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
         .transpose()
 }
 
-/// Parses what [`write_json`] wrote, refusing the format of a later release.
+/// Parses what [`write_json`] wrote.
 pub fn parse_json<T: DeserializeOwned>(path: &Path, bytes: &[u8]) -> Result<T> {
+    parse_json_up_to(path, FORMAT, bytes)
+}
+
+/// Refuses a format above `latest`, which is a later release's.
+pub fn parse_json_up_to<T: DeserializeOwned>(path: &Path, latest: u32, bytes: &[u8]) -> Result<T> {
     #[derive(Deserialize)]
     struct Header {
         format: u32,
     }
     let header: Header = serde_json::from_slice(bytes).map_err(|cause| damaged(path, cause))?;
-    if header.format > FORMAT {
+    if header.format > latest {
         return Err(too_new(path));
     }
     serde_json::from_slice(bytes).map_err(|cause| damaged(path, cause))
 }
 
 pub fn write_json<T: Serialize>(path: &Path, value: &T) -> Result<()> {
+    write_json_as(path, FORMAT, value)
+}
+
+pub fn write_json_as<T: Serialize>(path: &Path, format: u32, value: &T) -> Result<()> {
     #[derive(Serialize)]
     struct Versioned<'a, T> {
         format: u32,
@@ -178,21 +187,21 @@ pub fn write_json<T: Serialize>(path: &Path, value: &T) -> Result<()> {
     }
     write(
         path,
-        &serde_json::to_vec_pretty(&Versioned {
-            format: FORMAT,
-            value,
-        })
-        .map_err(Error::bug)?,
+        &serde_json::to_vec_pretty(&Versioned { format, value }).map_err(Error::bug)?,
     )
 }
 
 /// Takes the lock at `path` if it is free. It is held until the file is closed, also by a crash.
 pub fn try_lock(path: &Path) -> Result<Option<File>> {
     let file = open_private(path)?;
-    match file.try_lock() {
-        Ok(()) => Ok(Some(file)),
-        Err(TryLockError::WouldBlock) => Ok(None),
-        Err(TryLockError::Error(cause)) => Err(unavailable(path, cause)),
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(Some(file)),
+            Err(TryLockError::Error(cause)) => return Err(unavailable(path, cause)),
+            Err(TryLockError::WouldBlock) if is_locked(path) => return Ok(None),
+            // It is only being looked at: `is_locked` holds it, shared, for a moment.
+            Err(TryLockError::WouldBlock) => std::thread::yield_now(),
+        }
     }
 }
 
@@ -221,4 +230,25 @@ pub fn scratch(home: &crate::Home) -> Result<File> {
 /// A failure to write to or read from a [`scratch`] file.
 pub fn scratch_failed(cause: io::Error) -> Error {
     unavailable(&std::env::temp_dir(), cause)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lock_that_is_only_being_looked_at_is_free() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("lock");
+        let looking = open_private(&path).unwrap();
+        looking.lock_shared().unwrap();
+        let taken = std::thread::scope(|scope| {
+            let taking = scope.spawn(|| try_lock(&path).unwrap());
+            std::thread::sleep(std::time::Duration::from_millis(20));
+            drop(looking);
+            taking.join().unwrap()
+        });
+        assert!(taken.is_some() && is_locked(&path));
+        assert!(try_lock(&path).unwrap().is_none());
+    }
 }

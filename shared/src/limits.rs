@@ -2,16 +2,13 @@
 
 use serde_json::Value;
 
+pub use crate::nesting::{CARRIED_NESTING, NESTING, can_be_carried};
 use crate::{Error, Result, Subtype, msg};
 
 const MIB: u64 = 1 << 20;
 
 /// A description with everything it references, and any other JSON or YAML file.
 pub const DOCUMENT_BYTES: u64 = 128 * MIB;
-/// Levels of nesting in JSON or YAML.
-pub const NESTING: usize = 128;
-/// Levels in a value that travels within a request, a job or an event, which add their own and are parsed again.
-pub const CARRIED_NESTING: usize = NESTING - 8;
 /// One reply held in memory.
 pub const REPLY_BYTES: u64 = 256 * MIB;
 /// Rows of a batch file.
@@ -22,19 +19,6 @@ pub const BATCH_BYTES: u64 = 256 * MIB;
 /// A limit as error messages state it.
 pub fn in_mib(bytes: u64) -> String {
     format!("{} MiB", bytes / MIB)
-}
-
-pub fn can_be_carried(value: &Value) -> bool {
-    fn fits(value: &Value, levels: usize) -> bool {
-        match value {
-            Value::Array(items) => levels > 0 && items.iter().all(|item| fits(item, levels - 1)),
-            Value::Object(fields) => {
-                levels > 0 && fields.values().all(|field| fits(field, levels - 1))
-            }
-            _ => true,
-        }
-    }
-    fits(value, CARRIED_NESTING)
 }
 
 /// For a body, a flag's value or a row of a batch.

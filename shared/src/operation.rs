@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::paging::Paging;
 use crate::reply::{ErrorRule, Poll, Reply};
-use crate::secret::is_secret_noun;
+use crate::secret::{is_secret_noun, names_a_secret};
 use crate::{FieldPath, is_default};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -52,6 +52,23 @@ impl Operation {
             Some((_, nouns)) => nouns.iter().any(|noun| is_secret_noun(noun)),
             // `yuan api` has only a path.
             None => self.path.split('/').any(is_secret_noun),
+        }
+    }
+
+    /// Whether the input's value must not be shown.
+    pub fn is_secret(&self, input: &Input) -> bool {
+        input.secret || (input.place == Place::Body && self.handles_secrets())
+    }
+
+    /// Whether a field, parameter or header of this name is a secret. The description decides where it has the name.
+    pub fn names_a_secret(&self, name: &str) -> bool {
+        match self
+            .inputs
+            .iter()
+            .find(|input| input.name.eq_ignore_ascii_case(name))
+        {
+            Some(input) => input.secret,
+            None => names_a_secret(name),
         }
     }
 

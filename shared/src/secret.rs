@@ -5,6 +5,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::field_path::plain_text;
+
 /// What stands in for a secret wherever one would be shown.
 pub const MASK: &str = "***";
 
@@ -64,6 +66,62 @@ pub fn mask_fields(value: &mut Value, is_secret: &impl Fn(&str) -> bool) {
             }
         }
         _ => {}
+    }
+}
+
+/// Masks all the text and numbers within `value`, and leaves its shape.
+pub fn mask_values(value: &mut Value) {
+    for_each_scalar(value, &mut |scalar| *scalar = MASK.into());
+}
+
+/// The text and numbers of every field, at any depth, that `is_secret` names.
+pub fn values_within(value: &Value, is_secret: &impl Fn(&str) -> bool) -> Vec<String> {
+    let mut found = Vec::new();
+    match value {
+        Value::Array(items) => {
+            found.extend(items.iter().flat_map(|item| values_within(item, is_secret)))
+        }
+        Value::Object(fields) => {
+            for (name, field) in fields {
+                if is_secret(name) {
+                    for_each_scalar(&mut field.clone(), &mut |scalar| {
+                        found.push(plain_text(scalar))
+                    });
+                } else {
+                    found.extend(values_within(field, is_secret));
+                }
+            }
+        }
+        _ => {}
+    }
+    found
+}
+
+/// Masks `secrets` wherever `value` repeats them. A short one could be an ordinary word, so it counts only on its own.
+pub fn mask_quoted(value: &mut Value, secrets: &[String]) {
+    const SHORTEST_WITHIN_TEXT: usize = 6;
+    for secret in secrets.iter().filter(|secret| !secret.is_empty()) {
+        for_each_scalar(value, &mut |scalar| {
+            let text = plain_text(scalar);
+            if text.trim() == secret {
+                *scalar = MASK.into();
+            } else if secret.len() >= SHORTEST_WITHIN_TEXT && text.contains(secret) {
+                *scalar = text.replace(secret, MASK).into();
+            }
+        });
+    }
+}
+
+fn for_each_scalar(value: &mut Value, visit: &mut impl FnMut(&mut Value)) {
+    match value {
+        Value::Array(items) => items
+            .iter_mut()
+            .for_each(|item| for_each_scalar(item, visit)),
+        Value::Object(fields) => fields
+            .values_mut()
+            .for_each(|field| for_each_scalar(field, visit)),
+        Value::String(_) | Value::Number(_) => visit(value),
+        Value::Null | Value::Bool(_) => {}
     }
 }
 

@@ -1,8 +1,8 @@
-//! Seeded rounds of broken connections and killed daemons. `YUAN_FAULT_ROUNDS` makes them more.
+//! Seeded rounds of broken connections, redirects, server errors, new logins and killed daemons. `YUAN_FAULT_ROUNDS` makes them more.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::io::Write;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use fastrand::Rng;
@@ -12,7 +12,7 @@ use crate::login::issuer::Issuer;
 use crate::login::person::approve;
 use crate::login::witness::stored;
 use crate::support::{
-    AssetService, Machine, Ran, Reply, Seen, at_once, eventually, ids, page_of, shop,
+    AssetService, Machine, Ran, Reply, Seen, at_once, eventually, ids, page_of, shop, shop_paths,
 };
 
 fn rounds(share: u64) -> u64 {
@@ -35,47 +35,88 @@ pub fn under_fire(machine: &Machine, random: &mut Rng, line: &str) -> Ran {
     child.wait_with_output().unwrap().into()
 }
 
-/// A write that gets 429 or 503 was not applied; after any other fault it was.
-fn unreliable(seen: &Seen, roll: u8, applied: &Mutex<Vec<String>>) -> Reply {
-    if roll < 2 {
-        return Reply::json([429, 503][usize::from(roll)], json!({})).header("retry-after", 0);
-    }
-    let reply = match seen.method.as_str() {
-        "GET" => page_of(seen, 40),
-        _ => {
-            applied
-                .lock()
-                .unwrap()
-                .push(seen.query("mark").unwrap() + &seen.json()["name"].to_string());
-            Reply::ok(json!({"id": 1}))
-        }
-    };
-    let Reply::Whole { body, .. } = &reply else {
-        unreachable!()
-    };
-    let whole = [
-        format!(
-            "HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: {}\r\n\r\n",
-            body.len()
-        )
-        .as_bytes(),
-        body,
-    ]
-    .concat();
+/// A write that the service has applied.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Applied {
+    round: u64,
+    name: String,
+}
+
+/// What the unreliable service has really done, by the ID of the request that did it.
+type Truth = Mutex<HashMap<String, Applied>>;
+
+/// A failure before the service does anything.
+fn turned_away(seen: &Seen, roll: u8) -> Option<Reply> {
+    let elsewhere = format!("/items/?{}", seen.url.query().unwrap_or_default());
+    let empty = |status| Reply::json(status, json!({}));
+    Some(match roll {
+        0 => empty(429).header("retry-after", 0),
+        1 => empty(503).header("retry-after", 0),
+        2 => empty(307).header("location", elsewhere),
+        3 => empty(308).header("location", elsewhere),
+        4 => empty(301).header("location", elsewhere),
+        5 => empty(501),
+        6 if seen.method == "POST" => empty(303).header("location", "/login"),
+        _ => return None,
+    })
+}
+
+/// A failure after it has done the work, whose true answer is `body`.
+fn garbled(seen: &Seen, roll: u8, body: Vec<u8>) -> Reply {
+    let head = format!(
+        "HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: {}\r\n\r\n",
+        body.len()
+    );
+    let whole = [head.as_bytes(), &body].concat();
+    let is_write = seen.method == "POST";
     match roll {
-        2 => Reply::cut(),
-        3 => Reply::Raw(Box::new(move |stream| {
+        7 => Reply::cut(),
+        8 => Reply::Raw(Box::new(move |stream| {
             drop(stream.write_all(&whole[..whole.len() - 3]))
         })),
-        4 => Reply::Raw(Box::new(move |stream| {
+        9 => Reply::Raw(Box::new(move |stream| {
             for drip in whole.chunks(16) {
                 let _ = stream.write_all(drip);
                 std::thread::sleep(Duration::from_millis(3));
             }
         })),
-        5 => Reply::new(502, "text/html", "<html>Bad gateway</html>"),
-        _ => reply,
+        10 => Reply::new(502, "text/html", "<html>Bad gateway</html>"),
+        11 => Reply::json(500, json!({"message": "the mailer is down"})),
+        12 => Reply::new(503, "text/plain", "upstream reset"),
+        13 => Reply::new([504, 507, 520, 599][seen.number % 4], "text/html", ""),
+        14 if is_write => Reply::json(
+            201,
+            json!({"code": 2001, "msg": "stored", "data": {"id": 1}}),
+        ),
+        15 if is_write => Reply::json(302, json!({})).header("location", "/items/1"),
+        16..=21 if is_write => Reply::json(303, json!({})).header(
+            "location",
+            format!("/result/{}", [200, 404, 429, 503][seen.number % 4]),
+        ),
+        _ => Reply::new(200, "application/json", body),
     }
+}
+
+fn unreliable(seen: &Seen, roll: u8, truth: &Truth) -> Reply {
+    if let Some(status) = seen.path().strip_prefix("/result/") {
+        return Reply::json(status.parse().unwrap(), json!({"id": 1})).header("retry-after", 0);
+    }
+    let request_id = seen.number.to_string();
+    let reply = turned_away(seen, roll).unwrap_or_else(|| {
+        if seen.method == "GET" {
+            let Reply::Whole { body, .. } = page_of(seen, 40) else {
+                unreachable!()
+            };
+            return garbled(seen, roll, body);
+        }
+        let applied = Applied {
+            round: seen.count("mark").unwrap() as u64,
+            name: seen.json()["name"].to_string(),
+        };
+        truth.lock().unwrap().insert(request_id.clone(), applied);
+        garbled(seen, roll, br#"{"id": 1}"#.into())
+    });
+    reply.header("x-request-id", request_id)
 }
 
 #[test]
@@ -85,78 +126,109 @@ fn no_write_is_doubled_or_unrecorded_and_no_list_is_partial() {
 
 /// `share` is the percentage of all rounds, and `run` runs each command.
 pub fn write_rounds(share: u64, mut run: impl FnMut(&Machine, &mut Rng, &str) -> Ran) {
-    let (dice, applied) = (
-        Mutex::new(Rng::with_seed(1)),
-        std::sync::Arc::new(Mutex::new(Vec::new())),
-    );
-    let log = applied.clone();
+    let dice = Mutex::new(Rng::with_seed(1));
+    let truth = Arc::new(Truth::default());
+    let log = truth.clone();
     let (machine, _) = shop(move |seen| {
-        let roll = dice.lock().unwrap().u8(..24);
+        let roll = dice.lock().unwrap().u8(..64);
         unreliable(seen, roll, &log)
     });
+    let applied_in = |round: u64| {
+        truth
+            .lock()
+            .unwrap()
+            .values()
+            .filter(|write| write.round == round)
+            .count()
+    };
     machine.write("rows.csv", "name\na\nb\nc\nd\ne\nf\n");
-    let (mut random, mut succeeded) = (Rng::with_seed(2), 0);
+    let mut random = Rng::with_seed(2);
+    let mut succeeded = 0;
     for round in 0..rounds(share) {
-        let line = match round % 4 {
-            0 => "items --page-all --page-size 5".to_owned(),
-            1 => format!("items create --name a --param mark={round} --yes"),
-            2 => format!(
-                "items create --name a --param mark={round} --idempotency-key {round} --yes"
+        let (line, writes) = match round % 4 {
+            0 => ("items --page-all --page-size 5".to_owned(), 0),
+            1 => (
+                format!("items create --name a --param mark={round} --yes"),
+                1,
             ),
-            _ => format!("items create --batch rows.csv --param mark={round} --yes"),
+            2 => (
+                format!(
+                    "items create --name a --param mark={round} --idempotency-key {round} --yes"
+                ),
+                1,
+            ),
+            _ => (
+                format!("items create --batch rows.csv --param mark={round} --yes"),
+                6,
+            ),
         };
-        // As an agent would that tries again without reading the error.
+        // As an agent would that tries again without reading the error, perhaps after logging in anew.
         for _ in 0..2 {
-            let ran = run(&machine, &mut random, &line);
-            assert!([0, 1, 5, 6, 10].contains(&ran.code), "{line}: {ran:?}");
-            if ran.code == 0 {
-                succeeded += 1;
-                let done = applied
-                    .lock()
-                    .unwrap()
-                    .iter()
-                    .filter(|write| write.starts_with(&format!("{round}\"")))
-                    .count();
-                assert_eq!(done, [0, 1, 1, 6][round as usize % 4], "{line}");
-                assert!(
-                    round % 4 != 0 || ids(&ran.envelope()["data"]) == (1..=40).collect::<Vec<_>>(),
-                    "{ran:?}"
-                );
+            if random.u8(..6) == 0 {
+                let token = format!("token-number-{}", random.u8(..3));
+                machine
+                    .without_daemon()
+                    .run_with_input("auth login --with-token", token)
+                    .envelope();
             }
+            let ran = run(&machine, &mut random, &line);
+            match ran.code {
+                0 if writes == 0 => {
+                    assert_eq!(ids(&ran.envelope()["data"]), Vec::from_iter(1..=40))
+                }
+                0 => assert_eq!(applied_in(round), writes, "{line}"),
+                2 => drop(ran.error(2, "idempotency_key_reused")),
+                code => assert!([1, 5, 6, 10].contains(&code), "{line}: {ran:?}"),
+            }
+            succeeded += u64::from(ran.code == 0);
         }
     }
-    let (applied, audit) = (
-        applied.lock().unwrap().clone(),
-        machine.data("audit list --limit 0"),
-    );
+    machine.data("daemon stop");
+    let audit = machine.without_daemon().data("audit list --limit 0");
+    let applied = truth.lock().unwrap().clone();
     assert_eq!(
         applied.len(),
-        applied.iter().collect::<HashSet<_>>().len(),
+        applied.values().collect::<HashSet<_>>().len(),
         "a write was applied twice"
     );
-    for mark in applied.iter().map(|write| write.split('"').next().unwrap()) {
-        let is_it = |entry: &&Value| {
+    for round in 0..rounds(share) {
+        let is_of_round = |entry: &&Value| {
             entry["url"]
                 .as_str()
                 .unwrap()
-                .ends_with(&format!("mark={mark}"))
-                && ["succeeded", "unknown"].contains(&entry["outcome"].as_str().unwrap())
+                .ends_with(&format!("mark={round}"))
         };
-        let own = applied
+        let entries: Vec<_> = audit
+            .as_array()
+            .unwrap()
             .iter()
-            .filter(|write| write.starts_with(&format!("{mark}\"")))
-            .count();
+            .filter(is_of_round)
+            .collect();
+        let count = |outcome: &str| {
+            entries
+                .iter()
+                .filter(|entry| entry["outcome"] == outcome)
+                .count()
+        };
+        let possible = count("succeeded")..=count("succeeded") + count("unknown");
         assert!(
-            audit.as_array().unwrap().iter().filter(is_it).count() >= own,
-            "round {mark} is missing from the audit log"
+            possible.contains(&applied_in(round)),
+            "round {round} applied {}: {entries:?}",
+            applied_in(round)
         );
+        for entry in entries.iter().filter(|entry| entry["outcome"] == "failed") {
+            let was_applied = entry["request_id"]
+                .as_str()
+                .is_some_and(|id| applied.contains_key(id));
+            assert!(!was_applied, "recorded as refused: {entry}");
+        }
     }
     println!(
         "{} rounds, {succeeded} commands succeeded, {} writes applied",
         rounds(share),
         applied.len()
     );
-    assert!(succeeded > rounds(share) / 2);
+    assert!(succeeded > rounds(share) / 3);
 }
 
 #[test]
@@ -397,4 +469,32 @@ fn soak_of_a_hundred_thousand_calls() {
         .collect();
     println!("the daemon's KiB and descriptors after each tenth: {tenths:?}");
     assert!(tenths[9].0 < tenths[1].0 * 5 / 4 && tenths[9].1 < 100);
+}
+
+#[test]
+fn a_dead_proxy_is_named_without_its_password() {
+    let machine = Machine::new();
+    machine.add("shop", "https://shop.invalid", shop_paths(), Value::Null);
+    let unused = std::net::TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap();
+    let ran = machine
+        .with("HTTPS_PROXY", &format!("http://ann:hunter22@{unused}"))
+        .run("items get 1");
+    let message = ran.error(6, "unreachable")["message"].to_string();
+    assert!(
+        message.contains(&unused.to_string()) && !ran.stderr.contains("hunter22"),
+        "{message}"
+    );
+}
+
+#[test]
+#[ignore = "waits half a minute"]
+fn a_silent_service_may_use_all_of_the_timeout() {
+    let (machine, _) = shop(|_| {
+        std::thread::sleep(Duration::from_secs(32));
+        Reply::ok(json!({"id": 1}))
+    });
+    assert_eq!(machine.data("items get 1 --timeout 100")["id"], 1);
 }

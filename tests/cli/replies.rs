@@ -240,6 +240,25 @@ fn a_whole_stream_is_one_envelope_when_piped_and_text_with_stream() {
 }
 
 #[test]
+fn a_byte_that_is_not_utf_8_does_not_end_a_stream() {
+    let machine = chatting(|_| {
+        let mut body = format!(
+            "{STREAM_HEAD}{}{}data: [DONE]\n\n",
+            chunk("caf~"),
+            chunk(" noir")
+        )
+        .into_bytes();
+        let place = body.iter().position(|byte| *byte == b'~').unwrap();
+        body[place] = 0xE9;
+        Reply::Raw(Box::new(move |stream| drop(stream.write_all(&body))))
+    });
+    assert_eq!(
+        machine.data("chats get 1"),
+        json!({"text": "caf\u{FFFD} noir"})
+    );
+}
+
+#[test]
 fn a_stream_that_fails_or_is_cut_never_passes_for_a_whole_one() {
     let endings = [
         (
@@ -383,8 +402,7 @@ fn the_cache_always_revalidates_and_keeps_identities_apart() {
         match seen.path() {
             _ if seen.header("if-none-match") == Some(&etag) => Reply::new(304, "text/html", ""),
             "/things/short" => Reply::ok(json!([record])),
-            "/things/full" => Reply::ok(vec![record; 10].into()),
-            "/things/counted" => Reply::ok(json!([record])).header("x-total-count", 1),
+            "/things/counted" => Reply::ok(json!({"items": [record]})).header("x-total-count", 1),
             "/things/private" => Reply::ok(record).header("cache-control", "no-store"),
             _ => Reply::ok(record),
         }
@@ -408,8 +426,7 @@ fn the_cache_always_revalidates_and_keeps_identities_apart() {
     };
     for (name, is_kept) in [
         ("one", true),
-        ("short", true),
-        ("full", false),
+        ("short", false),
         ("counted", false),
         ("private", false),
     ] {
@@ -417,7 +434,7 @@ fn the_cache_always_revalidates_and_keeps_identities_apart() {
         assert_eq!(ann.data(&line), ann.data(&line));
         assert_eq!(was_conditional(), is_kept, "{name}");
     }
-    assert_eq!(server.seen().len(), 10);
+    assert_eq!(server.seen().len(), 8);
     assert_eq!(
         ann.with("YUAN_TOKEN", "bob").data("things get one")["for"],
         "Bearer bob"

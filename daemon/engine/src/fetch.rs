@@ -6,21 +6,28 @@ use yuan_shared::Result;
 use yuan_shared::backend::Fetch;
 use yuan_shared::call::{Account, DEFAULT_PROFILE};
 use yuan_shared::event::Meta;
-use yuan_shared::operation::{Access, Operation};
+use yuan_shared::operation::Access;
 use yuan_shared::reply::Shape;
 use yuan_shared::service::{Conventions, Service};
 
-use crate::auth::Session;
-use crate::http::{self, Sending};
-use crate::reply;
-use crate::request::Prepared;
+use crate::auth::session::Session;
+use crate::read::stream::relay;
+use crate::request::prepared::Prepared;
 use crate::run::Run;
+use crate::send::attempts::Sending;
+use crate::send::read::send_read;
+use crate::sink::{Outcome, Sink};
 
-pub(crate) async fn perform(run: &Run, Fetch { url, account, etag }: Fetch) -> Result<Meta> {
-    let session = match account.filter(|account| account.service.base_url.origin() == url.origin())
-    {
-        Some(account) => Session::open(run, account, &Access::default()).await?,
-        None => {
+pub async fn perform(
+    run: &Run,
+    Fetch { url, account, etag }: Fetch,
+    sink: &dyn Sink,
+) -> Result<Outcome> {
+    let session = match account {
+        Some(account) if account.service.base_url.origin() == url.origin() => {
+            Session::open(run, account, &Access::default()).await?
+        }
+        _ => {
             let name = url.authority().to_owned();
             let service = Service {
                 name,
@@ -36,27 +43,26 @@ pub(crate) async fn perform(run: &Run, Fetch { url, account, etag }: Fetch) -> R
         }
     };
     let mut request = Prepared::read(&session.account.service, url)?;
-    let mut operation = Operation::clone(&request.operation);
-    operation.reply.shape = Shape::File;
-    request.operation = Arc::new(operation);
+    Arc::make_mut(&mut request.operation).reply.shape = Shape::File;
     request.set_header("accept", "application/json, */*;q=0.8")?;
-    etag.iter()
-        .try_for_each(|etag| request.set_header("if-none-match", etag))?;
-    let response = http::send(
+    if let Some(etag) = &etag {
+        request.set_header("if-none-match", etag)?;
+    }
+    let response = send_read(
         run,
         &session,
         &request,
         Sending {
             download: true,
-            ..Sending::default()
+            window: None,
         },
     )
     .await?;
-    match response.flowing {
-        Some(_) => reply::relay(run, &session, &request, response).await,
-        None => Ok(Meta {
+    if response.stream.is_none() {
+        return Ok(Outcome::of_sink(Meta {
             etag,
             ..Meta::default()
-        }),
+        }));
     }
+    relay(run, &session.account.service, &request, response, sink).await
 }

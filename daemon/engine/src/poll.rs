@@ -6,105 +6,84 @@ use serde_json::Value;
 use yuan_shared::call::{Arguments, Pages};
 use yuan_shared::event::Meta;
 use yuan_shared::field_path::plain_text;
+use yuan_shared::operation::Operation;
 use yuan_shared::reply::Poll;
 use yuan_shared::{Error, Result, Subtype, msg};
 
-use crate::auth::Session;
-use crate::call::{gather_from, gather_with};
-use crate::http::{self, Sending, throttle};
-use crate::reply::{self, Answer};
-use crate::request::Prepared;
+use crate::auth::session::Session;
+use crate::net::throttle;
+use crate::read::collect::{collect, collect_operation};
+use crate::reply::answer::Answer;
+use crate::request::prepared::Prepared;
 use crate::run::Run;
-use crate::write::{Applied, Done};
+use crate::send::attempts::Sending;
+use crate::send::read::send_read;
+use crate::sink::Outcome;
 
 const FIRST_WAIT: Duration = Duration::from_millis(250);
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
-const UNFINISHED: &str = "accepted created inprogress notstarted pending processing queued running scheduled started waiting";
-const FAILED: &str = "aborted canceled cancelled error errored failed failure";
+const UNFINISHED: [&str; 11] = [
+    "accepted",
+    "created",
+    "inprogress",
+    "notstarted",
+    "pending",
+    "processing",
+    "queued",
+    "running",
+    "scheduled",
+    "started",
+    "waiting",
+];
+const FAILED: [&str; 7] = [
+    "aborted",
+    "canceled",
+    "cancelled",
+    "error",
+    "errored",
+    "failed",
+    "failure",
+];
 
-pub(crate) async fn after_read(run: &Run, session: &Session, request: &Prepared) -> Result<Meta> {
-    let (first, meta) = gather_from(run, session, request, Pages::default()).await?;
-    let result = finish(
-        run,
-        session,
-        request,
-        first.into_iter().next().unwrap_or_default(),
-        &meta,
+/// Work that goes on at the service after its reply.
+pub enum Work<'a> {
+    Declared(&'a Poll),
+    /// A 202 named this address.
+    Accepted(&'a str),
+}
+
+impl<'a> Work<'a> {
+    /// A command in the foreground only reports a 202's address.
+    pub fn after(run: &Run, operation: &'a Operation, meta: &'a Meta) -> Option<Self> {
+        match (&operation.poll, &meta.status_url) {
+            (Some(poll), _) => Some(Self::Declared(poll)),
+            (None, Some(address)) if run.job.is_some() => Some(Self::Accepted(address)),
+            _ => None,
+        }
+    }
+
+    /// The work's last status. `first` is the reply that began it.
+    pub async fn wait(&self, run: &Run, session: &Session, first: Value) -> Result<Value> {
+        match self {
+            Self::Declared(poll) => declared(run, session, poll, first).await,
+            Self::Accepted(address) => accepted(run, session, address).await,
+        }
+    }
+}
+
+pub async fn read_to_end(
+    run: &Run,
+    session: &Session,
+    request: &Prepared,
+    poll: &Poll,
+) -> Result<Outcome> {
+    let first = collect(run, session, request, Pages::default()).await?;
+    let meta = first.meta.clone();
+    run.begin_polling();
+    Outcome::record(
+        &declared(run, session, poll, first.into_record()).await?,
+        meta,
     )
-    .await?;
-    run.answer(&result).await.map(|_| meta)
-}
-
-/// Gives a write's result. Whatever fails from here on says that the write was applied.
-pub(crate) async fn after_write(
-    run: &Run,
-    session: &Session,
-    request: &Prepared,
-    done: Done,
-) -> Result<Meta> {
-    let Done { result, meta, .. } = done;
-    let applied = |error: Error, record: &Value| {
-        let mut error = error
-            .delivery(yuan_shared::Delivery::Applied)
-            .detail("record", record);
-        error.retryable = false;
-        error
-    };
-    let timeout = |record: &Value| {
-        Some(applied(
-            Error::new(Subtype::Timeout, msg!("write.applied_timeout")),
-            record,
-        ))
-    };
-    let record = match result {
-        Applied::Flowing(response) => {
-            run.on_timeout(timeout(&Value::Null));
-            let flowed = reply::relay(run, session, request, *response)
-                .await
-                .map_err(|error| applied(error, &Value::Null))?;
-            return Ok(Meta {
-                content_type: flowed.content_type,
-                ..meta
-            });
-        }
-        Applied::Answer(answer) if !has_sequel(run, request, &meta) => {
-            answer.emit(run).await;
-            return Ok(meta);
-        }
-        Applied::Answer(answer) => answer.value(),
-        Applied::Kept(record) => record,
-    };
-    run.on_timeout(timeout(&record));
-    match finish(run, session, request, record.clone(), &meta)
-        .await
-        .map_err(|error| applied(error, &record))?
-    {
-        Value::Array(rows) => run.emit_rows(&rows).await?,
-        result => drop(run.answer(&result).await?),
-    }
-    Ok(Meta {
-        status_url: meta.status_url.filter(|_| run.job.is_none()),
-        ..meta
-    })
-}
-
-pub(crate) fn has_sequel(run: &Run, request: &Prepared, meta: &Meta) -> bool {
-    request.operation.poll.is_some() || (run.job.is_some() && meta.status_url.is_some())
-}
-
-/// The work's last word, which for most operations is their `first`.
-pub(crate) async fn finish(
-    run: &Run,
-    session: &Session,
-    request: &Prepared,
-    first: Value,
-    meta: &Meta,
-) -> Result<Value> {
-    match (&request.operation.poll, &meta.status_url) {
-        (Some(poll), _) => declared(run, session, poll, first).await,
-        (None, Some(address)) if run.job.is_some() => accepted(run, session, address).await,
-        _ => Ok(first),
-    }
 }
 
 async fn declared(run: &Run, session: &Session, poll: &Poll, first: Value) -> Result<Value> {
@@ -119,15 +98,15 @@ async fn declared(run: &Run, session: &Session, poll: &Poll, first: Value) -> Re
     let mut latest = first;
     loop {
         let state = poll.state.get(&latest).map(plain_text).unwrap_or_default();
-        let among = |states: &[Value]| {
+        let is_among = |states: &[Value]| {
             states
                 .iter()
                 .any(|known| plain_text(known).eq_ignore_ascii_case(&state))
         };
-        if among(&poll.done) {
+        if is_among(&poll.done) {
             return Ok(latest);
         }
-        if among(&poll.failed) {
+        if is_among(&poll.failed) {
             let said = poll
                 .message
                 .as_ref()
@@ -135,24 +114,26 @@ async fn declared(run: &Run, session: &Session, poll: &Poll, first: Value) -> Re
                 .map_or(state, plain_text);
             return Err(work_failed(&said, &latest));
         }
-        run.step(|| msg!("step.waiting", state = state)).await;
+        run.verbose(|| msg!("step.waiting", state = state)).await;
         run.pause(Duration::from_secs(poll.every_seconds).max(FIRST_WAIT))
             .await?;
-        let (status, _) = gather_with(
+        latest = collect_operation(
             run,
             session,
             &poll.status,
             arguments.clone(),
             Pages::default(),
         )
-        .await?;
-        latest = status.into_iter().next().unwrap_or_default();
+        .await?
+        .into_record();
     }
 }
 
 async fn accepted(run: &Run, session: &Session, address: &str) -> Result<Value> {
-    let service = &session.account.service;
-    let request = Prepared::read(service, address.parse().map_err(Error::bug)?)?;
+    let request = Prepared::read(
+        &session.account.service,
+        address.parse().map_err(Error::bug)?,
+    )?;
     if request.url.origin() != request.trusted {
         let message = msg!(
             "paging.foreign_link",
@@ -163,37 +144,26 @@ async fn accepted(run: &Run, session: &Session, address: &str) -> Result<Value> 
     let mut wait = FIRST_WAIT;
     loop {
         run.pause(wait).await?;
-        let response = http::send(run, session, &request, Sending::default()).await?;
+        let response = send_read(run, session, &request, Sending::default()).await?;
         let latest = Answer::read(&request, &response)?.value();
-        let state = ["status", "state"]
-            .iter()
-            .find_map(|name| latest[name].as_str())
+        let state = latest["status"]
+            .as_str()
+            .or(latest["state"].as_str())
             .unwrap_or_default();
-        let among = |states: &str| {
-            states.split(' ').any(|known| {
-                state
-                    .replace(['_', '-', ' '], "")
-                    .eq_ignore_ascii_case(known)
-            })
-        };
+        let word = state.replace(['_', '-', ' '], "").to_lowercase();
         // A redirect leads to what the work made, whose own status says nothing of the work.
         let is_status = response.url == request.url;
-        if is_status && among(FAILED) {
-            return Err(work_failed(
-                &latest
-                    .get("error")
-                    .or(latest.get("message"))
-                    .map_or(state.into(), plain_text),
-                &latest,
-            ));
+        if is_status && FAILED.contains(&word.as_str()) {
+            let said = latest
+                .get("error")
+                .or(latest.get("message"))
+                .map_or(state.into(), plain_text);
+            return Err(work_failed(&said, &latest));
         }
-        if response.status != 202 && !(is_status && among(UNFINISHED)) {
+        if response.status != 202 && !(is_status && UNFINISHED.contains(&word.as_str())) {
             return Ok(latest);
         }
-        let asked = response
-            .header("retry-after")
-            .and_then(|_| throttle::requested_wait(&service.conventions.rate_limit, &response));
-        wait = asked
+        wait = throttle::retry_after(&response)
             .unwrap_or((wait * 2).min(LONGEST_WAIT))
             .max(FIRST_WAIT);
     }

@@ -1,84 +1,75 @@
-//! One request while it runs: who asked, where its events go, and how long it may take.
+//! One request while it runs: who asked, and how long it may take.
 
 use std::panic::AssertUnwindSafe;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use bytes::Bytes;
 use futures_util::FutureExt;
-use serde::Serialize;
 use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use yuan_shared::attachment::Attachment;
 use yuan_shared::backend::Caller;
-use yuan_shared::event::{Data, Event, Meta, Note, Verbosity};
-use yuan_shared::{Error, Message, Result, Subtype, json_text, locked, msg};
+use yuan_shared::event::{Event, Note, Verbosity};
+use yuan_shared::{Error, Message, Result, Subtype, locked, msg};
 
-use crate::Core;
+use crate::identity::Identity;
+use crate::queue::Slot;
+use crate::resources::Resources;
+use crate::task::{cancelled, panicked};
 
 /// How long a command without `--timeout` waits for a throttled service. Agents are often killed after ten seconds.
-const FOREGROUND_PATIENCE: Duration = Duration::from_secs(8);
-const JOB_PATIENCE: Duration = Duration::from_secs(2 * 60 * 60);
+const LONGEST_FOREGROUND_WAIT: Duration = Duration::from_secs(8);
+const LONGEST_JOB_WAIT: Duration = Duration::from_secs(2 * 60 * 60);
 
 #[derive(Clone)]
-pub(crate) struct Run {
-    pub core: Arc<Core>,
+pub struct Run {
+    pub resources: Arc<Resources>,
     pub caller: Arc<Caller>,
     pub attachments: Arc<[Attachment]>,
-    /// The job that this is, if it is one.
-    pub job: Option<String>,
+    pub job: Option<Arc<RunningJob>>,
     /// Asks a job to send nothing more.
     pub stop: CancellationToken,
-    events: mpsc::Sender<Event>,
+    /// Where `--verbose` and `--debug` go, if anybody listens.
+    pub notes: Option<mpsc::Sender<Event>>,
+    /// Whether a failed request is tried again.
+    pub retries: bool,
     started: Instant,
     /// What running out of time would mean just now, where that is more than a timeout.
-    at_stake: Arc<Mutex<Option<Error>>>,
+    timeout_error: Arc<Mutex<Option<Error>>>,
+}
+
+pub struct RunningJob {
+    pub id: String,
+    /// Who made it, where that was recorded.
+    pub maker: Option<Identity>,
+    /// Where a batch keeps its checked rows, so that names are looked up once however often it is resumed.
+    pub plan: PathBuf,
+    pub slot: Slot,
 }
 
 impl Run {
-    pub fn new(
-        core: Arc<Core>,
-        caller: Caller,
-        attachments: Vec<Attachment>,
-        events: mpsc::Sender<Event>,
-    ) -> Self {
+    pub fn new(resources: Arc<Resources>, caller: Caller, attachments: Vec<Attachment>) -> Self {
         Self {
-            core,
+            resources,
             caller: caller.into(),
             attachments: attachments.into(),
             job: None,
             stop: CancellationToken::new(),
-            events,
+            notes: None,
+            retries: true,
             started: Instant::now(),
-            at_stake: Arc::default(),
+            timeout_error: Arc::default(),
         }
     }
 
-    /// A run that nobody listens to.
-    pub fn unattended(core: Arc<Core>, caller: Caller) -> Self {
-        Self::new(
-            core,
-            Caller {
-                timeout: None,
-                ..caller
-            },
-            Vec::new(),
-            mpsc::channel(1).0,
-        )
-    }
-
-    /// Runs `work` with its events going to the stream that is returned beside it.
-    pub fn diverted(&self) -> (Self, mpsc::Receiver<Event>) {
-        let (events, receiver) = mpsc::channel(crate::EVENT_BACKLOG);
-        (
-            Self {
-                events,
-                ..self.clone()
-            },
-            receiver,
-        )
+    pub fn without_retries(&self) -> Self {
+        Self {
+            retries: false,
+            ..self.clone()
+        }
     }
 
     /// Runs `work` within the caller's time, and turns a panic into an error.
@@ -89,19 +80,18 @@ impl Run {
         let Some(timeout) = self.caller.timeout else {
             return work.await;
         };
-        tokio::time::timeout_at(self.started + timeout, work)
-            .await
-            .unwrap_or_else(|_| {
-                let timed_out = Error::new(Subtype::Timeout, msg!("network.timeout"));
-                Err(locked(&self.at_stake)
-                    .take()
-                    .unwrap_or(timed_out.retryable()))
-            })
+        match tokio::time::timeout_at(self.started + timeout, work).await {
+            Ok(result) => result,
+            Err(_) => {
+                let plain = || Error::new(Subtype::Timeout, msg!("network.timeout")).retryable();
+                Err(locked(&self.timeout_error).take().unwrap_or_else(plain))
+            }
+        }
     }
 
     /// Sets the error that a timeout gives from now on.
-    pub fn on_timeout(&self, error: Option<Error>) {
-        *locked(&self.at_stake) = error;
+    pub fn on_timeout(&self, error: Error) {
+        *locked(&self.timeout_error) = Some(error);
     }
 
     /// Runs `work` to its end, whatever becomes of the caller.
@@ -110,97 +100,60 @@ impl Run {
         T: Send + 'static,
         F: Future<Output = Result<T>> + Send + 'static,
     {
-        self.core
-            .background
-            .spawn(work(self.clone()))
-            .await
-            .unwrap_or_else(|_| Err(panicked()))
+        let task = self.resources.background.spawn(work(self.clone()));
+        task.await.unwrap_or_else(|_| Err(panicked()))
+    }
+
+    /// Lets another job run, since this one now only waits for a service.
+    pub fn begin_polling(&self) {
+        if let Some(job) = &self.job {
+            job.slot.begin_polling();
+        }
     }
 
     /// The longest that a retry may wait.
-    pub fn patience(&self) -> Duration {
+    pub fn longest_wait(&self) -> Duration {
         match (self.caller.timeout, &self.job) {
             (Some(timeout), _) => timeout.saturating_sub(self.started.elapsed()),
-            (None, Some(_)) => JOB_PATIENCE,
-            (None, None) => FOREGROUND_PATIENCE,
+            (None, Some(_)) => LONGEST_JOB_WAIT,
+            (None, None) => LONGEST_FOREGROUND_WAIT,
         }
     }
 
     /// Waits, unless the job is stopped first.
     pub async fn pause(&self, wait: Duration) -> Result<()> {
+        let sleep = self.resources.clock.sleep(wait);
         self.stop
-            .run_until_cancelled(tokio::time::sleep(wait))
+            .run_until_cancelled(sleep)
             .await
-            .ok_or_else(stopped)
+            .ok_or_else(cancelled)
     }
 
-    pub async fn emit(&self, event: Event) {
-        // Work that outlives its caller has nobody to tell.
-        let _ = self.events.send(event).await;
-    }
-
-    pub async fn emit_data(&self, data: Data, bytes: impl Into<Bytes>) {
-        self.emit(Event::Data(data, bytes.into())).await;
-    }
-
-    /// Gives `record` as the whole result.
-    pub async fn answer(&self, record: &impl Serialize) -> Result<Meta> {
-        self.emit_data(
-            Data::Record,
-            serde_json::to_vec(record).map_err(Error::bug)?,
-        )
-        .await;
-        Ok(Meta::default())
-    }
-
-    pub async fn report(&self, report: yuan_shared::report::Report) -> Result<Meta> {
-        self.emit(Event::Report(report.into())).await;
-        Ok(Meta::default())
-    }
-
-    pub async fn emit_rows<T: Serialize>(&self, rows: &[T]) -> Result<()> {
-        self.emit_data(Data::Rows, json_text::to_lines(rows)?).await;
-        Ok(())
-    }
-
-    pub async fn step(&self, message: impl FnOnce() -> Message) {
-        if self.caller.verbosity >= Verbosity::Verbose {
-            self.emit(Event::Note(Note {
-                level: Verbosity::Verbose,
-                message: message(),
-                details: None,
-            }))
-            .await;
-        }
+    pub async fn verbose(&self, message: impl FnOnce() -> Message) {
+        self.note(Verbosity::Verbose, || (message(), None)).await;
     }
 
     pub async fn debug(&self, note: impl FnOnce() -> (Message, Value)) {
-        if self.caller.verbosity >= Verbosity::Debug {
+        self.note(Verbosity::Debug, || {
             let (message, details) = note();
-            self.emit(Event::Note(Note {
-                level: Verbosity::Debug,
-                message,
-                details: Some(details),
-            }))
-            .await;
+            (message, Some(details))
+        })
+        .await;
+    }
+
+    async fn note(&self, level: Verbosity, note: impl FnOnce() -> (Message, Option<Value>)) {
+        if self.caller.verbosity >= level
+            && let Some(notes) = &self.notes
+        {
+            let (message, details) = note();
+            // Work that outlives its caller has nobody to tell.
+            let _ = notes
+                .send(Event::Note(Note {
+                    level,
+                    message,
+                    details,
+                }))
+                .await;
         }
     }
-}
-
-fn panicked() -> Error {
-    Error::bug("the engine panicked")
-}
-
-/// A job was told to stop before this request was sent.
-pub(crate) fn stopped() -> Error {
-    Error::new(Subtype::Cancelled, msg!("job.cancelled"))
-}
-
-/// Keeps work that waits on a disk off the runtime's threads.
-pub(crate) async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T> + Send + 'static,
-) -> Result<T> {
-    tokio::task::spawn_blocking(work)
-        .await
-        .unwrap_or_else(|_| Err(panicked()))
 }

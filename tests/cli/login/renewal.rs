@@ -240,7 +240,7 @@ fn no_secret_is_printed_or_logged() {
         );
         witness.data(&machine, "items create --yes --idempotency-key once");
         let with_variable = machine.with("YUAN_TOKEN", "SECRET-access-99");
-        witness.data(&with_variable, "items create --yes");
+        witness.data(&with_variable, "items create --yes --repeat");
         let job = witness.data(&with_variable, "items list --async")["job_id"].take();
         witness.data(
             &with_variable,

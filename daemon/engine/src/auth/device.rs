@@ -7,14 +7,17 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::Map;
 use yuan_shared::backend::Caller;
 use yuan_shared::call::Account;
+use yuan_shared::report::LoginMethod;
 use yuan_shared::{Error, Result, Secret, Subtype, locked, msg};
 
-use super::identity;
 use super::oauth::{self, Ask};
-use super::record::{Method, Pending, Record, Settled};
-use super::vault::Key;
+use super::profile::{load, unsupported};
+use super::whoami;
+use crate::host::Host;
+use crate::resources::Resources;
 use crate::run::Run;
-use crate::{Core, Host};
+use crate::vault::Key;
+use crate::vault::record::{Pending, Record, Settled};
 
 const USUAL_INTERVAL_SECONDS: u64 = 5;
 const SLOW_DOWN_SECONDS: u64 = 5;
@@ -32,13 +35,13 @@ pub async fn start(
     asked: Vec<String>,
     device_name: &str,
 ) -> Result<Record> {
-    let (vault, key, service) = (&run.core.vault, Key::of(account), &account.service);
+    let (vault, key, service) = (&run.resources.vault, Key::of(account), &account.service);
     let lock = vault.lock(&key).await?;
-    let mut record = super::load(run, account).await?;
+    let mut record = load(run, account).await?;
     let held = record
         .grant
         .as_ref()
-        .filter(|grant| grant.method == Method::Device);
+        .filter(|grant| grant.method == LoginMethod::Device);
     let mut wanted = service.conventions.login.scopes.clone();
     wanted.extend(
         held.and_then(|grant| grant.scopes.clone())
@@ -62,7 +65,7 @@ pub async fn start(
                 .as_ref()
                 .is_some_and(|step| step.fields.is_none())
         {
-            return Err(super::unsupported(&service.name).hint(msg!("auth.no_client_id")));
+            return Err(unsupported(&service.name).hint(msg!("auth.no_client_id")));
         }
         wanted.extend(
             live.into_iter()
@@ -125,7 +128,7 @@ pub async fn start(
         }));
         vault.save(&run.caller, &lock, &record).await?;
     }
-    watch(&run.core, key);
+    watch(&run.resources, key);
     Ok(record)
 }
 
@@ -136,10 +139,10 @@ fn is_web_address(link: &impl AsRef<str>) -> bool {
 
 /// Waits for a poll that begins after now, so that an approval just given counts. One too far off is not waited for.
 pub async fn await_next_poll(run: &Run, key: &Key) -> Result<()> {
-    let (began, patience) = (Instant::now(), run.patience());
-    watch(&run.core, key.clone());
+    let (began, timeout) = (Instant::now(), run.longest_wait());
+    watch(&run.resources, key.clone());
     wait(run, key, |pending| {
-        pending.was_polled_within(began.elapsed()) || pending.poll_in() > patience
+        pending.was_polled_within(began.elapsed()) || pending.poll_in() > timeout
     })
     .await
 }
@@ -149,15 +152,15 @@ pub async fn wait_at_most(
     run: &Run,
     key: &Key,
     handle: Option<&str>,
-    patience: Duration,
+    timeout: Duration,
 ) -> Result<()> {
     let began = Instant::now();
-    watch(&run.core, key.clone());
+    watch(&run.resources, key.clone());
     let waiting = wait(run, key, |pending| {
         let has_looked = pending.was_polled_within(began.elapsed()) || !pending.poll_in().is_zero();
-        Some(pending.handle.as_str()) != handle || (has_looked && began.elapsed() >= patience)
+        Some(pending.handle.as_str()) != handle || (has_looked && began.elapsed() >= timeout)
     });
-    tokio::time::timeout(patience.max(ONE_POLL), waiting)
+    tokio::time::timeout(timeout.max(ONE_POLL), waiting)
         .await
         .unwrap_or(Ok(()))
 }
@@ -166,7 +169,7 @@ pub async fn wait_at_most(
 async fn wait(run: &Run, key: &Key, enough: impl Fn(&Pending) -> bool) -> Result<()> {
     loop {
         let Some(pending) = run
-            .core
+            .resources
             .vault
             .load(&run.caller, key)
             .await?
@@ -186,7 +189,7 @@ async fn wait(run: &Run, key: &Key, enough: impl Fn(&Pending) -> bool) -> Result
 }
 
 async fn poll(run: Run, key: Key) -> Result<()> {
-    let vault = &run.core.vault;
+    let vault = &run.resources.vault;
     let lock = vault.lock(&key).await?;
     let mut record = vault.load(&run.caller, &key).await?;
     let Some(mut pending) = record
@@ -219,7 +222,7 @@ async fn poll(run: Run, key: Key) -> Result<()> {
     let grant = reply
         .as_ref()
         .ok()
-        .and_then(|reply| reply.grant(Method::Device, &pending.client, asked_at, None));
+        .and_then(|reply| reply.grant(LoginMethod::Device, &pending.client, asked_at, None));
     let failure = match (said.as_deref(), &reply) {
         _ if grant.is_some() => None,
         (Some("access_denied"), _) => Some(Subtype::LoginDenied),
@@ -253,7 +256,7 @@ async fn poll(run: Run, key: Key) -> Result<()> {
     vault.save(&run.caller, &lock, &record).await?;
     if approved
         && let Some(grant) = &mut record.grant
-        && identity::learn(&run, &pending.service, grant).await.is_ok()
+        && whoami::learn(&run, &pending.service, grant).await.is_ok()
     {
         vault.save(&run.caller, &lock, &record).await?;
     }
@@ -261,38 +264,36 @@ async fn poll(run: Run, key: Key) -> Result<()> {
 }
 
 /// Has a daemon poll the login, if one is pending, until it is settled.
-pub fn watch(core: &Arc<Core>, key: Key) {
-    if core.host != Host::Daemon
-        || !core.vault.is_pending(&key)
-        || !locked(&core.vault.watched).insert(key.clone())
+pub fn watch(resources: &Arc<Resources>, key: Key) {
+    if resources.host != Host::Daemon
+        || !resources.vault.is_pending(&key)
+        || !locked(&resources.vault.watched).insert(key.clone())
     {
         return;
     }
-    let core = core.clone();
-    core.background.clone().spawn(async move {
-        let polled = poll_unattended(&core, &key).await;
-        locked(&core.vault.watched).remove(&key);
+    let resources = resources.clone();
+    resources.background.clone().spawn(async move {
+        let polled = poll_unattended(&resources, &key).await;
+        locked(&resources.vault.watched).remove(&key);
         match polled {
             // A login that began a moment ago found this one still watched.
-            Ok(()) => watch(&core, key),
+            Ok(()) => watch(&resources, key),
             Err(error) => tracing::info!(service = key.service, cause = ?error.subtype, "stopped polling a login"),
         }
     });
 }
 
-async fn poll_unattended(core: &Arc<Core>, key: &Key) -> Result<()> {
-    let caller = core.vault.own_caller();
-    let Some(pending) = core.vault.load(&caller, key).await?.pending else {
+async fn poll_unattended(resources: &Arc<Resources>, key: &Key) -> Result<()> {
+    let caller = resources.vault.own_caller();
+    let Some(pending) = resources.vault.load(&caller, key).await?.pending else {
         return Ok(());
     };
-    let mut run = Run::unattended(
-        core.clone(),
-        Caller {
-            network: pending.network.clone(),
-            ..caller
-        },
-    );
-    run.stop = core.closing.clone();
+    let caller = Caller {
+        network: pending.network.clone(),
+        ..caller
+    };
+    let mut run = Run::new(resources.clone(), caller, Vec::new());
+    run.stop = resources.closing.clone();
     // A later login of the same profile may come through another proxy.
     wait(&run, key, |now| now.handle != pending.handle).await
 }

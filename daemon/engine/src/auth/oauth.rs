@@ -9,13 +9,18 @@ use url::Url;
 use yuan_shared::field_path::plain_text;
 use yuan_shared::login::Step;
 use yuan_shared::operation::Encoding;
+use yuan_shared::report::LoginMethod;
 use yuan_shared::service::{Service, under};
 use yuan_shared::{Error, Result, Secret, Subtype, msg};
 
-use super::record::{Client, Grant, Method};
-use crate::http::{exchange, require_private};
-use crate::request::{Payload, Prepared};
+use super::profile::unsupported;
+use super::whoami::name_in_id_token;
+use crate::http::exchange::exchange;
+use crate::net::origin::require_private;
+use crate::request::body::Payload;
+use crate::request::prepared::Prepared;
 use crate::run::Run;
+use crate::vault::record::{Client, Grant};
 
 const DEVICE_GRANT: &str = "urn:ietf:params:oauth:grant-type:device_code";
 const LONGEST_LIFE_SECONDS: u64 = 100 * 365 * 24 * 60 * 60;
@@ -114,7 +119,7 @@ async fn metadata(run: &Run, service: &Service, issuer: &str) -> Result<Value> {
         {
             return Ok(found);
         }
-        if is_passing(response.status) {
+        if is_temporary(response.status) {
             failure = unavailable(service, response.status);
         }
     }
@@ -122,7 +127,7 @@ async fn metadata(run: &Run, service: &Service, issuer: &str) -> Result<Value> {
 }
 
 /// Whether the server is down or busy, which says nothing about the login.
-fn is_passing(status: http::StatusCode) -> bool {
+fn is_temporary(status: http::StatusCode) -> bool {
     status.is_server_error() || status == http::StatusCode::TOO_MANY_REQUESTS
 }
 
@@ -145,12 +150,9 @@ fn template(fields: &str) -> IndexMap<String, String> {
 impl Client {
     /// Sends one step, once: a code or a refresh token may be spent by the first try.
     pub async fn ask(&self, run: &Run, service: &Service, ask: Ask<'_>) -> Result<Reply> {
-        let revoked = |grant: &'_ Grant| {
-            grant
-                .renewal
-                .clone()
-                .filter(|_| grant.method == Method::Device)
-                .unwrap_or(grant.access.clone())
+        let revoked = |grant: &Grant| match (&grant.renewal, grant.method) {
+            (Some(refresh_token), LoginMethod::Device) => refresh_token.clone(),
+            _ => grant.access.clone(),
         };
         let (step, standard, name, value) = match ask {
             Ask::Device { name } => (
@@ -187,14 +189,12 @@ impl Client {
                 revoked(grant),
             ),
         };
-        let step = step
-            .as_ref()
-            .ok_or_else(|| super::unsupported(&service.name))?;
-        let url = Url::parse(&step.url).map_err(|_| super::unsupported(&service.name))?;
+        let step = step.as_ref().ok_or_else(|| unsupported(&service.name))?;
+        let url = Url::parse(&step.url).map_err(|_| unsupported(&service.name))?;
         require_private(service, &url)?;
         if service.conventions.login.device_header.is_some() {
             // Without its ID this would pass for another device, and the refusal would end the login.
-            run.core.vault.device_id()?;
+            run.resources.vault.device_id()?;
         }
         let client_id = self.id.clone().unwrap_or_default();
         let mut fields = Map::new();
@@ -210,11 +210,13 @@ impl Client {
                 own if own == name => value.expose().to_owned(),
                 "{client_id}" => client_id.clone(),
                 "{scope}" => self.scopes.join(" "),
-                "{device_id}" => run.core.vault.device_id()?,
+                "{device_id}" => run.resources.vault.device_id()?,
                 _ if text.starts_with('{') => continue,
                 _ => text,
             };
-            fields.extend((!text.is_empty()).then(|| (field, text.into())));
+            if !text.is_empty() {
+                fields.insert(field, text.into());
+            }
         }
         let mut request = Prepared {
             method: http::Method::POST,
@@ -231,10 +233,12 @@ impl Client {
         request.set_header("accept", "application/json")?;
         let app_secret = match ask {
             Ask::App { secret } => Some(secret),
-            Ask::Revoke { grant } if grant.method == Method::App => grant.renewal.as_ref(),
+            Ask::Revoke { grant } if grant.method == LoginMethod::App => grant.renewal.as_ref(),
             _ => None,
         };
-        if let Some(secret) = app_secret.filter(|_| step.fields.is_none()) {
+        if let Some(secret) = app_secret
+            && step.fields.is_none()
+        {
             let encode = |text: &str| {
                 url::form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>()
             };
@@ -272,7 +276,7 @@ impl Client {
             status: response.status.as_u16(),
             fields,
         };
-        if is_passing(response.status) && reply.text("error").as_deref() != Some("slow_down") {
+        if is_temporary(response.status) && reply.text("error").as_deref() != Some("slow_down") {
             return Err(unavailable(service, reply.reason(&value)));
         }
         Ok(reply)
@@ -304,13 +308,14 @@ impl Reply {
             .iter()
             .filter_map(|name| self.text(name))
             .collect();
-        let reason = match said.is_empty() {
-            true => format!("HTTP {}", self.status),
-            false if sent.expose().is_empty() => said.join(": "),
-            false => said
-                .join(": ")
-                .replace(sent.expose(), yuan_shared::secret::MASK),
+        let mut reason = if said.is_empty() {
+            format!("HTTP {}", self.status)
+        } else {
+            said.join(": ")
         };
+        if !said.is_empty() && !sent.expose().is_empty() {
+            reason = reason.replace(sent.expose(), yuan_shared::secret::MASK);
+        }
         // It goes inside a sentence.
         reason.trim_end_matches(['.', '。']).to_owned()
     }
@@ -318,18 +323,33 @@ impl Reply {
     /// The grant in this reply. What it leaves unsaid stays as in `earlier`.
     pub fn grant(
         &self,
-        method: Method,
+        method: LoginMethod,
         client: &Client,
         asked_at: Timestamp,
         earlier: Option<&Grant>,
     ) -> Option<Grant> {
+        if !self.succeeded {
+            return None;
+        }
+        let (mut login, mut renewal) = earlier.map_or((None, None), |grant| {
+            (grant.login.clone(), grant.renewal.clone())
+        });
+        if method == LoginMethod::Device {
+            renewal = self.text("refresh_token").map(Secret::new).or(renewal);
+            if earlier.is_none() {
+                login = Some(format!(
+                    "login-{}",
+                    &uuid::Uuid::new_v4().simple().to_string()[..10]
+                ));
+            }
+        }
         let asked = || Some(client.scopes.clone()).filter(|scopes| !scopes.is_empty());
         let life = self
             .seconds("expires_in")
             .map(|seconds| SignedDuration::from_secs(seconds as i64));
         Some(Grant {
             method,
-            access: Secret::new(self.text("access_token").filter(|_| self.succeeded)?),
+            access: Secret::new(self.text("access_token")?),
             issued_at: asked_at,
             expires_at: life.and_then(|life| asked_at.checked_add(life).ok()),
             scopes: self
@@ -341,12 +361,9 @@ impl Reply {
                 .and_then(words)
                 .or_else(|| earlier?.grantable.clone()),
             user: (self.text("user_name").or_else(|| earlier?.user.clone()))
-                .or_else(|| super::identity::name_in_id_token(&self.text("id_token")?)),
-            renewal: self
-                .text("refresh_token")
-                .filter(|_| method == Method::Device)
-                .map(Secret::new)
-                .or_else(|| earlier?.renewal.clone()),
+                .or_else(|| name_in_id_token(&self.text("id_token")?)),
+            login,
+            renewal,
             client: client.clone(),
         })
     }

@@ -4,7 +4,7 @@ use yuan_shared::call::Account;
 use yuan_shared::login::Login;
 use yuan_shared::{Error, Subtype, msg, shell};
 
-use super::record::Grant;
+use crate::vault::record::Grant;
 
 fn covers(login: &Login, held: &str, wanted: &str, depth: usize) -> bool {
     let mut narrower = login.implies.get(held).into_iter().flatten();
@@ -14,7 +14,7 @@ fn covers(login: &Login, held: &str, wanted: &str, depth: usize) -> bool {
 }
 
 /// What `held` lacks of the set that it comes closest to. Empty where it satisfies one, or there are none.
-pub(crate) fn missing(login: &Login, held: &[String], sets: &[Vec<String>]) -> Vec<String> {
+pub fn missing(login: &Login, held: &[String], sets: &[Vec<String>]) -> Vec<String> {
     let lacks = |wanted: &&String| !held.iter().any(|held| covers(login, held, wanted, 0));
     sets.iter()
         .map(|set| set.iter().filter(lacks).cloned().collect::<Vec<_>>())

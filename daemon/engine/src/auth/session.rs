@@ -5,19 +5,25 @@ use std::sync::Mutex;
 use jiff::Timestamp;
 use yuan_shared::call::Account;
 use yuan_shared::operation::Access;
+use yuan_shared::report::LoginMethod;
+use yuan_shared::service::Scheme;
 use yuan_shared::{Error, Result, Secret, Subtype, locked, msg};
 
 use super::oauth::Ask;
-use super::record::{Grant, Method, Record};
-use super::vault::Key;
-use super::{device, identity, scopes};
+use super::profile::{failure_of, load, wait_command};
+use super::{device, scopes};
+use crate::identity::Identity;
 use crate::run::Run;
+use crate::vault::Key;
+use crate::vault::record::{Grant, Record, Settled};
 
 /// Tokens that live for seconds may be replaced by others several times while one request is tried.
 const MOST_RENEWALS: u32 = 4;
 
-pub(crate) struct Session {
+pub struct Session {
     pub account: Account,
+    /// Everything that it sends is sent as this, or not at all.
+    pub identity: Identity,
     record: Mutex<Record>,
 }
 
@@ -27,29 +33,33 @@ impl Session {
         if account.token.is_some() {
             return Ok(Self::without_login(account));
         }
-        let mut session = Self {
-            record: super::load(run, &account).await?.into(),
-            account,
-        };
+        let record = load(run, &account).await?;
+        let session = Self::new(account, record);
         let suffices = session.scopes().is_some()
             && !access.scopes.is_empty()
             && session.missing(access).is_empty();
-        if !suffices && locked(&session.record).pending.is_some() {
-            run.step(|| msg!("step.awaiting_login")).await;
-            device::await_next_poll(run, &Key::of(&session.account)).await?;
-            session.record = super::load(run, &session.account).await?.into();
+        if suffices || locked(&session.record).pending.is_none() {
+            return Ok(session);
         }
-        Ok(session)
+        run.verbose(|| msg!("step.awaiting_login")).await;
+        device::await_next_poll(run, &Key::of(&session.account)).await?;
+        let record = load(run, &session.account).await?;
+        Ok(Self::new(session.account, record))
     }
 
     pub fn without_login(account: Account) -> Self {
+        Self::new(account, Record::default())
+    }
+
+    fn new(account: Account, record: Record) -> Self {
         Self {
+            identity: Identity::of(&account, record.grant.as_ref()),
             account,
-            record: Mutex::default(),
+            record: record.into(),
         }
     }
 
-    pub(super) fn record(&self) -> Record {
+    pub fn record(&self) -> Record {
         locked(&self.record).clone()
     }
 
@@ -65,22 +75,10 @@ impl Session {
         self.with_grant(|grant| grant.scopes.clone())
     }
 
-    /// What the ledger and the audit log know the caller by. A refresh or a new login does not change it.
-    pub fn identity(&self) -> String {
-        let profile = &self.account.profile;
-        let logged_in = |grant: &Grant| match (&grant.user, grant.method) {
-            (Some(user), _) => Some(format!("{profile}:{user}")),
-            (None, Method::Token) => {
-                Some(format!("{profile}:token-{}", identity::mark(&grant.access)))
-            }
-            (None, _) => Some(profile.clone()),
-        };
-        match &self.account.token {
-            Some(token) => format!("environment:token-{}", identity::mark(token)),
-            None => self
-                .with_grant(logged_in)
-                .unwrap_or_else(|| "anonymous".into()),
-        }
+    /// How the caller's credential travels, if there is one.
+    pub fn scheme(&self) -> Option<&Scheme> {
+        self.has_credential()
+            .then_some(&self.account.service.conventions.scheme)
     }
 
     /// The scopes that `access` names and the caller is known to lack.
@@ -90,15 +88,14 @@ impl Session {
         } else {
             Some(Vec::new())
         };
-        let held = held.filter(|_| access.needs_login);
-        held.map(|held| {
-            scopes::missing(
+        match held {
+            Some(held) if access.needs_login => scopes::missing(
                 &self.account.service.conventions.login,
                 &held,
                 &access.scopes,
-            )
-        })
-        .unwrap_or_default()
+            ),
+            _ => Vec::new(),
+        }
     }
 
     /// Refuses, before anything is sent, what the description says would be refused.
@@ -152,10 +149,7 @@ impl Session {
         .detail("current_scopes", self.scopes())
         .suggest(self.login_command(wanted));
         error.code = 403.into();
-        if self
-            .with_grant(|grant| (grant.method == Method::Device).then_some(()))
-            .is_none()
-        {
+        if self.with_grant(|grant| Some(grant.method)) != Some(LoginMethod::Device) {
             error = error.hint(msg!("auth.missing_scope_fixed"));
         }
         error
@@ -166,7 +160,7 @@ impl Session {
         if let Some(pending) = &record.pending {
             let mut error = Error::new(Subtype::LoginPending, msg!("auth.pending")).retryable();
             error.details.extend(pending.shown.clone());
-            return error.suggest(super::wait_command(&self.account, pending));
+            return error.suggest(wait_command(&self.account, pending));
         }
         let variable = yuan_shared::service::token_variable(service);
         let never = || {
@@ -179,7 +173,7 @@ impl Session {
         record
             .settled
             .as_ref()
-            .and_then(super::failure_of)
+            .and_then(failure_of)
             .unwrap_or_else(never)
             .suggest(self.login_command(wanted))
     }
@@ -204,11 +198,11 @@ impl Session {
 
     pub async fn token(&self, run: &Run) -> Result<Option<Secret>> {
         if let Some(due) = self.with_grant(|grant| grant.is_due().then(|| grant.access.clone())) {
+            let renewed = self.renew(run, due, true).await;
             // A token that is only near its end still serves when its server cannot be reached.
-            let still_good = || self.with_grant(|grant| Some(!grant.has_expired())) == Some(true);
-            self.renew(run, due, true)
-                .await
-                .or_else(|error| if still_good() { Ok(()) } else { Err(error) })?;
+            if self.with_grant(|grant| Some(grant.has_expired())) != Some(false) {
+                renewed?;
+            }
         }
         Ok(self
             .account
@@ -231,32 +225,30 @@ impl Session {
         let record = run
             .uncancellable(move |run| renew(run, account, stale, even_if_fresh))
             .await?;
-        let ended = record.grant.is_none();
+        let Some(grant) = &record.grant else {
+            *locked(&self.record) = record;
+            return Err(self.logged_out(&[]));
+        };
+        // Somebody else may have logged in meanwhile.
+        self.identity
+            .require_same(&Identity::of(&self.account, Some(grant)))?;
         *locked(&self.record) = record;
-        if ended {
-            Err(self.logged_out(&[]))
-        } else {
-            Ok(())
-        }
+        Ok(())
     }
 }
 
 /// Refuses scopes that the role of the person who is logged in rules out.
-pub(super) async fn require_grantable(
-    run: &Run,
-    account: &Account,
-    wanted: &[String],
-) -> Result<()> {
+pub async fn require_grantable(run: &Run, account: &Account, wanted: &[String]) -> Result<()> {
     let refusal = |record: Record| {
         let grant = record
             .grant
-            .filter(|grant| grant.method == Method::Device)?;
+            .filter(|grant| grant.method == LoginMethod::Device)?;
         Some((
             scopes::forbidden_by_role(account, &grant, wanted)?,
             grant.access,
         ))
     };
-    let Some((_, token)) = refusal(super::load(run, account).await?) else {
+    let Some((_, token)) = refusal(load(run, account).await?) else {
         return Ok(());
     };
     // The role may have been raised since this token was issued, and a new one will say so.
@@ -271,13 +263,13 @@ async fn renew(run: Run, account: Account, stale: Secret, even_if_fresh: bool) -
     let needs_it = |grant: &Grant| {
         grant.renewal.is_some() && (grant.is_due() || (even_if_fresh && grant.access == stale))
     };
-    let record = super::load(&run, &account).await?;
+    let record = load(&run, &account).await?;
     if !record.grant.as_ref().is_some_and(needs_it) {
         return Ok(record);
     }
-    let vault = &run.core.vault;
+    let vault = &run.resources.vault;
     let lock = vault.lock(&Key::of(&account)).await?;
-    let mut record = super::load(&run, &account).await?;
+    let mut record = load(&run, &account).await?;
     let Some((grant, secret)) = record
         .grant
         .clone()
@@ -288,8 +280,8 @@ async fn renew(run: Run, account: Account, stale: Secret, even_if_fresh: bool) -
     };
     // A refresh token is spent by its use, so first make sure that its successor can be stored.
     vault.save(&run.caller, &lock, &record).await?;
-    run.step(|| msg!("step.refreshing")).await;
-    let ask = if grant.method == Method::App {
+    run.verbose(|| msg!("step.refreshing")).await;
+    let ask = if grant.method == LoginMethod::App {
         Ask::App { secret: &secret }
     } else {
         Ask::Refresh { token: &secret }
@@ -307,7 +299,7 @@ async fn renew(run: Run, account: Account, stale: Secret, even_if_fresh: bool) -
             )
             .suggest(login));
         }
-        record.settled = Some(super::record::Settled {
+        record.settled = Some(Settled {
             handle: String::new(),
             failure: Some((Subtype::LoginExpired, reason)),
         });

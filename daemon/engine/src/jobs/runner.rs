@@ -1,244 +1,308 @@
-//! Running one job, from its last checkpoint, for as long as this process holds its lock.
+//! Running the jobs that this process has taken up: in order, each from its checkpoint, under its lock.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use tokio::sync::mpsc;
-use yuan_shared::backend::Caller;
 use yuan_shared::call::Call;
-use yuan_shared::event::{Event, Meta, Progress, Verbosity};
-use yuan_shared::{Result, Secret, Subtype, now};
+use yuan_shared::event::{Event, Progress};
+use yuan_shared::report::JobState;
+use yuan_shared::{Delivery, Error, Result, Secret, Subtype};
 
-use super::folder::{Folder, Output};
-use super::table::{Checkpoint, Status};
-use crate::Core;
-use crate::run::{Run, stopped};
+use super::folder::Folder;
+use super::log::Log;
+use super::output::Output;
+use crate::admit::admit;
+use crate::execute::execute;
+use crate::identity::Identity;
+use crate::queue::{Slot, Waiting};
+use crate::resources::Resources;
+use crate::run::{Run, RunningJob};
+use crate::sink::Outcome;
+use crate::store::jobs::JobEntry;
+use crate::stored::StoredJob;
 
-const REPORT_EVERY: Duration = Duration::from_millis(200);
+const REPORT_INTERVAL: Duration = Duration::from_millis(200);
+/// How long a job that has not sent its first write may hold up the next.
+const LONGEST_START: Duration = Duration::from_secs(1);
 
-/// Takes the job up in the background, unless some process has it.
-pub fn launch(core: &Arc<Core>, id: &str, token: Option<Secret>) -> Result<()> {
-    let folder = Folder::of(&core.home, id)?;
-    let Some(lock) = folder.try_lock()?.filter(|_| !core.closing.is_cancelled()) else {
-        return Ok(());
-    };
-    let (core, id) = (core.clone(), id.to_owned());
-    core.background.clone().spawn(async move {
-        if let Err(error) = work(&core, &id, &folder, token).await {
-            tracing::warn!(job = id, cause = ?error.message, "a job could not go on");
-            let _ = async { end(&core, &id, &folder, folder.output(0)?, Err(error)).await }.await;
-        }
-        drop(lock);
-    });
-    Ok(())
-}
-
-async fn work(core: &Arc<Core>, id: &str, folder: &Folder, token: Option<Secret>) -> Result<()> {
-    let Some(row) = core
-        .store
-        .jobs(Some(id))
-        .await?
-        .pop()
-        .filter(|row| !row.status.is_final())
-    else {
-        return Ok(());
-    };
-    let (order, attachments) = folder.order()?;
-    let (sender, events) = mpsc::channel(crate::EVENT_BACKLOG);
-    let mut run = Run::new(
-        core.clone(),
-        Caller {
-            verbosity: Verbosity::Normal,
-            ..order.caller
+/// Queues the job behind those that were made before it.
+pub fn enqueue(resources: &Arc<Resources>, entry: &JobEntry, token: Option<Secret>) {
+    if resources.queue.push(
+        entry.sequence,
+        Waiting {
+            id: entry.id.clone(),
+            token,
         },
-        attachments,
-        sender,
-    );
-    (run.job, run.stop) = (Some(id.to_owned()), core.closing.child_token());
-    let _slot = loop {
-        if core.store.is_cancelled(id).await? {
-            run.stop.cancel();
-        }
-        tokio::select! {
-            slot = core.job_slots.acquire() => break slot.ok(),
-            () = run.stop.cancelled() => break None,
-            () = tokio::time::sleep(REPORT_EVERY) => {}
-        }
-    };
-    let mut call = order.call;
-    (call.account.token, call.options.live) = (token, false);
-    let mut log = Log {
-        core,
-        id,
-        output: folder.output(row.checkpoint.as_ref().map_or(0, |it| it.output_bytes))?,
-        base: row.checkpoint,
-        progress: row.progress,
-        latest: None,
-    };
-    let result = log.follow(&run, events, folder, call).await?;
-    let was_stopped = result
-        .as_ref()
-        .is_err_and(|error| error.subtype == Subtype::Cancelled);
-    if was_stopped && !core.store.is_cancelled(id).await? {
-        // This process is leaving, and the next takes the job up.
-        return Ok(());
+    ) {
+        resources
+            .background
+            .spawn(start_waiting_jobs(resources.clone()));
     }
-    // Windows may not remove the input while it is open.
-    drop(run);
-    end(core, id, folder, log.output, result).await
 }
 
-async fn end(
-    core: &Core,
+/// Lets a cancelled job count what it had done. It sends nothing, so it needs no token and waits for no other.
+pub fn wind_up(resources: &Arc<Resources>, entry: &JobEntry) {
+    if let Some(slot) = resources.queue.take_at_once(entry.sequence, &entry.id) {
+        spawn(
+            resources,
+            Waiting {
+                id: entry.id.clone(),
+                token: None,
+            },
+            slot,
+        );
+    }
+}
+
+async fn start_waiting_jobs(resources: Arc<Resources>) {
+    while let Some((job, slot)) = resources.queue.next().await {
+        let has_started = slot.has_started.clone();
+        spawn(&resources, job, slot);
+        let _ = tokio::time::timeout(LONGEST_START, has_started.cancelled()).await;
+    }
+}
+
+fn spawn(resources: &Arc<Resources>, Waiting { id, token }: Waiting, slot: Slot) {
+    let resources = resources.clone();
+    resources.background.clone().spawn(async move {
+        let _has_started = slot.has_started.clone().drop_guard();
+        if !resources.closing.is_cancelled()
+            && let Err(error) = run_if_free(&resources, &id, token, slot).await
+        {
+            tracing::warn!(job = id, cause = ?error.message, "a job's end was not recorded");
+            resources
+                .queue
+                .keep_unrecorded_end(&id, error.detail("job_id", &id));
+        }
+        resources.queue.remove(&id);
+    });
+}
+
+/// An error is the job's end, where that could not be written to its output.
+async fn run_if_free(
+    resources: &Arc<Resources>,
+    id: &str,
+    token: Option<Secret>,
+    slot: Slot,
+) -> Result<()> {
+    let folder = Folder::of(&resources.home, id)?;
+    let lock = folder.try_lock();
+    let ended = match &lock {
+        Ok(Some(_)) => run_to_end(resources, id, &folder, token, slot).await,
+        Ok(None) => return Ok(()),
+        Err(error) => Err(error.clone()),
+    };
+    let state = match &ended {
+        Ok(Some(state)) => *state,
+        Ok(None) => return Ok(()),
+        Err(_) => JobState::Failed,
+    };
+    let mut recorded = resources.store.finish_job(id, state).await;
+    // Even on a full disk this marks the job as ended, and it may free the room to say so.
+    if let Err(error) = folder.remove_input() {
+        tracing::warn!(job = id, cause = ?error.message, "a job's input is left");
+    }
+    if recorded.is_err() {
+        recorded = resources.store.finish_job(id, state).await;
+    }
+    tracing::info!(
+        job = id,
+        ?state,
+        is_listed = recorded.is_ok(),
+        "a job ended"
+    );
+    ended.map(drop)
+}
+
+/// The state that the job ended in, or `None` where it is left for a later run.
+async fn run_to_end(
+    resources: &Arc<Resources>,
     id: &str,
     folder: &Folder,
-    mut output: Output,
-    result: Result<Meta>,
-) -> Result<()> {
-    let status = match &result {
-        Ok(_) => Status::Succeeded,
-        Err(error) if error.subtype == Subtype::Cancelled => Status::Cancelled,
-        Err(_) => Status::Failed,
+    token: Option<Secret>,
+    slot: Slot,
+) -> Result<Option<JobState>> {
+    let Some(entry) = resources.store.job(id).await? else {
+        return Ok(None);
     };
-    output.append(&result.map_or_else(
-        |error| Event::Failed(error.detail("job_id", id)),
-        |meta| Event::Done(meta.into()),
-    ))?;
-    output.sync()?;
-    core.store.finish_job(id, status).await?;
-    tracing::info!(job = id, ?status, "a job ended");
-    // The result stands, and the input goes with it when it expires.
-    let _ = folder
-        .remove_input()
-        .inspect_err(|error| tracing::warn!(job = id, cause = ?error.message, "input is left"));
-    Ok(())
+    if entry.state.is_final() || !folder.has_input() {
+        return Ok(None);
+    }
+    let output = Output::open(
+        folder.output(),
+        entry
+            .checkpoint
+            .as_ref()
+            .map_or(0, |checkpoint| checkpoint.output_bytes),
+    )?;
+    let log = Log::new(output, entry.checkpoint.clone(), entry.progress.clone());
+    let result = match open(resources, &entry, folder, token, slot).await {
+        Ok((run, call)) => run_and_report(&run, id, call, &log).await,
+        Err(error) => Err(error),
+    };
+    let (state, failure) = match &result {
+        Ok(_) => (JobState::Succeeded, None),
+        // Its maker may log in again.
+        Err(error) if error.subtype == Subtype::IdentityChanged => return Ok(None),
+        // Unless somebody asked for that, this process is leaving, and the next takes the job up.
+        Err(error) if error.subtype == Subtype::Cancelled => match resources.store.job(id).await? {
+            Some(entry) if entry.is_cancelled => (JobState::Cancelled, Some(error.clone())),
+            _ => return Ok(None),
+        },
+        Err(error) => (JobState::Failed, Some(error.clone())),
+    };
+    let is_applied = result.as_ref().is_ok_and(|outcome| outcome.meta.applied);
+    let events = match result {
+        Ok(outcome) => outcome.into_events(),
+        Err(error) => vec![Event::Failed(error.detail("job_id", id))],
+    };
+    match (log.end(events), failure) {
+        (Ok(()), _) => Ok(Some(state)),
+        (Err(unwritten), Some(failure)) => Err(in_place_of(unwritten, &failure)),
+        (Err(unwritten), None) if is_applied => Err(unwritten.delivery(Delivery::Applied)),
+        (Err(unwritten), None) => Err(unwritten),
+    }
 }
 
-/// Writes a job's events down.
-struct Log<'a> {
-    core: &'a Core,
-    id: &'a str,
-    output: Output,
-    /// The checkpoint that this run started from.
-    base: Option<Checkpoint>,
-    progress: Progress,
-    latest: Option<Checkpoint>,
+/// A failure of the state folder, with what the job's own error said of its writes.
+fn in_place_of(mut error: Error, own: &Error) -> Error {
+    error.details = own.details.clone();
+    error.delivery = own.delivery;
+    error
 }
 
-impl Log<'_> {
-    /// The outer error is a failure to write the events down.
-    async fn follow(
-        &mut self,
-        run: &Run,
-        mut events: mpsc::Receiver<Event>,
-        folder: &Folder,
-        call: Call,
-    ) -> Result<Result<Meta>> {
-        loop {
-            self.latest = self.base.clone();
-            let mut resumed = call.clone();
-            resumed.options.pages = self
-                .base
-                .as_ref()
-                .map_or(resumed.options.pages, |base| base.rest.clone());
-            let mut work = Box::pin(run.bounded(async {
-                match resumed.options.batch {
-                    Some(_) => super::batch::perform(run, &resumed, Some(folder)).await,
-                    None if run.stop.is_cancelled() => Err(stopped()),
-                    None => crate::call::perform(run, resumed).await,
-                }
-            }));
-            let (started, mut first_done) = (Instant::now(), None);
-            let mut ticks = tokio::time::interval(REPORT_EVERY);
-            let mut result = None;
-            let still_valid = loop {
-                tokio::select! {
-                    biased;
-                    _ = ticks.tick() => {
-                        let Progress { done, total, .. } = self.progress;
-                        let since = *first_done.get_or_insert(done);
-                        let left = total.filter(|_| done > since).map(|total| started.elapsed().mul_f64(total.saturating_sub(done) as f64 / (done - since) as f64));
-                        if self.report(left).await? {
-                            run.stop.cancel();
-                        }
-                    }
-                    Some(event) = events.recv() => if !self.take(event)? { break false },
-                    () = async {}, if result.is_some() => break true,
-                    outcome = &mut work, if result.is_none() => result = Some(outcome),
-                }
-            };
-            drop(work);
-            match result.filter(|_| still_valid) {
-                Some(result) => {
-                    return self
-                        .report(None)
-                        .await
-                        .map(|_| result.map(|meta| self.whole(meta, &call)));
-                }
-                None => while events.try_recv().is_ok() {},
-            }
-            self.base = None;
-            self.output.cut(0)?;
-        }
+/// Who made the job. One that was stored without its maker has only the identity of its first write, if it sent any.
+pub async fn maker_of(
+    resources: &Resources,
+    id: &str,
+    job: &StoredJob,
+) -> Result<Option<Identity>> {
+    match &job.maker {
+        Some(maker) => Ok(Some(maker.clone())),
+        None => resources.store.first_sender(id).await,
     }
+}
 
-    async fn report(&mut self, left: Option<Duration>) -> Result<bool> {
-        if self.latest.is_some() {
-            self.output.sync()?;
-        }
-        let estimate = left.map(|left| now().saturating_add(left.as_millis() as i64));
-        self.core
-            .store
-            .report_job(self.id, &self.progress, estimate, self.latest.as_ref())
-            .await
+async fn open(
+    resources: &Arc<Resources>,
+    entry: &JobEntry,
+    folder: &Folder,
+    token: Option<Secret>,
+    slot: Slot,
+) -> Result<(Run, Call)> {
+    let job = folder.job()?;
+    let attachments = folder.attachments(&job)?;
+    let maker = maker_of(resources, &entry.id, &job).await?;
+    let (caller, call) = job.into_request(token);
+    if !call.writes() {
+        slot.has_started.cancel();
     }
+    let mut run = Run::new(resources.clone(), caller, attachments);
+    run.job = Some(Arc::new(RunningJob {
+        id: entry.id.clone(),
+        maker,
+        plan: folder.plan(),
+        slot,
+    }));
+    run.stop = resources.closing.child_token();
+    Ok((run, call))
+}
 
-    /// False where the list is no longer the one that the checkpoint was made of.
-    fn take(&mut self, event: Event) -> Result<bool> {
-        match event {
-            Event::Progress(mut progress) => {
-                if let Some(base) = &self.base {
-                    progress.done += base.progress.done;
-                    // A list that is resumed by number counts the rows left, and one resumed by cursor counts all.
-                    let same = |total: u64| {
-                        [total, total + base.progress.done]
-                            .into_iter()
-                            .any(|it| Some(it) == base.progress.total)
-                    };
-                    if progress.total.is_some_and(|total| !same(total)) && base.rest.limit.is_none()
-                    {
-                        return Ok(false);
-                    }
-                    progress.total = base.progress.total;
-                }
-                if let Some(rest) = progress.resume.take() {
-                    self.latest = Some(Checkpoint {
-                        output_bytes: self.output.bytes,
-                        progress: progress.clone(),
-                        rest,
-                    });
-                }
-                self.progress = progress;
-            }
-            Event::Restart if self.base.is_some() => return Ok(false),
-            Event::Restart => {
-                self.latest = None;
-                self.output.cut(0)?;
-            }
-            Event::Note(_) => {}
-            event => self.output.append(&event)?,
+/// Runs the call, and meanwhile records its progress and looks for a request to cancel it.
+async fn run_and_report(run: &Run, id: &str, call: Call, log: &Log) -> Result<Outcome> {
+    let mut reporter = Reporter {
+        run,
+        id,
+        log,
+        started: Instant::now(),
+        done_at_start: None,
+    };
+    reporter.report().await?;
+    let mut work = Box::pin(run_from_checkpoint(run, call, log));
+    let unrecorded = tokio::select! {
+        result = &mut work => {
+            // The result matters more than its last count.
+            let _ = reporter.report().await;
+            return result;
         }
-        Ok(true)
-    }
+        error = reporter.report_until_failure() => error,
+    };
+    run.stop.cancel();
+    work.await.map_err(|own| in_place_of(unrecorded, &own))
+}
 
-    /// The meta of the whole command, where only its rest was run.
-    fn whole(&self, mut meta: Meta, call: &Call) -> Meta {
-        if let Some(list) = meta.list.as_mut().filter(|_| self.base.is_some()) {
+async fn run_from_checkpoint(run: &Run, call: Call, log: &Log) -> Result<Outcome> {
+    loop {
+        let mut resumed = call.clone();
+        let rest = log.rest();
+        if let Some(rest) = &rest {
+            resumed.options.pages = rest.clone();
+        }
+        let result = run
+            .bounded(async { execute(run, admit(run, resumed).await?, log).await })
+            .await;
+        if log.restart_if_stale()? {
+            continue;
+        }
+        let mut outcome = result?;
+        // The meta is that of the whole command, though only its rest was run.
+        if rest.is_some()
+            && let Some(list) = &mut outcome.meta.list
+        {
             list.page = call.options.pages.page.or(Some(1));
-            list.next
-                .iter_mut()
-                .for_each(|next| next.limit = call.options.pages.limit);
+            if let Some(next) = &mut list.next {
+                next.limit = call.options.pages.limit;
+            }
         }
-        meta
+        return Ok(outcome);
+    }
+}
+
+struct Reporter<'a> {
+    run: &'a Run,
+    id: &'a str,
+    log: &'a Log,
+    started: Instant,
+    done_at_start: Option<u64>,
+}
+
+impl Reporter<'_> {
+    async fn report_until_failure(&mut self) -> Error {
+        loop {
+            tokio::time::sleep(REPORT_INTERVAL).await;
+            if let Err(error) = self.report().await {
+                return error;
+            }
+        }
+    }
+
+    async fn report(&mut self) -> Result<()> {
+        let (progress, checkpoint) = self.log.save()?;
+        let estimate = self.estimate(&progress);
+        let is_cancelled = self
+            .run
+            .resources
+            .store
+            .report_job(self.id, &progress, estimate, checkpoint.as_ref())
+            .await?;
+        if is_cancelled {
+            self.run.stop.cancel();
+        }
+        Ok(())
+    }
+
+    /// When the job will end, at the pace of this run.
+    fn estimate(&mut self, progress: &Progress) -> Option<i64> {
+        let done = progress
+            .done
+            .checked_sub(*self.done_at_start.get_or_insert(progress.done))?;
+        let left = progress.total?.saturating_sub(progress.done);
+        let milliseconds =
+            (self.started.elapsed().as_millis() * u128::from(left)).checked_div(done.into())?;
+        self.run
+            .resources
+            .clock
+            .now()
+            .checked_add(milliseconds.try_into().ok()?)
     }
 }

@@ -7,20 +7,19 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 use yuan_shared::FieldPath;
 use yuan_shared::reply::{Reply, Shape};
-
-use super::{Word, word};
+use yuan_shared::vocabulary::{Word, word};
 
 /// How far below the result its rows are looked for.
 const DEEPEST_ROWS: usize = 2;
 
 /// One level of valid JSON.
-pub(super) enum Outline<'a> {
+pub enum Outline<'a> {
     Object(&'a str, IndexMap<Cow<'a, str>, &'a RawValue>),
     Array(&'a str, Vec<&'a RawValue>),
     Scalar(&'a str),
 }
 
-pub(super) enum Found<'a> {
+pub enum Found<'a> {
     Record(&'a str),
     /// With the rest of the reply, in which the rows are null.
     Rows(Vec<&'a RawValue>, Value),
@@ -178,8 +177,10 @@ impl<'a> Outline<'a> {
         if let Some((name, _)) = chosen {
             return Some(vec![(*name).to_owned()]);
         }
-        let mut objects = content()
-            .filter(|(_, json)| json.starts_with('{') && depth > 0 && shape == Shape::List);
+        if shape != Shape::List || depth == 0 {
+            return None;
+        }
+        let mut objects = content().filter(|(_, json)| json.starts_with('{'));
         let deeper = objects.find_map(|(name, json)| {
             Some(
                 [
@@ -190,10 +191,8 @@ impl<'a> Outline<'a> {
             )
         });
         // Some services leave the rows out when there are none.
-        let nothing = shape == Shape::List
-            && depth == DEEPEST_ROWS
-            && self.is_wrapper()
-            && content().all(|(_, json)| json == "null");
+        let nothing =
+            depth == DEEPEST_ROWS && self.is_wrapper() && content().all(|(_, json)| json == "null");
         deeper.or_else(|| nothing.then(|| vec!["items".to_owned()]))
     }
 

@@ -63,7 +63,11 @@ pub fn build(base: &Url, operation: &Operation, arguments: &Arguments) -> Result
         url.path().trim_end_matches('/'),
         path.strip_prefix('/').unwrap_or(&path)
     ));
-    url.set_query(Some(query.join("&").as_str()).filter(|query| !query.is_empty()));
+    if query.is_empty() {
+        url.set_query(None);
+    } else {
+        url.set_query(Some(&query.join("&")));
+    }
     Ok(url)
 }
 

@@ -11,13 +11,12 @@ use yuan_shared::field_path::plain_text;
 use yuan_shared::operation::{Encoding, Input, Kind, Operation, Place, Style};
 use yuan_shared::{Error, Result, Subtype, limits, msg};
 
-use super::check::guess_type;
+use super::convert::guess_type;
 use super::style;
-use crate::http::transport::Content;
-use crate::run::Run;
+use crate::net::transport::{self, Content};
 
 #[derive(Clone)]
-pub(crate) struct Payload {
+pub struct Payload {
     pub media_type: String,
     encoding: Encoding,
     pub value: Value,
@@ -53,7 +52,11 @@ impl Payload {
     }
 
     /// The caller's body, with flags and then fields laid over it.
-    pub fn new(run: &Run, operation: &Operation, arguments: &Arguments) -> Result<Option<Self>> {
+    pub fn new(
+        operation: &Operation,
+        arguments: &Arguments,
+        attachments: &[Attachment],
+    ) -> Result<Option<Self>> {
         let mut value = arguments.body.clone();
         let in_body = || {
             operation
@@ -89,7 +92,7 @@ impl Payload {
             name: upload.file_name.clone(),
             content: upload
                 .attachment
-                .and_then(|place| run.attachments.get(place).cloned()),
+                .and_then(|place| attachments.get(place).cloned()),
         });
         let files: Vec<_> = files.collect();
         let body = operation.body.as_ref();
@@ -181,7 +184,7 @@ impl Payload {
             Segment::Text(text) => futures_util::stream::iter([Ok(text)]).left_stream(),
             Segment::File(file) => futures_util::stream::iter(file.chunks()).right_stream(),
         });
-        Ok(Content::Streamed(crate::http::transport::pieces(pieces)))
+        Ok(Content::Streamed(transport::pieces(pieces)))
     }
 
     fn form(&self, operation: &Operation) -> String {

@@ -1,105 +1,96 @@
-//! `audit list`: the newest attempts first.
+//! The ledger, read as an audit log.
 
-use rusqlite::{Connection, params};
-use serde_json::{Value, json};
+use jiff::Timestamp;
+use rusqlite::{Row, params};
+use serde::Serialize;
 use yuan_shared::Result;
-use yuan_shared::backend::AuditFilter;
-use yuan_shared::event::{ListMeta, Meta};
+use yuan_shared::backend::{AuditFilter, AuditOutcome};
 
-use super::shown_time;
-use crate::run::Run;
+use crate::clock::shown_time;
+use crate::store::database::Store;
 
-const ROWS_AT_A_TIME: u64 = 2000;
 const MATCHING: &str =
     "FROM writes WHERE (?1 IS NULL OR service = ?1) AND (?2 IS NULL OR outcome = ?2)
-                        AND (?3 IS NULL OR at >= ?3) AND (?4 IS NULL OR at <= ?4) AND id < ?5";
+                        AND (?3 IS NULL OR at >= ?3) AND (?4 IS NULL OR at <= ?4)";
 
-pub(crate) async fn list(run: &Run, filter: AuditFilter) -> Result<Meta> {
-    let store = &run.core.store;
-    let (mut sent, mut before, mut total) = (0, i64::MAX, 0);
-    run.emit_rows::<Value>(&[]).await?;
-    if store.exists() {
-        store.tidy_ledger().await?;
-        let count = format!("SELECT count(*), ?6 {MATCHING}");
-        let counted = filter.clone();
-        total = store
-            .with(move |connection| {
-                query(connection, &count, &counted, before, 0, |row| {
-                    row.get::<_, i64>(0)
-                })
-            })
-            .await?[0] as u64;
+#[derive(Serialize)]
+pub struct AuditEntry {
+    pub id: i64,
+    time: Timestamp,
+    service: String,
+    identity: String,
+    os_user: String,
+    agent: Option<String>,
+    command: String,
+    method: String,
+    url: String,
+    record: Option<String>,
+    outcome: String,
+    error: Option<String>,
+    request_id: Option<String>,
+    job: Option<String>,
+}
+
+impl Store {
+    pub async fn count_audit_entries(&self, filter: AuditFilter) -> Result<u64> {
+        self.with(move |connection| {
+            let (outcome, since, until) = stored_forms(&filter);
+            let count: i64 = connection.query_row(
+                &format!("SELECT count(*) {MATCHING}"),
+                params![filter.service, outcome, since, until],
+                |row| row.get(0),
+            )?;
+            Ok(count as u64)
+        })
+        .await
     }
-    let wanted = filter.limit.unwrap_or(u64::MAX).min(total);
-    while sent < wanted {
-        let (sql, filter, most) = (
-            format!("SELECT * {MATCHING} ORDER BY id DESC LIMIT ?6"),
-            filter.clone(),
-            ROWS_AT_A_TIME.min(wanted - sent),
-        );
-        let entries = store
-            .with(move |connection| query(connection, &sql, &filter, before, most, entry))
-            .await?;
-        let Some(last) = entries.last().and_then(|entry| entry["id"].as_i64()) else {
-            break;
-        };
-        (sent, before) = (sent + entries.len() as u64, last);
-        run.emit_rows(&entries).await?;
+
+    /// The newest entries whose IDs are below `before`.
+    pub async fn audit_entries(
+        &self,
+        filter: AuditFilter,
+        before: i64,
+        most: u64,
+    ) -> Result<Vec<AuditEntry>> {
+        self.with(move |connection| {
+            let (outcome, since, until) = stored_forms(&filter);
+            connection
+                .prepare(&format!(
+                    "SELECT * {MATCHING} AND id < ?5 ORDER BY id DESC LIMIT ?6"
+                ))?
+                .query_map(
+                    params![filter.service, outcome, since, until, before, most as i64],
+                    entry,
+                )?
+                .collect()
+        })
+        .await
     }
-    let list = ListMeta {
-        total: Some(total),
-        has_more: Some(sent < total),
-        ..ListMeta::default()
-    };
-    Ok(Meta {
-        list: Some(list),
-        ..Meta::default()
+}
+
+fn stored_forms(filter: &AuditFilter) -> (Option<&'static str>, Option<i64>, Option<i64>) {
+    (
+        filter.outcome.map(AuditOutcome::name),
+        filter.since.map(Timestamp::as_millisecond),
+        filter.until.map(Timestamp::as_millisecond),
+    )
+}
+
+fn entry(row: &Row) -> rusqlite::Result<AuditEntry> {
+    Ok(AuditEntry {
+        id: row.get("id")?,
+        time: shown_time(row.get("at")?),
+        service: row.get("service")?,
+        identity: row.get("identity")?,
+        os_user: row.get("os_user")?,
+        agent: row.get("agent")?,
+        command: row.get("command")?,
+        method: row.get("method")?,
+        url: row.get("url")?,
+        record: row.get("record")?,
+        outcome: row.get("outcome")?,
+        error: row.get("error")?,
+        request_id: row.get("request_id")?,
+        job: row.get("job")?,
     })
-}
-
-fn query<T>(
-    connection: &Connection,
-    sql: &str,
-    filter: &AuditFilter,
-    before: i64,
-    most: u64,
-    read: fn(&rusqlite::Row) -> rusqlite::Result<T>,
-) -> rusqlite::Result<Vec<T>> {
-    let [since, until] =
-        [filter.since, filter.until].map(|time| time.map(|time| time.as_millisecond()));
-    connection
-        .prepare(sql)?
-        .query_map(
-            params![
-                filter.service,
-                filter.outcome.map(|outcome| outcome.name()),
-                since,
-                until,
-                before,
-                most as i64
-            ],
-            read,
-        )?
-        .collect()
-}
-
-fn entry(row: &rusqlite::Row) -> rusqlite::Result<Value> {
-    let mut entry = json!({"id": row.get::<_, i64>("id")?, "time": shown_time(row.get("at")?)});
-    for name in [
-        "service",
-        "identity",
-        "os_user",
-        "agent",
-        "command",
-        "method",
-        "url",
-        "record",
-        "outcome",
-        "error",
-        "request_id",
-        "job",
-    ] {
-        entry[name] = row.get::<_, Option<String>>(name)?.into();
-    }
-    Ok(entry)
 }

@@ -1,37 +1,22 @@
 //! A write is recorded before it is sent. While it is in flight its sender holds a file lock, so a pending entry
 //! whose lock is free has lost its sender.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use rusqlite::{Connection, OptionalExtension, named_params, params};
-use serde::Serialize;
-use serde_json::{Value, json};
-use yuan_shared::{Error, Result, Subtype, files, now};
+use rusqlite::{Connection, OptionalExtension, Row, named_params, params};
+use yuan_shared::backend::AuditOutcome;
+use yuan_shared::{Delivery, Result, Subtype, files};
 
-use super::{Store, durably, shown_time};
-
-const MINUTE: i64 = 60 * 1000;
-const DUPLICATE_WINDOW: i64 = 10 * MINUTE;
-const ROW_WINDOW: i64 = 24 * 60 * MINUTE;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Outcome {
-    Pending,
-    Succeeded,
-    Failed,
-    Unknown,
-    /// Stopped before it was sent.
-    Blocked,
-    /// Answered with the result of an earlier one.
-    Replayed,
-}
+use crate::identity::Identity;
+use crate::store::database::{Store, in_transaction, unknown_word};
+use crate::store::guard::{APPLIED_WINDOW, Earlier, Marks, Receipt, Repetition};
 
 /// Who tried what.
 #[derive(Clone)]
 pub struct Attempt {
     pub service: String,
-    pub identity: String,
+    pub identity: Identity,
     pub os_user: String,
     pub agent: Option<String>,
     pub command: String,
@@ -40,40 +25,22 @@ pub struct Attempt {
     pub job: Option<String>,
 }
 
-/// What makes a write the same as an earlier one.
-#[derive(Clone, Default)]
-pub struct Marks {
-    pub asked: String,
-    /// `None` while names are not yet looked up.
-    pub fingerprint: Option<String>,
-    pub caller_key: Option<String>,
-    /// Set for a row of a batch.
-    pub occurrence: Option<u64>,
-    /// An identical request of late counts, unless the caller means to repeat it.
-    pub guard: bool,
-    pub service_honours_keys: bool,
+/// The records that a write concerns, each as a hash of its address.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Effect {
+    /// The record that its request names.
+    pub addressed: Option<String>,
+    pub kind: EffectKind,
 }
 
-/// An earlier write that succeeded, is in flight, or has an unknown outcome.
-pub struct Earlier {
-    pub at: i64,
-    pub outcome: Outcome,
-    pub identity: String,
-    pub asked: String,
-    pub fingerprint: String,
-    pub job: Option<String>,
-    pub receipt: Receipt,
-    service_key: Option<String>,
-}
-
-/// What is kept of a service's answer.
-#[derive(Default)]
-pub struct Receipt {
-    pub request_id: Option<String>,
-    pub result: Option<String>,
-    pub status_url: Option<String>,
-    /// The ID in the result, which outlasts it.
-    pub record: Option<String>,
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum EffectKind {
+    /// It changes, or acts on, the record that it addresses.
+    #[default]
+    Changes,
+    Deletes,
+    /// It makes a record, which is known once the service has answered.
+    Creates(Option<String>),
 }
 
 pub enum Claim {
@@ -83,49 +50,30 @@ pub enum Claim {
 
 /// The right to send one write.
 pub struct Ticket {
-    id: i64,
+    pub entry: i64,
     pub service_key: String,
+    /// An earlier command sent it under that key, and never learnt the outcome.
+    pub is_resend: bool,
+    repetition: Repetition,
     _lock: HeldLock,
 }
 
-struct HeldLock(
-    PathBuf,
-    #[expect(dead_code, reason = "held for its lock")] std::fs::File,
-);
+/// How a write that was claimed has ended.
+pub struct Settlement {
+    pub delivery: Delivery,
+    pub error: Option<Subtype>,
+    pub receipt: Receipt,
+    pub effect: Effect,
+}
+
+struct HeldLock {
+    path: PathBuf,
+    _file: File,
+}
 
 impl Drop for HeldLock {
     fn drop(&mut self) {
-        let _ = std::fs::remove_file(&self.0);
-    }
-}
-
-fn name_of(value: impl Serialize) -> Option<String> {
-    json!(value).as_str().map(str::to_owned)
-}
-
-impl Earlier {
-    pub fn shown(&self) -> Value {
-        let result = self
-            .receipt
-            .result
-            .as_deref()
-            .and_then(|result| serde_json::from_str::<Value>(result).ok());
-        json!({"at": shown_time(self.at), "outcome": self.outcome, "request_id": self.receipt.request_id, "result": result})
-    }
-
-    pub fn is_same_as(&self, attempt: &Attempt, marks: &Marks) -> bool {
-        let same_request =
-            self.asked == marks.asked || Some(&self.fingerprint) == marks.fingerprint.as_ref();
-        same_request && (self.identity == attempt.identity || self.is_of_job(attempt))
-    }
-
-    pub fn is_of_job(&self, attempt: &Attempt) -> bool {
-        self.job.is_some() && self.job == attempt.job
-    }
-
-    /// Whether it is an earlier try at this very write, and not another that looks the same.
-    pub fn is_own(&self, attempt: &Attempt, marks: &Marks) -> bool {
-        marks.caller_key.is_some() || marks.occurrence.is_some() || self.is_of_job(attempt)
+        let _ = std::fs::remove_file(&self.path);
     }
 }
 
@@ -134,82 +82,119 @@ impl Store {
         Ok(self.home.run()?.join("writes"))
     }
 
+    /// The write that stands in this one's way. It changes nothing, so one that is `Pending` may have lost its sender.
     pub async fn earlier(&self, attempt: Attempt, marks: Marks) -> Result<Option<Earlier>> {
-        let locks = self.locks()?;
+        if !self.exists() {
+            return Ok(None);
+        }
+        let now = self.clock.now();
         self.with(move |connection| {
-            durably(connection, |connection| {
-                find(connection, &locks, &attempt, &marks)
-            })
+            let earlier = latest(connection, &attempt, &marks)?;
+            Ok(earlier.filter(|earlier| earlier.stands_in_the_way(&marks, now)))
         })
         .await
     }
 
     /// Records the write as pending, unless an earlier one stands in its way.
-    pub async fn claim(&self, attempt: Attempt, marks: Marks) -> Result<Claim> {
-        let (locks, name) = (self.locks()?, uuid::Uuid::new_v4().to_string());
-        let lock = HeldLock(locks.join(&name), files::lock(&locks.join(&name))?);
-        let claim = move |connection: &Connection| {
-            let earlier = find(connection, &locks, &attempt, &marks)?;
-            let resumes = |earlier: &Earlier| {
-                earlier.is_own(&attempt, &marks)
-                    && earlier.outcome == Outcome::Unknown
-                    && marks.service_honours_keys
-                    && earlier.is_same_as(&attempt, &marks)
-            };
-            let resent_key = match earlier {
-                Some(earlier) if earlier.service_key.is_some() && resumes(&earlier) => {
-                    earlier.service_key
-                }
-                Some(earlier) => return Ok(Claim::Taken(earlier)),
-                None => None,
-            };
-            // Given the caller's own key, the service can also tell the same write from another machine.
-            let own_key = marks
-                .caller_key
-                .clone()
-                .filter(|key| key.bytes().all(|byte| byte.is_ascii_graphic()));
-            let service_key = resent_key.or(own_key).unwrap_or_else(|| name.clone());
-            let id = insert(connection, &attempt, Outcome::Pending, None, None)?;
-            connection
-                .prepare_cached("UPDATE writes SET asked = ?, fingerprint = ?, occurrence = ?, caller_key = ?, service_key = ?, lock = ? WHERE id = ?")?
-                .execute(params![marks.asked, marks.fingerprint, marks.occurrence.map(|n| n as i64), marks.caller_key, marks.service_honours_keys.then_some(&service_key), name, id])?;
-            Ok(Claim::Mine(Ticket {
-                id,
-                service_key,
-                _lock: lock,
-            }))
+    pub async fn claim(&self, attempt: Attempt, marks: Marks, effect: &Effect) -> Result<Claim> {
+        let locks = self.locks()?;
+        let name = uuid::Uuid::new_v4().to_string();
+        let path = locks.join(&name);
+        let lock = HeldLock {
+            _file: files::lock(&path)?,
+            path,
         };
-        self.with(move |connection| durably(connection, claim))
-            .await
+        let target = guarded_target(effect, marks.repetition);
+        let now = self.clock.now();
+        self.durably(move |connection| {
+            let mut earlier = latest(connection, &attempt, &marks)?;
+            if let Some(earlier) = &mut earlier
+                && earlier.outcome == AuditOutcome::Pending
+                && mark_if_abandoned(connection, &locks, earlier.entry)?
+            {
+                earlier.outcome = AuditOutcome::Unknown;
+            }
+            let resent_key = match earlier {
+                Some(earlier) if earlier.stands_in_the_way(&marks, now) => match key_to_resend_under(&earlier, &marks) {
+                    Some(key) => Some(key),
+                    None => return Ok(Claim::Taken(earlier)),
+                },
+                _ => None,
+            };
+            let is_resend = resent_key.is_some();
+            // Given the caller's own key, the service can also tell the same write from another machine.
+            let callers_key = marks.caller_key.clone().filter(|key| key.bytes().all(|byte| byte.is_ascii_graphic()));
+            let service_key = resent_key.or(callers_key).unwrap_or_else(|| name.clone());
+            let entry = insert(connection, now, &attempt, AuditOutcome::Pending, None, None)?;
+            connection
+                .prepare_cached(
+                    "UPDATE writes SET asked = ?, fingerprint = ?, occurrence = ?, caller_key = ?, service_key = ?,
+                     lock = ?, target = ? WHERE id = ?",
+                )?
+                .execute(params![
+                    marks.asked,
+                    marks.fingerprint,
+                    marks.occurrence.map(|number| number as i64),
+                    marks.caller_key,
+                    marks.service_honours_keys.then_some(&service_key),
+                    name,
+                    target,
+                    entry,
+                ])?;
+            Ok(Claim::Mine(Ticket { entry, service_key, is_resend, repetition: marks.repetition, _lock: lock }))
+        })
+        .await
     }
 
     /// If this is lost, the entry reads as unknown, which is safe.
-    pub async fn settle(
-        &self,
-        ticket: Ticket,
-        outcome: Outcome,
-        error: Option<Subtype>,
-        receipt: Receipt,
-    ) -> Result<()> {
-        let sql = "UPDATE writes SET outcome = ?, error = ?, request_id = ?, result = ?, status_url = ?, record = ?, lock = NULL WHERE id = ?";
+    pub async fn settle(&self, ticket: Ticket, settlement: Settlement) -> Result<()> {
+        let Settlement {
+            delivery,
+            error,
+            receipt,
+            effect,
+        } = settlement;
         self.with(move |connection| {
-            let Receipt {
-                request_id,
-                result,
-                status_url,
-                record,
-            } = receipt;
-            let values = params![
-                name_of(outcome),
-                name_of(error),
-                request_id,
-                result,
-                status_url,
-                record,
-                ticket.id
-            ];
-            connection.prepare_cached(sql)?.execute(values)?;
+            let settled = in_transaction(connection, |connection| {
+                connection
+                    .prepare_cached(
+                        "UPDATE writes SET outcome = ?, error = ?, request_id = ?, result = ?, status_url = ?, record = ?,
+                         target = ?, creates = ?, lock = NULL WHERE id = ?",
+                    )?
+                    .execute(params![
+                        AuditOutcome::from(delivery).name(),
+                        error.map(Subtype::name),
+                        receipt.request_id,
+                        receipt.result,
+                        receipt.status_url,
+                        receipt.record,
+                        guarded_target(&effect, ticket.repetition),
+                        matches!(effect.kind, EffectKind::Creates(_)),
+                        ticket.entry,
+                    ])?;
+                if delivery == Delivery::Applied {
+                    lift_guards(connection, ticket.entry, &effect)?;
+                }
+                Ok(())
+            });
+            // The lock is freed only after the commit, so nobody takes the entry for abandoned.
             drop(ticket);
+            settled
+        })
+        .await
+    }
+
+    /// Records that a write which the service accepted was not done after all, or may not have been.
+    pub async fn revise(&self, entry: i64, delivery: Delivery, error: Subtype) -> Result<()> {
+        self.durably(move |connection| {
+            connection.execute(
+                "UPDATE writes SET outcome = ?, error = ?, result = NULL WHERE id = ?",
+                params![AuditOutcome::from(delivery).name(), error.name(), entry],
+            )?;
+            connection.execute(
+                "UPDATE writes SET lifted_by = NULL WHERE lifted_by = ?",
+                [entry],
+            )?;
             Ok(())
         })
         .await
@@ -219,42 +204,97 @@ impl Store {
     pub async fn note(
         &self,
         attempt: Attempt,
-        outcome: Outcome,
-        error: Option<&Error>,
+        outcome: AuditOutcome,
+        error: Option<Subtype>,
         request_id: Option<String>,
     ) {
-        let error = error.map(|error| error.subtype);
+        let now = self.clock.now();
         let _ = self
-            .with(move |connection| insert(connection, &attempt, outcome, error, request_id))
+            .with(move |connection| insert(connection, now, &attempt, outcome, error, request_id))
             .await;
     }
 
     /// Marks the writes whose senders died, and drops the results that nothing can ask for any more.
     pub async fn tidy_ledger(&self) -> Result<()> {
         let locks = self.locks()?;
-        let tidy = move |connection: &Connection| {
-            let mut pending =
-                connection.prepare("SELECT id, lock FROM writes WHERE outcome = 'pending'")?;
-            for entry in pending
-                .query_map([], |row| Ok((row.get(0)?, row.get::<_, String>(1)?)))?
-                .collect::<Vec<_>>()
-            {
-                let (id, lock) = entry?;
-                is_abandoned(connection, &locks.join(lock), id)?;
+        let oldest = self.clock.now() - APPLIED_WINDOW;
+        self.durably(move |connection| {
+            let pending: Vec<i64> = connection
+                .prepare("SELECT id FROM writes WHERE outcome = 'pending'")?
+                .query_map([], |row| row.get(0))?
+                .collect::<Result<_, _>>()?;
+            for entry in pending {
+                mark_if_abandoned(connection, &locks, entry)?;
             }
-            let expire = "UPDATE writes SET result = NULL WHERE result IS NOT NULL AND caller_key IS NULL AND job IS NULL AND at < ?";
-            connection
-                .execute(expire, [now() - DUPLICATE_WINDOW])
-                .map(drop)
-        };
-        self.with(move |connection| durably(connection, tidy)).await
+            connection.execute(
+                "UPDATE writes INDEXED BY writes_with_result SET result = NULL
+                 WHERE result IS NOT NULL AND caller_key IS NULL AND job IS NULL AND at < ?",
+                [oldest],
+            )?;
+            Ok(())
+        })
+        .await
     }
+
+    /// The identity that a job's first write was sent as.
+    pub async fn first_sender(&self, job: &str) -> Result<Option<Identity>> {
+        let job = job.to_owned();
+        self.with(move |connection| {
+            let sql = "SELECT identity FROM writes WHERE job = ? AND asked IS NOT NULL LIMIT 1";
+            let identity = |row: &Row| {
+                Ok(Identity {
+                    label: row.get(0)?,
+                    ..Identity::default()
+                })
+            };
+            connection.query_row(sql, [job], identity).optional()
+        })
+        .await
+    }
+}
+
+/// Only a write that the guard covers needs to be found by its record.
+fn guarded_target(effect: &Effect, repetition: Repetition) -> Option<String> {
+    match &effect.kind {
+        _ if repetition != Repetition::Harmful => None,
+        EffectKind::Creates(made) => made.clone(),
+        EffectKind::Changes | EffectKind::Deletes => effect.addressed.clone(),
+    }
+}
+
+/// A service that honours idempotency keys can be asked again about a write whose outcome is unknown.
+fn key_to_resend_under(earlier: &Earlier, marks: &Marks) -> Option<String> {
+    if marks.service_honours_keys && earlier.outcome == AuditOutcome::Unknown && earlier.is_own {
+        earlier.service_key.clone()
+    } else {
+        None
+    }
+}
+
+/// After `entry`, an earlier action on the same record may be meant again, and after a deletion so may its creation.
+/// The rows of one batch command never lift each other, or running it again would send some of them and not the rest.
+fn lift_guards(connection: &Connection, entry: i64, effect: &Effect) -> rusqlite::Result<()> {
+    let Some(target) = &effect.addressed else {
+        return Ok(());
+    };
+    connection
+        .prepare_cached(
+            "UPDATE writes SET lifted_by = later.id
+             FROM (SELECT id, fingerprint, command, occurrence FROM writes WHERE id = :entry) AS later
+             WHERE writes.target = :target AND writes.lifted_by IS NULL AND writes.outcome != 'pending'
+               AND writes.id < later.id AND writes.fingerprint != later.fingerprint
+               AND (:deletes OR writes.creates IS NOT 1)
+               AND NOT (writes.occurrence NOTNULL AND later.occurrence NOTNULL AND writes.command = later.command)",
+        )?
+        .execute(named_params! {":entry": entry, ":target": target, ":deletes": effect.kind == EffectKind::Deletes})?;
+    Ok(())
 }
 
 fn insert(
     connection: &Connection,
+    now: i64,
     attempt: &Attempt,
-    outcome: Outcome,
+    outcome: AuditOutcome,
     error: Option<Subtype>,
     request_id: Option<String>,
 ) -> rusqlite::Result<i64> {
@@ -268,109 +308,117 @@ fn insert(
         url,
         job,
     } = attempt;
-    let sql = "INSERT INTO writes (at, service, identity, os_user, agent, command, method, url, job, outcome, error, request_id)
-               VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
-    let values = params![
-        now(),
-        service,
-        identity,
-        os_user,
-        agent,
-        command,
-        method,
-        url,
-        job,
-        name_of(outcome),
-        name_of(error),
-        request_id
-    ];
-    connection.prepare_cached(sql)?.insert(values)
+    connection
+        .prepare_cached(
+            "INSERT INTO writes (at, service, identity, profile, person, os_user, agent, command, method, url, job,
+                                 outcome, error, request_id)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        )?
+        .insert(params![
+            now,
+            service,
+            identity.label,
+            identity.profile,
+            identity.person,
+            os_user,
+            agent,
+            command,
+            method,
+            url,
+            job,
+            outcome.name(),
+            error.map(Subtype::name),
+            request_id,
+        ])
 }
 
-/// Must run in a write transaction: a sender frees its lock only after its own has committed.
-fn is_abandoned(connection: &Connection, lock: &Path, id: i64) -> rusqlite::Result<bool> {
-    if files::is_locked(lock) {
+/// Must run in a write transaction, since a sender frees its lock only after its own has committed.
+fn mark_if_abandoned(connection: &Connection, locks: &Path, entry: i64) -> rusqlite::Result<bool> {
+    let name: String =
+        connection.query_row("SELECT lock FROM writes WHERE id = ?", [entry], |row| {
+            row.get(0)
+        })?;
+    let lock = locks.join(name);
+    if files::is_locked(&lock) {
         return Ok(false);
     }
     let _ = std::fs::remove_file(lock);
-    connection
-        .execute(
-            "UPDATE writes SET outcome = 'unknown', lock = NULL WHERE id = ?",
-            [id],
-        )
-        .map(|_| true)
+    connection.execute(
+        "UPDATE writes SET outcome = 'unknown', lock = NULL WHERE id = ?",
+        [entry],
+    )?;
+    Ok(true)
 }
 
-fn find(
+fn latest(
     connection: &Connection,
-    locks: &Path,
     attempt: &Attempt,
     marks: &Marks,
 ) -> rusqlite::Result<Option<Earlier>> {
-    const RECENT: &str = "(job = :job OR (:guard AND identity = :identity AND (at > :since OR outcome = 'pending')))";
+    // Two logins count as one person unless the service names them differently, or they are different profiles.
+    const MAY_BE_OWN: &str = "(job = :job OR coalesce(person = :person, profile = :profile, 1))";
     let matching = match (&marks.caller_key, &marks.fingerprint, marks.occurrence) {
         (Some(_), ..) => "service = :service AND caller_key = :key".to_owned(),
-        (None, None, _) => {
-            format!("asked = :asked AND job IS NOT NULL AND occurrence IS :occurrence AND {RECENT}")
-        }
+        (None, None, _) => format!(
+            "asked = :asked AND job IS NOT NULL AND occurrence IS :occurrence AND {MAY_BE_OWN}"
+        ),
         (None, Some(_), Some(_)) => {
-            format!("fingerprint = :fingerprint AND occurrence = :occurrence AND {RECENT}")
+            format!("fingerprint = :fingerprint AND occurrence = :occurrence AND {MAY_BE_OWN}")
         }
-        (None, Some(_), None) => format!("fingerprint = :fingerprint AND {RECENT}"),
+        (None, Some(_), None) => format!("fingerprint = :fingerprint AND {MAY_BE_OWN}"),
     };
-    let sql = format!(
-        "SELECT id, at, outcome, identity, asked, fingerprint, job, request_id, result, status_url, service_key, lock
-         FROM writes
-         WHERE {matching} AND outcome IN ('pending', 'succeeded', 'unknown') ORDER BY id DESC LIMIT 1"
-    );
-    let since = now()
-        - if marks.occurrence.is_some() {
-            ROW_WINDOW
-        } else {
-            DUPLICATE_WINDOW
-        };
+    let mut statement = connection.prepare_cached(&format!(
+        "SELECT id, at, outcome, request_id, result, status_url, record, service_key,
+                asked = :asked OR coalesce(fingerprint = :fingerprint, 0) AS is_same_request,
+                identity = :identity OR coalesce(person = :person, 0) AS is_same_identity,
+                coalesce(job = :job, 0) AS is_same_job,
+                lifted_by NOTNULL AS is_lifted
+         FROM writes WHERE {matching} AND outcome IN ('pending', 'succeeded', 'unknown')
+         ORDER BY is_same_job DESC, id DESC LIMIT 1"
+    ))?;
     let occurrence = marks.occurrence.map(|number| number as i64);
     let values = named_params! {
-        ":service": attempt.service, ":key": marks.caller_key, ":asked": marks.asked, ":fingerprint": marks.fingerprint,
-        ":occurrence": occurrence, ":job": attempt.job, ":guard": marks.guard, ":identity": attempt.identity, ":since": since,
+        ":service": attempt.service,
+        ":identity": attempt.identity.label,
+        ":profile": attempt.identity.profile,
+        ":person": attempt.identity.person,
+        ":job": attempt.job,
+        ":key": marks.caller_key,
+        ":asked": marks.asked,
+        ":fingerprint": marks.fingerprint,
+        ":occurrence": occurrence,
     };
+    let is_used = |name: &str| matches!(statement.parameter_index(name), Ok(Some(_)));
     let used: Vec<_> = values
         .iter()
         .copied()
-        .filter(|(name, _)| sql.contains(name))
+        .filter(|(name, _)| is_used(name))
         .collect();
-    let read = |row: &rusqlite::Row| {
-        let outcome = match row.get::<_, String>("outcome")?.as_str() {
-            "succeeded" => Outcome::Succeeded,
-            "pending"
-                if !is_abandoned(
-                    connection,
-                    &locks.join(row.get::<_, String>("lock")?),
-                    row.get("id")?,
-                )? =>
-            {
-                Outcome::Pending
-            }
-            _ => Outcome::Unknown,
-        };
-        Ok(Earlier {
-            at: row.get("at")?,
-            identity: row.get("identity")?,
-            asked: row.get("asked")?,
-            fingerprint: row.get("fingerprint")?,
-            job: row.get("job")?,
-            receipt: Receipt {
-                request_id: row.get("request_id")?,
-                result: row.get("result")?,
-                status_url: row.get("status_url")?,
-                record: None,
-            },
-            service_key: row.get("service_key")?,
-            outcome,
-        })
-    };
-    connection
-        .prepare_cached(&sql)?
-        .query_row(used.as_slice(), read)
+    statement
+        .query_row(used.as_slice(), |row| read_earlier(row, marks))
         .optional()
+}
+
+fn read_earlier(row: &Row, marks: &Marks) -> rusqlite::Result<Earlier> {
+    let outcome: String = row.get("outcome")?;
+    let is_same_request: bool = row.get("is_same_request")?;
+    let is_same_identity = row.get("is_same_identity")?;
+    let is_same_job = row.get("is_same_job")?;
+    let is_named = marks.caller_key.is_some() || marks.occurrence.is_some();
+    Ok(Earlier {
+        entry: row.get("id")?,
+        at: row.get("at")?,
+        outcome: AuditOutcome::named(&outcome).ok_or_else(|| unknown_word(outcome))?,
+        is_own: is_same_request && (is_same_job || (is_named && is_same_identity)),
+        is_same_identity,
+        is_same_job,
+        is_lifted: row.get("is_lifted")?,
+        receipt: Receipt {
+            request_id: row.get("request_id")?,
+            result: row.get("result")?,
+            status_url: row.get("status_url")?,
+            record: row.get("record")?,
+        },
+        service_key: row.get("service_key")?,
+    })
 }

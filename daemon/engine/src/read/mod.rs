@@ -1,0 +1,6 @@
+//! Reads: a record, the pages of a list, a download or a stream of events.
+
+pub mod collect;
+mod events;
+pub mod paging;
+pub mod stream;

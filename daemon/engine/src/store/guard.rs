@@ -1,0 +1,86 @@
+//! When an earlier write stands in the way of one that looks the same.
+
+use yuan_shared::backend::AuditOutcome;
+
+const MINUTE: i64 = 60 * 1000;
+pub const APPLIED_WINDOW: i64 = 10 * MINUTE;
+/// For an unknown outcome, and for the rows of a batch.
+const LONG_WINDOW: i64 = 24 * 60 * MINUTE;
+
+/// What makes a write the same as an earlier one.
+#[derive(Clone)]
+pub struct Marks {
+    /// A hash of the request with names as they were typed.
+    pub asked: String,
+    /// A hash of the request as it is sent; `None` while names are not yet looked up.
+    pub fingerprint: Option<String>,
+    pub caller_key: Option<String>,
+    /// Which of a batch's identical rows it is.
+    pub occurrence: Option<u64>,
+    pub repetition: Repetition,
+    /// The caller means to repeat it.
+    pub repeat: bool,
+    pub service_honours_keys: bool,
+}
+
+/// What sending an operation twice would do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Repetition {
+    /// It would be done twice: a POST, or an operation that is declared not idempotent.
+    Harmful,
+    /// The same as sending it once: any other PUT, PATCH or DELETE.
+    Harmless,
+    /// Its method does not say, as with a GET that writes.
+    Unsaid,
+}
+
+/// The latest write with the same marks that succeeded, is in flight, or has an unknown outcome.
+pub struct Earlier {
+    pub entry: i64,
+    pub at: i64,
+    pub outcome: AuditOutcome,
+    /// It is an earlier try at this very write, and not another that looks the same.
+    pub is_own: bool,
+    /// It is proved to be the same person's.
+    pub is_same_identity: bool,
+    pub is_same_job: bool,
+    /// A later write to its record has made room for it to be done again.
+    pub is_lifted: bool,
+    pub receipt: Receipt,
+    pub service_key: Option<String>,
+}
+
+/// What is kept of a service's answer.
+#[derive(Default)]
+pub struct Receipt {
+    pub request_id: Option<String>,
+    pub result: Option<String>,
+    pub status_url: Option<String>,
+    /// The ID in the result, which outlasts it.
+    pub record: Option<String>,
+}
+
+impl Earlier {
+    pub fn stands_in_the_way(&self, marks: &Marks, now: i64) -> bool {
+        if marks.caller_key.is_some() || self.is_same_job {
+            return true;
+        }
+        if marks.repeat || self.is_lifted {
+            return false;
+        }
+        let is_row = marks.occurrence.is_some();
+        let is_guarded = match marks.repetition {
+            Repetition::Harmful => true,
+            Repetition::Unsaid => is_row && self.is_same_identity,
+            Repetition::Harmless => {
+                is_row && self.is_same_identity && self.outcome != AuditOutcome::Unknown
+            }
+        };
+        let window = if is_row || self.outcome != AuditOutcome::Succeeded {
+            LONG_WINDOW
+        } else {
+            APPLIED_WINDOW
+        };
+        is_guarded && self.at > now - window
+    }
+}
