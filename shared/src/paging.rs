@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::FieldPath;
 
+pub const NEW_SNAPSHOT: &str = "new";
+
 /// The request's side is settled when the description is compiled. Whatever is not declared of the reply's side is
 /// inferred from each reply.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -30,6 +32,9 @@ pub struct Paging {
     pub next: Option<FieldPath>,
     /// A boolean that is true while pages remain, from the root of the reply.
     pub more: Option<FieldPath>,
+    /// The parameter that pins all pages to one state of the list. The first request sets it to [`NEW_SNAPSHOT`], and
+    /// the later ones to the field of the same name in its reply.
+    pub snapshot: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
