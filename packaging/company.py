@@ -45,12 +45,12 @@ def read(path: Path) -> Release:
     """Paths in the file are relative to it."""
     tables = read_tables(path)
     release, service, login = tables["release"], tables["service"], tables["login"]
-    preset: Preset = {"name": service.pop("name"), "base_url": service.pop("base-url"), "flags": [], "files": {}}
+    preset: Preset = {"name": service.pop("name"), "base_url": service.pop("base-url"), "options": {}, "files": {}}
     for name, value in {**service, **login}.items():
         if name in ("spec", "overlay") and not value.startswith(("http://", "https://")):
             preset["files"][name] = (path.parent / value).read_text("utf-8-sig")
         elif value:
-            preset["flags"].append(f"--{name}" if value is True else f"--{name}={value}")
+            preset["options"][name] = value
     key = path.parent / Path(release["key"]).expanduser()
     return Release.of(release["version"], release["url"], key, release.get("npm-name"), release.get("code-sign"), preset)
 

@@ -10,11 +10,11 @@ FORMAT = 1
 
 
 class Preset(TypedDict):
-    """A company's service, as client/src/preset.rs reads it."""
+    """A company's service, as client/src/upkeep/preset.rs reads it."""
 
     name: str
     base_url: str
-    flags: list[str]
+    options: dict[str, str | bool]
     files: dict[str, str]
 
 

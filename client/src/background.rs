@@ -22,9 +22,9 @@ pub fn run(context: &Context, words: &[&str]) {
     let mut command = command(context, &program, words);
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    let _ = command
-        .spawn()
-        .map(|mut child| std::thread::spawn(move || child.wait()));
+    if let Ok(mut child) = command.spawn() {
+        std::thread::spawn(move || child.wait());
+    }
 }
 
 /// A command that holds none of the caller's pipes, so that no daemon which it starts can keep them open.

@@ -3,7 +3,9 @@
 use std::cell::{Cell, RefCell};
 use std::io::{self, BufWriter, IsTerminal, Write};
 
+use serde::Serialize;
 use serde_json::{Value, json};
+use terminal_size::Width;
 use yuan_shared::{Result, files, unsafe_text};
 
 pub struct Console {
@@ -15,6 +17,16 @@ pub struct Console {
     pub has_input: bool,
     /// The reader has left, as `head` does.
     closed: Cell<bool>,
+}
+
+/// The kind of a line on standard error.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Notice,
+    Progress,
+    Verbose,
+    Debug,
 }
 
 /// Remembers the cause of a failure, which the code that writes through it may lose.
@@ -102,29 +114,27 @@ impl Console {
         let _ = self.err.borrow_mut().write_all(text);
     }
 
-    /// A line on standard error: words on a terminal, else one JSON object.
-    pub fn tell(&self, level: &str, message: &str, details: Value) {
-        let mut line = json!({"level": level, "message": message});
-        details
-            .as_object()
-            .into_iter()
-            .flatten()
-            .for_each(|(name, value)| line[name] = value.clone());
-        let text = match (self.err_is_terminal, details) {
-            (false, _) => {
-                unsafe_text::strip_value(&mut line, &mut 0);
-                line.to_string()
+    /// A line on standard error: words on a terminal, else one JSON object with the fields of `details`.
+    pub fn tell(&self, level: Level, message: &str, details: Value) {
+        let text = if !self.err_is_terminal {
+            let mut line = json!({"level": level, "message": message});
+            for (name, value) in details.as_object().into_iter().flatten() {
+                line[name] = value.clone();
             }
-            (true, details) if level == "debug" => format!("{message} {details}"),
-            (true, _) => message.to_owned(),
+            unsafe_text::strip_value(&mut line, &mut 0);
+            line.to_string()
+        } else if level == Level::Debug {
+            format!("{message} {details}")
+        } else {
+            message.to_owned()
         };
         self.print_error(format!("{}\n", unsafe_text::strip(&text, &mut 0)).as_bytes());
     }
 
     pub fn width(&self) -> Option<u16> {
-        terminal_size::terminal_size()
-            .filter(|_| self.out_is_terminal)
-            .map(|(width, _)| width.0)
-            .filter(|width| *width > 0)
+        match terminal_size::terminal_size() {
+            Some((Width(width @ 1..), _)) if self.out_is_terminal => Some(width),
+            _ => None,
+        }
     }
 }

@@ -93,10 +93,7 @@ where
     }
     let (sender, receiver) = std::sync::mpsc::channel();
     std::thread::spawn(move || sender.send(read("stdin".as_ref(), io::stdin())));
-    let timeout = context
-        .options()
-        .timeout
-        .unwrap_or(std::time::Duration::MAX);
+    let timeout = context.timeout.get().unwrap_or(std::time::Duration::MAX);
     receiver.recv_timeout(timeout).map_err(|_| {
         Error::new(
             Subtype::Timeout,

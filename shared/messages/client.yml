@@ -7,6 +7,15 @@ api.other_address:
 api.windows_path:
   en: "%{path} is a Windows path, not a path of the service."
   zh: "%{path} 是 Windows 路径，不是服务的路径。"
+confirm.destructive:
+  en: "\"%{command}\" destroys data and was not run."
+  zh: "“%{command}”会删除或销毁数据，尚未执行。"
+confirm.read_only:
+  en: "YUAN_READ_ONLY is set, so nothing is changed."
+  zh: "已设置 YUAN_READ_ONLY，不会做任何更改。"
+file.also_replaced:
+  en: "%{message} --yes also replaces %{path}, which exists already."
+  zh: "%{message}--yes 还会覆盖已存在的 %{path}。"
 file.exists:
   en: "%{path} exists already."
   zh: "%{path} 已存在。"
@@ -40,6 +49,12 @@ file.unwritable:
 jq.failed:
   en: "The jq filter failed: %{cause}"
   zh: "jq 过滤器执行失败：%{cause}"
+jq.memory_limited:
+  en: "The jq filter ran out of stack or memory under this shell's limit of %{limit} (ulimit)."
+  zh: "jq 过滤器在当前 shell 的 %{limit} 内存限制（ulimit）下耗尽了栈或内存。"
+jq.no_limits:
+  en: "The jq filter was not run, since no process could be started with its limits: %{cause}."
+  zh: "无法启动带资源限制的进程，jq 过滤器未运行：%{cause}。"
 jq.ran_away:
   en: "The jq filter ran out of stack or memory."
   zh: "jq 过滤器耗尽了栈或内存。"
@@ -58,6 +73,12 @@ jq.too_slow:
 jq.undefined:
   en: "The jq filter uses %{name}, which is not defined."
   zh: "jq 过滤器使用了未定义的 %{name}。"
+jq.use_fields:
+  en: "Use --fields, or a filter that only picks fields; neither needs a second process."
+  zh: "请改用 --fields 或只提取字段的过滤器，二者都不需要另起进程。"
+mcp.wait_needs_status:
+  en: "Only the action status takes wait."
+  zh: "只有 status 操作接受 wait。"
 output.absent_fields:
   en: "No row has %{fields}. The fields are: %{offered}."
   zh: "没有任何一行含有 %{fields}。现有字段：%{offered}。"
@@ -97,6 +118,12 @@ service.change_held:
 service.changed:
   en: "The description of %{name} has changed. Commands added: %{added}; removed: %{removed}; changed: %{changed}."
   zh: "%{name} 的接口描述已更新。新增命令：%{added}；移除：%{removed}；变更：%{changed}。"
+service.confirm_delete:
+  en: "Deleting %{name} removes its settings and ends its logins. Nothing was deleted."
+  zh: "删除 %{name} 会移除其设置并结束其登录，尚未删除。"
+service.confirm_read:
+  en: "Marked as reads, these commands would run without --yes, also under YUAN_READ_ONLY: %{commands}. Nothing was changed."
+  zh: "标记为读操作后，以下命令无需 --yes 即可运行，设置 YUAN_READ_ONLY 时也是如此：%{commands}。尚未更改。"
 service.demo_is_fixed:
   en: "demo is built in, and cannot be changed or removed."
   zh: "demo 是内置服务，不能修改或删除。"
@@ -112,6 +139,12 @@ service.has_faults:
 service.index_rebuilt:
   en: "%{path} could not be read, and was made again from the stored description."
   zh: "无法读取 %{path}，已根据保存的接口描述重新生成。"
+service.lowers_risk:
+  en: "YUAN_READ_ONLY is set, so no command's risk can be lowered."
+  zh: "已设置 YUAN_READ_ONLY，不能降低任何命令的风险等级。"
+service.mark_has_no_effect:
+  en: "\"%{command}\" cannot be marked: the description no longer has it."
+  zh: "无法标记“%{command}”：描述中已没有该命令。"
 service.needs_address:
   en: "The service's address is not known; give --base-url."
   zh: "服务地址未知；请提供 --base-url。"
@@ -124,6 +157,9 @@ service.no_description_hint:
 service.none:
   en: "No service is chosen."
   zh: "尚未选择服务。"
+service.not_a_read:
+  en: "\"%{command}\" is a %{method}, which cannot be marked as a read."
+  zh: "“%{command}”是 %{method} 请求，不能标记为读操作。"
 service.path_left_out:
   en: "The description serves under %{path}, which --base-url leaves out. If calls give 404, add the service again with that path."
   zh: "接口描述的路径前缀是 %{path}，而 --base-url 没有包含它。若调用返回 404，请带上该路径重新添加服务。"
@@ -154,6 +190,9 @@ setting.about.service:
 setting.about.update_check:
   en: "Whether to look for a new release daily"
   zh: "是否每天检查新版本"
+skills.confirm_replace:
+  en: "--yes replaces the edited copies of the skill. Nothing was installed."
+  zh: "--yes 会覆盖已被编辑的技能副本，尚未安装。"
 usage.api_version:
   en: "There is no envelope version %{value}; this yuan speaks %{known}."
   zh: "不存在信封版本 %{value}；当前 yuan 支持 %{known}。"

@@ -13,6 +13,9 @@ help.deprecated:
 help.environment:
   en: "Environment"
   zh: "环境变量"
+help.examples:
+  en: "Examples:"
+  zh: "示例:"
 help.flags:
   en: "Flags"
   zh: "选项"
@@ -310,7 +313,7 @@ cli.config.about:
 cli.config.get.about:
   en: "Show one setting and where it comes from"
   zh: "显示一项设置及其来源"
-cli.config.get.key:
+cli.config.key:
   en: "The setting"
   zh: "设置项"
 cli.config.list.about:
@@ -319,9 +322,6 @@ cli.config.list.about:
 cli.config.set.about:
   en: "Change a setting"
   zh: "修改设置"
-cli.config.set.key:
-  en: "The setting"
-  zh: "设置项"
 cli.config.set.value:
   en: "The new value, or \"default\""
   zh: "新的值，或 default"
@@ -352,28 +352,19 @@ cli.job.about:
 cli.job.cancel.about:
   en: "Send nothing more, and report what was done"
   zh: "停止发送，并报告已完成的部分"
-cli.job.cancel.id:
-  en: "The job"
-  zh: "任务 ID"
 cli.job.list.about:
   en: "List jobs, the newest first"
   zh: "列出任务，最新的在前"
 cli.job.result.about:
   en: "Print what the job's command would have printed"
   zh: "输出任务对应命令的结果"
-cli.job.result.id:
-  en: "The job"
-  zh: "任务 ID"
 cli.job.resume.about:
   en: "Carry on with an interrupted job"
   zh: "继续被中断的任务"
-cli.job.resume.id:
-  en: "The job"
-  zh: "任务 ID"
 cli.job.status.about:
   en: "Show a job's status and progress"
   zh: "显示任务的状态和进度"
-cli.job.status.id:
+cli.job.id:
   en: "The job"
   zh: "任务 ID"
 cli.job.status.wait:
@@ -397,9 +388,6 @@ cli.search.limit:
 cli.search.words:
   en: "The task, in English or Chinese"
   zh: "用中文或英文描述的任务"
-cli.server.about:
-  en: "Run the asset service for a team"
-  zh: "为团队运行资产服务"
 cli.service.about:
   en: "Add, choose and check services"
   zh: "添加、选择和检查服务"
@@ -424,19 +412,16 @@ cli.service.check.about:
 cli.service.check.draft-overlay:
   en: "Write an overlay to start from"
   zh: "生成一份覆盖文件草稿"
-cli.service.check.name:
-  en: "The service"
-  zh: "服务名称"
 cli.service.delete.about:
   en: "Remove a service and its logins from this machine"
   zh: "从本机删除服务及其登录"
-cli.service.delete.name:
-  en: "The service"
-  zh: "服务名称"
+cli.service.delete.yes:
+  en: "Confirm the removal"
+  zh: "确认移除"
 cli.service.get.about:
   en: "Show how a service is set up"
   zh: "显示服务的配置"
-cli.service.get.name:
+cli.service.name:
   en: "The service"
   zh: "服务名称"
 cli.service.list.about:
@@ -448,15 +433,15 @@ cli.service.update.about:
 cli.service.update.dry-run:
   en: "Show the changes without applying them"
   zh: "只显示变更，不应用"
-cli.service.update.name:
-  en: "The service"
-  zh: "服务名称"
+cli.service.update.read:
+  en: "Mark a command that only reads, so that it needs no --yes"
+  zh: "将只读取数据的命令标记为读操作，使其不再需要 --yes"
+cli.service.update.yes:
+  en: "Confirm --read"
+  zh: "确认 --read"
 cli.service.use.about:
   en: "Choose the default service"
   zh: "选择默认服务"
-cli.service.use.name:
-  en: "The service"
-  zh: "服务名称"
 cli.version.about:
   en: "Show the version and the build"
   zh: "显示版本和构建信息"

@@ -13,7 +13,7 @@ pub fn join<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> String {
 
 /// The command line `yuan WORDS…`.
 pub fn yuan<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> String {
-    format!("yuan {}", join(words))
+    format!("yuan {}", join(words)).trim_end().into()
 }
 
 /// Leaves a word bare only where both POSIX shells and PowerShell read it literally.

@@ -34,34 +34,3 @@ pub enum ColumnFix {
     Map { column: String, flag: String },
     Ignore { column: String },
 }
-
-impl Amendment {
-    /// The flags that make it, as words of a command line.
-    pub fn words(&self) -> Vec<String> {
-        let with_value = |flag: &str, value: &str| {
-            if value.starts_with('-') {
-                vec![format!("{flag}={value}")]
-            } else {
-                vec![flag.to_owned(), value.to_owned()]
-            }
-        };
-        match self {
-            Self::Confirm => vec!["--yes".into()],
-            Self::DryRun => vec!["--dry-run".into()],
-            Self::AllowPartial => vec!["--allow-partial".into()],
-            Self::NoPageLimit => with_value("--page-limit", "0"),
-            Self::Out(name) => with_value("--out", name),
-            Self::BatchEncoding(name) => with_value("--batch-encoding", name),
-            Self::BatchSheet(name) => with_value("--batch-sheet", name),
-            Self::BatchColumns(fixes) => fixes
-                .iter()
-                .flat_map(|fix| match fix {
-                    ColumnFix::Map { column, flag } => {
-                        with_value("--batch-map", &format!("{column}={flag}"))
-                    }
-                    ColumnFix::Ignore { column } => with_value("--batch-ignore", column),
-                })
-                .collect(),
-        }
-    }
-}

@@ -84,7 +84,7 @@ fn every_command_shown_runs() {
             } else {
                 // A page shows several ways to add the same service.
                 if line.starts_with("service add shop") {
-                    machine.run("service delete shop");
+                    machine.run("service delete shop --yes");
                 }
                 let line = line
                     .replace("https://shop.example.com", &shop.url)

@@ -60,6 +60,8 @@ fn every_page_has_examples_that_parse_and_the_reference_is_current() {
             .stdout;
         assert!(
             chinese.contains("用法")
+                && chinese.contains("\n示例:\n")
+                && !chinese.contains("Examples:")
                 && section(&chinese, "命令:")
                     .iter()
                     .all(|(_, about)| !about.is_ascii()),
@@ -149,18 +151,8 @@ fn every_message_is_in_use() {
         .map(|subtype| subtype.hint().key)
         .collect();
     for key in yuan_shared::message::keys() {
-        let is_composed = [
-            "cli.",
-            "flag.",
-            "help.risk.",
-            "help.variable.",
-            "server.",
-            "setting.about.",
-        ]
-        .iter()
-        .any(|start| key.starts_with(start));
         assert!(
-            is_composed || hints.contains(&key.into()) || source.contains(&format!("\"{key}\"")),
+            hints.contains(&key.into()) || source.contains(&format!("\"{key}\"")),
             "{key} is never used"
         );
     }

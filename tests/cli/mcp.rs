@@ -42,6 +42,10 @@ impl Host {
 
     fn ask(&mut self, method: &str, params: Value) -> Value {
         self.send(json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}));
+        self.reply()
+    }
+
+    fn reply(&mut self) -> Value {
         let mut line = String::new();
         self.replies.read_line(&mut line).unwrap();
         serde_json::from_str(&line).unwrap()
@@ -367,4 +371,53 @@ fn the_official_client_lists_reads_and_meets_the_gate() {
         "refusals": ["read_only", "confirmation_required"],
     });
     assert_eq!(ran.envelope(), expected);
+}
+
+#[test]
+fn a_malformed_line_is_answered_and_the_server_goes_on() {
+    let mut host = Host::start(&Machine::new());
+    for (line, id, code) in [
+        (
+            &b"{\"jsonrpc\": \"2.0\", \"id\": 7,"[..],
+            Value::Null,
+            -32700,
+        ),
+        (b"\"\xff\"", Value::Null, -32700),
+        (b"[]", Value::Null, -32600),
+        (b"{\"jsonrpc\": \"2.0\", \"id\": 7}", json!(7), -32600),
+    ] {
+        let input = host.server.stdin.as_mut().unwrap();
+        input.write_all(&[b"\n", line, b"\n"].concat()).unwrap();
+        let reply = host.reply();
+        assert_eq!(
+            (reply.get("id"), &reply["error"]["code"]),
+            (Some(&id), &json!(code))
+        );
+    }
+    assert_eq!(host.data("schema", json!({}))[0]["name"], "demo");
+}
+
+#[test]
+fn a_number_is_an_id_also_in_the_suggested_command() {
+    let mut host = Host::start(&Machine::new());
+    let input =
+        json!({"command": "demo assets checkout", "arguments": {"id": 42, "holder": "name:张三"}});
+    let error = host.envelope("write", input, true)["error"].take();
+    let suggestion = error["suggestion"].as_str().unwrap();
+    assert!(
+        suggestion.starts_with("yuan demo assets checkout id:42 --holder name:张三 "),
+        "{error}"
+    );
+}
+
+#[test]
+fn an_empty_list_is_sent() {
+    let machine = Machine::new();
+    let (server, mut host) = (shop(&machine), Host::start(&machine));
+    let arguments = json!({"name": 7, "tags": []});
+    host.data(
+        "write",
+        json!({"command": "shop items create", "arguments": arguments, "confirm": true}),
+    );
+    assert_eq!(server.seen()[0].json(), json!({"name": "7", "tags": []}));
 }

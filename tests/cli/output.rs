@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Machine, Reply, page_of, shop};
+use crate::support::{Machine, Ran, Reply, page_of, shop};
 
 fn answering(body: &'static str) -> Machine {
     shop(move |_| Reply::new(200, "application/json", body)).0
@@ -88,7 +88,7 @@ fn a_usage_error_suggests_what_runs() {
         (
             "demo assets list --statos=idle",
             "unknown_flag",
-            "yuan demo assets list --status=idle",
+            "yuan demo assets list --status idle",
         ),
         (
             "demo assets list --status idel",
@@ -412,4 +412,72 @@ fn machine_fields_do_not_change_with_the_language() {
         machine.with("YUAN_LANG", "en").data("config get language")["source"],
         "YUAN_LANG"
     );
+}
+
+/// The command, from a shell that first ran `setup`.
+fn run_after(machine: &Machine, setup: &str, line: &str) -> Ran {
+    let (yuan, mut shell) = (machine.command(line), machine.program("sh"));
+    shell.args(["-c", &format!("{setup} && exec \"$0\" \"$@\"")]);
+    shell.arg(yuan.get_program()).args(yuan.get_args());
+    shell.output().unwrap().into()
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn under_a_limit_on_memory_a_filter_runs_or_names_the_limit() {
+    let machine = Machine::new().without_daemon();
+    let limited = |filter: &str| {
+        let line = format!("version --timeout 300 --jq '{filter}'");
+        run_after(&machine, "ulimit -v 262144", &line)
+    };
+    assert_eq!(limited("[range(5)] | add").text(), "10\n");
+    let long = format!("{} 1", "0 + ".repeat(200));
+    assert_eq!(limited(&long).text(), "1\n");
+    let error = limited(r#""x" * 400000000 | length"#).error(2, "jq_limit");
+    assert!(
+        error["message"].as_str().unwrap().contains("256 MiB"),
+        "{error}"
+    );
+}
+
+#[test]
+fn the_file_of_failed_rows_is_private() {
+    use std::os::unix::fs::PermissionsExt;
+    let (machine, _server) = shop(|_| Reply::json(422, json!({"message": "too weak"})));
+    machine.write("rows.csv", "name,password\nann,hunter2\n");
+    let ran = run_after(&machine, "umask 022", "items create --batch rows.csv --yes");
+    let error = ran.error(1, "rows_failed");
+    let file = std::fs::metadata(error["failed_file"].as_str().unwrap()).unwrap();
+    assert_eq!(file.permissions().mode() & 0o777, 0o600);
+}
+
+#[test]
+fn every_row_of_unknown_fate_is_listed_under_its_message() {
+    let (machine, _server) = shop(|seen| match seen.json()["size"].as_u64().unwrap() {
+        // The refusals fill the list of reasons first, and the other rows keep any run of unknown ones short.
+        size @ ..14 => Reply::json(422, json!({"message": format!("no size {size}")})),
+        size if size % 8 == 0 => Reply::json(500, json!({"message": "the disk broke"})),
+        _ => Reply::ok(json!({"id": 1})),
+    });
+    let sizes: String = (2..=200).map(|size| format!("{size}\n")).collect();
+    machine.write("rows.csv", format!("size\n{sizes}"));
+    let error = machine
+        .run("items create --batch rows.csv --yes")
+        .error(1, "rows_failed");
+    let reasons = error["bad_rows"].as_array().unwrap();
+    let unknown: Vec<_> = reasons
+        .iter()
+        .filter(|it| it["delivery"] == "unknown")
+        .collect();
+    assert_eq!(unknown.len(), 1, "{error}");
+    assert_eq!(unknown[0]["subtype"], "server_error");
+    assert!(
+        unknown[0]["message"]
+            .as_str()
+            .unwrap()
+            .contains("the disk broke")
+    );
+    let mut rows: Vec<u64> = serde_json::from_value(unknown[0]["rows"].clone()).unwrap();
+    rows.sort();
+    assert_eq!(rows, (16..=200).step_by(8).collect::<Vec<_>>());
 }

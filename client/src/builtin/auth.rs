@@ -3,261 +3,168 @@
 use std::path::Path;
 use std::time::Duration;
 
-use clap::{Arg, ArgAction, ArgMatches, Command};
-use serde_json::Value;
+use qrcode::render::unicode::Dense1x2;
+use qrcode::{EcLevel, QrCode};
+use serde_json::json;
 use yuan_shared::backend::{Action, AuthAction};
 use yuan_shared::call::Account;
-use yuan_shared::secret::names_a_secret;
+use yuan_shared::report::{LoginStatus, PendingLogin};
 use yuan_shared::{Error, Result, Secret, Subtype, msg};
 
-use super::{Page, verb};
+use crate::console::Level;
 use crate::context::Context;
-use crate::flags::{Flag, Given};
-use crate::output::{self, Outcome};
-use crate::words::Words;
-use crate::{input, line, services, surroundings};
+use crate::invocation::builtin::access::{Auth, Login, ServiceName, Waiting};
+use crate::invocation::may_be_secret;
+use crate::invocation::values::items;
+use crate::output::{self, Output};
+use crate::run::Run;
+use crate::{environment, input, services, usage};
 
-/// Longer than any code lives.
-const WHILE_A_PERSON_WAITS: Duration = Duration::from_secs(60 * 60);
+/// How long a person at a terminal has to approve. It is longer than any code lives.
+const INTERACTIVE_TIMEOUT: Duration = Duration::from_hours(1);
 
-pub fn declare(context: &Context, words: Words) -> Command {
-    let waiting = [Flag("no-wait", ""), Flag("wait", "SECONDS")];
-    let ways = [
-        Flag("scope", "SCOPE…"),
-        Flag("device-code", "CODE"),
-        Flag("with-token", ""),
-        Flag("app-id", "ID"),
-        Flag("app-secret-stdin", ""),
-        Flag("secret-file", "PATH"),
-    ];
-    let examples = [
-        "auth login --service demo --scope assets:write --no-wait",
-        "auth login --with-token --secret-file token.txt",
-        "auth login --app-id importer --secret-file secret.txt",
-    ];
-    // `auth login demo` is an easy guess to make.
-    let name = Arg::new("name")
-        .value_name("SERVICE")
-        .help(words.get("flag.service"));
-    let stray = Arg::new("stray").action(ArgAction::Append).hide(true);
-    let named = |page: Page| page.with(|command| command.args([&name, &stray]));
-    Page::new(
-        "auth",
-        words,
-        &[
-            "auth login --service demo --no-wait",
-            "auth status --service demo",
-        ],
-    )
-    .group([
-        named(
-            Page::new("auth login", words, &examples)
-                .common(&waiting)
-                .flags(&ways),
-        ),
-        named(Page::new(
-            "auth status",
-            words,
-            &["auth status --service demo"],
-        )),
-        named(Page::new(
-            "auth whoami",
-            words,
-            &["auth whoami --service demo"],
-        )),
-        named(Page::new(
-            "auth logout",
-            words,
-            &["auth logout --service demo"],
-        )),
-        Page::new(
-            "auth request-permission",
-            words,
-            &["auth request-permission assets:write --service demo"],
-        )
-        .argument("SCOPE…")
-        .common(&waiting),
-    ])
-    // A usage error would quote the secret, so `run` refuses it instead.
-    .ignore_errors(has_secret_flag(context))
-}
-
-/// Whether a flag such as `--token`, which no command has, or `--with-token=`, was given a secret.
-fn has_secret_flag(context: &Context) -> bool {
-    let mut flags = context
-        .argv
-        .iter()
-        .filter_map(|word| word.strip_prefix("--"));
-    flags.any(|flag| match flag.split_once('=') {
-        Some((name, _)) => names_a_secret(name.trim_end_matches("-stdin")),
-        None => flag != "with-token" && names_a_secret(flag),
-    })
-}
-
-fn secret_argument() -> Error {
-    Error::new(Subtype::InvalidValue, msg!("auth.secret_argument"))
-        .suggest(["auth", "login", "--help"])
-}
-
-pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
-    let (verb, given) = verb(given);
-    if has_secret_flag(context) || given.text("stray").is_some() {
-        return Err(secret_argument());
-    }
-    if let Some(name) = given
-        .text("name")
-        .filter(|name| !services::exists(context, name))
-    {
-        // It may be a token, typed where none belongs.
-        let expects_secret = given.has("with-token") || given.text("app-id").is_some();
-        let is_secret = expects_secret || !services::is_valid_name(name);
-        return Err(if is_secret {
-            secret_argument()
-        } else {
-            services::unknown(context, name)
-        });
-    }
-    let opened = services::chosen(context, given.text("name").or(given.text("service")))?;
-    let account = services::account(context, opened.service, given.text("as"))?;
-    let action = match verb {
-        "status" => AuthAction::Status,
-        "whoami" => AuthAction::Whoami,
-        "logout" => AuthAction::Logout,
-        _ => match (given.text("app-id"), given.text("device-code")) {
-            (Some(_), _) if given.has("with-token") => {
-                return Err(line::conflict("--app-id", "--with-token"));
-            }
-            (Some(id), _) => AuthAction::WithApp {
-                id: id.into(),
-                secret: secret(context, given, "app-secret-stdin")?,
-                scopes: given.list("scope"),
-            },
-            _ if given.has("app-secret-stdin") => {
-                return Err(Error::new(
-                    Subtype::MissingArgument,
-                    msg!("value.missing", names = "--app-id"),
-                ));
-            }
-            _ if given.has("with-token") || given.text("secret-file").is_some() => {
-                AuthAction::WithToken(secret(context, given, "with-token")?)
-            }
-            (_, Some(handle)) => AuthAction::Wait {
-                handle: Some(handle.into()),
-                wait: patience(context, given)?.unwrap_or_default(),
-            },
-            _ => return device(context, account, given),
-        },
-    };
-    output::receive(
-        context,
-        context.request(Action::Auth(account.into(), action))?,
-    )
-}
-
-fn secret(context: &Context, given: &ArgMatches, from_stdin: &str) -> Result<Secret> {
-    let (name, bytes) = match given.text("secret-file").map(Path::new) {
-        Some(path) => (path, input::read(path)?),
-        None if given.has(from_stdin) => (Path::new("stdin"), input::stdin(context, input::whole)?),
-        None => {
-            return Err(Error::new(
-                Subtype::MissingArgument,
-                msg!(
-                    "value.missing",
-                    names = format!("--secret-file / --{from_stdin}")
-                ),
-            ));
+pub fn run(run: &Run, given: &Auth) -> Result<Output> {
+    let (name, action) = match given {
+        Auth::Login(given) => return login(run, given),
+        Auth::RequestPermission { scope, waiting } => {
+            let account = run.account(run.service(None)?.service)?;
+            return device_login(run, account, scope, waiting);
         }
+        Auth::Status(name) => (name, AuthAction::Status),
+        Auth::Whoami(name) => (name, AuthAction::Whoami),
+        Auth::Logout(name) => (name, AuthAction::Logout),
     };
-    match input::text(name, &bytes)?.trim() {
-        text if text.is_empty() || text.contains(char::is_control) => Err(Error::new(
-            Subtype::InvalidValue,
-            msg!("auth.not_a_secret", path = name.display()),
-        )),
-        text => Ok(Secret::new(text)),
-    }
+    run.receive(Action::Auth(account(run, name, false)?.into(), action))
 }
 
-fn has_person(context: &Context) -> bool {
+fn account(run: &Run, given: &ServiceName, expects_secret: bool) -> Result<Account> {
+    let name = given.name.as_deref();
+    let is_known = name.is_none_or(|name| services::exists(run.context, name));
+    if !given.stray.is_empty() || (!is_known && may_be_secret(given, expects_secret)) {
+        return Err(usage::secret_argument());
+    }
+    run.account(run.service(name)?.service)
+}
+
+fn login(run: &Run, given: &Login) -> Result<Output> {
+    let context = run.context;
+    let account = account(run, &given.service, given.expects_secret())?;
+    let action = if let Some(id) = &given.app_id {
+        if given.with_token {
+            return Err(usage::conflict("--app-id", "--with-token"));
+        }
+        if given.secret_file.is_none() && !given.app_secret_stdin {
+            return Err(usage::missing("--secret-file / --app-secret-stdin"));
+        }
+        AuthAction::WithApp {
+            id: id.clone(),
+            secret: secret(context, given.secret_file.as_deref())?,
+            scopes: items(&given.scope),
+        }
+    } else if given.app_secret_stdin {
+        return Err(usage::missing("--app-id"));
+    } else if given.with_token || given.secret_file.is_some() {
+        AuthAction::WithToken(secret(context, given.secret_file.as_deref())?)
+    } else if given.device_code.is_some() {
+        AuthAction::Wait {
+            handle: given.device_code.clone(),
+            wait: timeout(context, &given.waiting).unwrap_or_default(),
+        }
+    } else {
+        return device_login(run, account, &given.scope, &given.waiting);
+    };
+    run.receive(Action::Auth(account.into(), action))
+}
+
+/// From `file`, else from standard input.
+fn secret(context: &Context, file: Option<&Path>) -> Result<Secret> {
+    let (name, bytes) = match file {
+        Some(path) => (path, input::read(path)?),
+        None => (Path::new("stdin"), input::stdin(context, input::whole)?),
+    };
+    let text = input::text(name, &bytes)?;
+    let text = text.trim();
+    if text.is_empty() || text.contains(char::is_control) {
+        let message = msg!("auth.not_a_secret", path = name.display());
+        return Err(Error::new(Subtype::InvalidValue, message));
+    }
+    Ok(Secret::new(text))
+}
+
+fn is_interactive(context: &Context) -> bool {
     context.console.out_is_terminal
         && context.console.err_is_terminal
-        && !surroundings::is_unattended()
+        && !environment::is_unattended()
 }
 
-/// `None` where the command returns at once.
-fn patience(context: &Context, given: &ArgMatches) -> Result<Option<Duration>> {
-    Ok(given
-        .seconds("wait")?
-        .or(has_person(context).then_some(WHILE_A_PERSON_WAITS))
-        .filter(|_| !given.has("no-wait")))
-}
-
-fn device(context: &Context, account: Account, given: &ArgMatches) -> Result<Outcome> {
-    let start = Action::Auth(
-        account.clone().into(),
-        AuthAction::Start {
-            scopes: given.list("scope"),
-            device_name: surroundings::device_name(),
-        },
-    );
-    let Some(patience) = patience(context, given)? else {
-        return output::receive(context, context.request(start)?);
-    };
-    let (pending, _) = output::gather_value(context, start)?;
-    show_link(context, &pending);
-    let wait = AuthAction::Wait {
-        handle: pending["device_code"].as_str().map(str::to_owned),
-        wait: patience,
-    };
-    output::receive(
-        context,
-        context.request(Action::Auth(account.into(), wait))?,
-    )
-}
-
-fn show_link(context: &Context, pending: &Value) {
-    let link = pending["verification_url"].as_str().unwrap_or_default();
-    let mut text = context.words().say(&msg!(
-        "auth.open_link",
-        link = link,
-        code = pending["user_code"].as_str().unwrap_or("-")
-    ));
-    if context.console.err_is_terminal {
-        let own = [
-            "state",
-            "service",
-            "profile",
-            "verification_url",
-            "user_code",
-            "device_code",
-            "expires_at",
-            "scopes",
-            "next",
-        ];
-        let extra = pending
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter(|(name, _)| !own.contains(&name.as_str()));
-        text.extend(extra.map(|(name, value)| format!("\n{name}: {value}")));
-        let code = qrcode::QrCode::with_error_correction_level(link, qrcode::EcLevel::L);
-        text.extend(code.map(|code| {
-            format!(
-                "\n{}",
-                code.render::<qrcode::render::unicode::Dense1x2>()
-                    .dark_color(qrcode::render::unicode::Dense1x2::Light)
-                    .light_color(qrcode::render::unicode::Dense1x2::Dark)
-                    .build()
-            )
-        }));
+/// How long to wait for the approval; `None` where the command returns at once.
+fn timeout(context: &Context, waiting: &Waiting) -> Option<Duration> {
+    match waiting.wait {
+        _ if waiting.no_wait => None,
+        Some(seconds) => Some(seconds.duration()),
+        None if is_interactive(context) => Some(INTERACTIVE_TIMEOUT),
+        None => None,
     }
-    context.console.tell("notice", &text, pending.clone());
+}
+
+fn device_login(
+    run: &Run,
+    account: Account,
+    scopes: &[String],
+    waiting: &Waiting,
+) -> Result<Output> {
+    let context = run.context;
+    let start = AuthAction::Start {
+        scopes: items(scopes),
+        device_name: environment::device_name(),
+    };
+    let Some(wait) = timeout(context, waiting) else {
+        return run.receive(Action::Auth(account.into(), start));
+    };
+    let status = output::login_status(context, account.clone(), start)?;
+    let LoginStatus::Pending { login, .. } = &status else {
+        return Output::record(status);
+    };
+    let text = instructions(context, login);
+    context.console.tell(Level::Notice, &text, json!(status));
+    open_browser(context, login.verification_url.clone());
+    let handle = Some(login.device_code.clone());
+    run.receive(Action::Auth(
+        account.into(),
+        AuthAction::Wait { handle, wait },
+    ))
+}
+
+/// The link and the code. A terminal also gets the service's own fields, and a QR code.
+fn instructions(context: &Context, login: &PendingLogin) -> String {
+    let link = &login.verification_url;
+    let code = login.user_code.as_deref().unwrap_or("-");
+    let message = msg!("auth.open_link", link = link, code = code);
+    let mut text = context.words().say(&message);
+    if !context.console.err_is_terminal {
+        return text;
+    }
+    for (name, value) in &login.extra {
+        text += &format!("\n{name}: {value}");
+    }
+    if let Ok(code) = QrCode::with_error_correction_level(link, EcLevel::L) {
+        let picture = code
+            .render()
+            .dark_color(Dense1x2::Light)
+            .light_color(Dense1x2::Dark)
+            .build();
+        text += &format!("\n{picture}");
+    }
+    text
+}
+
+fn open_browser(context: &Context, link: String) {
     // Without a display, the browser would be a text one that takes over the terminal.
     let has_display = cfg!(any(windows, target_os = "macos"))
         || ["DISPLAY", "WAYLAND_DISPLAY", "BROWSER"]
             .iter()
-            .any(|name| surroundings::variable(name).is_some());
-    if has_person(context) && has_display {
-        let link = link.to_owned();
+            .any(|name| environment::variable(name).is_some());
+    if is_interactive(context) && has_display {
         std::thread::spawn(move || webbrowser::open(&link));
     }
 }

@@ -2,20 +2,18 @@
 
 use std::time::Duration;
 
-use clap::{ArgMatches, Command};
-use serde_json::{Value, json};
+use serde_json::json;
 use yuan_shared::backend::{Action, AuditFilter, AuthAction, Keychain};
-use yuan_shared::{Error, Message, Result, files, msg};
+use yuan_shared::report::{DaemonStatus, LoginStatus, Report};
+use yuan_shared::{Message, Result, files, msg};
 
-use super::Page;
-use super::skills::copies::{self, Standing};
+use super::skills::copies::{self, State};
 use super::skills::embedded::{NAME, Skill};
 use crate::context::Context;
-use crate::output::{self, Outcome};
-use crate::words::Words;
-use crate::{services, surroundings};
+use crate::output::{self, Output};
+use crate::{environment, services};
 
-const PATIENCE: Duration = Duration::from_secs(4);
+const PROBE_TIMEOUT: Duration = Duration::from_secs(4);
 /// Certificates and tokens begin to be misjudged at about this.
 const MOST_SKEW_SECONDS: i64 = 120;
 
@@ -27,12 +25,8 @@ enum Finding {
 
 use Finding::{Fine, Weak};
 
-pub fn declare(_: &Context, words: Words) -> Command {
-    Page::new("doctor", words, &["doctor", "doctor --output table"]).command
-}
-
-pub fn run(context: &Context, _: &ArgMatches) -> Result<Outcome> {
-    let daemon = context.with_link(async |link| Ok(json!(link.daemon_status().await)))?;
+pub fn run(context: &Context) -> Result<Output> {
+    let daemon = context.with_link(async |link| Ok(link.daemon_status().await))?;
     let mut checks = vec![
         ("path".to_owned(), Ok(path())),
         ("state".into(), state(context)),
@@ -61,7 +55,7 @@ pub fn run(context: &Context, _: &ArgMatches) -> Result<Outcome> {
         };
         json!({"check": check, "status": status, "message": words.say(message), "fix": fix})
     };
-    Outcome::rows(checks.iter().map(row))
+    Output::rows(checks.iter().map(row))
 }
 
 fn path() -> Finding {
@@ -95,51 +89,46 @@ fn state(context: &Context) -> Result<Finding> {
     context.config()?;
     files::private_folder(root)?;
     tempfile::tempfile_in(root).map_err(|cause| files::unavailable(root, cause))?;
-    output::gather(
-        context,
-        context.request(Action::Audit(AuditFilter {
-            limit: Some(1),
-            ..AuditFilter::default()
-        }))?,
-        u64::MAX,
-    )?;
+    let latest = AuditFilter {
+        limit: Some(1),
+        ..AuditFilter::default()
+    };
+    output::gather(context, context.request(Action::Audit(latest))?, u64::MAX)?;
     Ok(Fine(msg!("doctor.state_ok", path = root.display())))
 }
 
-fn daemon(status: &Value) -> Finding {
-    match status["unreachable"].as_str() {
-        Some(cause) => Weak(
+fn daemon(status: &DaemonStatus) -> Finding {
+    match status {
+        DaemonStatus::Unreachable(cause) => Weak(
             msg!("doctor.daemon_unreachable", cause = cause),
             msg!("doctor.daemon_unreachable_fix"),
         ),
-        None if status["same_build"] == false => Weak(
-            msg!("doctor.daemon_other", version = status["version"]),
+        DaemonStatus::Running(daemon) if !daemon.same_build => Weak(
+            msg!("doctor.daemon_other", version = daemon.version),
             msg!("doctor.daemon_stop"),
         ),
-        None if status["running"] == true => {
-            Fine(msg!("doctor.daemon_running", pid = status["pid"]))
-        }
-        None => Fine(msg!("doctor.daemon_absent")),
+        DaemonStatus::Running(daemon) => Fine(msg!("doctor.daemon_running", pid = daemon.pid)),
+        DaemonStatus::Stopped | DaemonStatus::Forbidden(_) => Fine(msg!("doctor.daemon_absent")),
     }
 }
 
-fn sandbox(status: &Value) -> Finding {
-    match status["forbidden"].as_str() {
-        _ if surroundings::switch("YUAN_NO_DAEMON") => Fine(msg!("doctor.no_daemon")),
-        Some(cause) => Weak(
+fn sandbox(status: &DaemonStatus) -> Finding {
+    match status {
+        _ if environment::switch("YUAN_NO_DAEMON") => Fine(msg!("doctor.no_daemon")),
+        DaemonStatus::Forbidden(cause) => Weak(
             msg!("doctor.sockets_forbidden", cause = cause),
             msg!("doctor.sandbox_fix"),
         ),
-        None if status["same_sandbox"] == false => {
+        DaemonStatus::Running(daemon) if !daemon.same_sandbox => {
             Weak(msg!("doctor.other_sandbox"), msg!("doctor.sandbox_fix"))
         }
-        None => Fine(msg!("doctor.sandbox_ok")),
+        _ => Fine(msg!("doctor.sandbox_ok")),
     }
 }
 
 /// Whether each login can be read is part of its service's check.
 fn credentials() -> Finding {
-    Fine(if surroundings::keychain() == Keychain::None {
+    Fine(if environment::keychain() == Keychain::None {
         msg!("doctor.store_file")
     } else {
         msg!("doctor.store_keychain")
@@ -147,7 +136,7 @@ fn credentials() -> Finding {
 }
 
 fn network() -> Result<Finding> {
-    let network = surroundings::network()?;
+    let network = environment::network()?;
     let proxy = network.https_proxy.or(network.http_proxy);
     // Only the host is shown, since a proxy's address may hold a password.
     let proxy = proxy
@@ -157,31 +146,32 @@ fn network() -> Result<Finding> {
     Ok(Fine(msg!(
         "doctor.network",
         proxy = proxy,
-        roots = surroundings::variable("SSL_CERT_FILE").unwrap_or_else(|| "-".into())
+        roots = environment::variable("SSL_CERT_FILE").unwrap_or_else(|| "-".into())
     )))
 }
 
 fn service(context: &Context, name: &str, skew: &mut Option<i64>) -> Result<Finding> {
     let service = services::open(context, name)?.service;
     let mut probe = context.request(Action::Probe(service.clone().into()))?;
-    probe.caller.timeout = probe.caller.timeout.or(Some(PATIENCE));
-    let answer: Value =
-        serde_json::from_slice(&output::gather(context, probe, u64::MAX)?.0).map_err(Error::bug)?;
-    *skew = skew.or(answer["clock_ahead_seconds"].as_i64());
-    let (login, _) = output::gather_value(
-        context,
-        Action::Auth(
-            services::account(context, service, None)?.into(),
-            AuthAction::Status,
-        ),
-    )?;
-    Ok(match login["next"].as_str() {
-        Some(next) => Weak(
-            msg!("doctor.logged_out"),
-            msg!("doctor.run", command = next),
-        ),
-        None => Fine(msg!("doctor.service_ok")),
-    })
+    probe.caller.timeout.get_or_insert(PROBE_TIMEOUT);
+    if let Report::Probe(answer) = output::report(context, probe)? {
+        *skew = skew.or(answer.clock_ahead_seconds);
+    }
+    let account = services::account(context, service, None)?;
+    Ok(
+        match output::login_status(context, account, AuthAction::Status)? {
+            LoginStatus::LoggedOut { next, .. } => needs_login(&next),
+            LoginStatus::Pending { login, .. } => needs_login(&login.next),
+            LoginStatus::Authorized { .. } => Fine(msg!("doctor.service_ok")),
+        },
+    )
+}
+
+fn needs_login(command: &str) -> Finding {
+    Weak(
+        msg!("doctor.logged_out"),
+        msg!("doctor.run", command = command),
+    )
 }
 
 fn clock(skew: Option<i64>) -> Finding {
@@ -196,22 +186,17 @@ fn clock(skew: Option<i64>) -> Finding {
 }
 
 fn skill(context: &Context) -> Result<Finding> {
-    let (skill, install) = (
-        Skill::of(&context.wiring.build),
-        msg!("doctor.run", command = "yuan skills install"),
-    );
-    for folder in copies::usual_parents()?
-        .iter()
-        .map(|parent| parent.join(NAME))
-    {
-        match copies::standing(&skill, &folder)? {
-            Standing::Absent | Standing::Outdated => {
-                return Ok(Weak(
-                    msg!("doctor.skill_behind", path = folder.display()),
-                    install,
-                ));
-            }
-            Standing::Current | Standing::Edited => {}
+    let skill = Skill::of(&context.wiring.build);
+    for parent in copies::usual_parents()? {
+        let folder = parent.join(NAME);
+        if matches!(
+            copies::state(&skill, &folder)?,
+            State::Absent | State::Outdated
+        ) {
+            return Ok(Weak(
+                msg!("doctor.skill_behind", path = folder.display()),
+                msg!("doctor.run", command = "yuan skills install"),
+            ));
         }
     }
     Ok(Fine(msg!("doctor.skill_ok")))

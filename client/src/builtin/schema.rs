@@ -1,32 +1,22 @@
 //! `yuan schema`.
 
-use clap::{ArgMatches, Command};
+use clap::Command;
 use serde_json::{Map, Value, json};
 use yuan_catalog::{CommandId, Listing, Resolution};
+use yuan_shared::operation::Kind;
 use yuan_shared::{Result, shell};
 
-use super::Page;
-use crate::command::{self, help};
-use crate::context::Context;
-use crate::flags::{Flag, Given, YES};
-use crate::line::{command_words, descend};
-use crate::output::Outcome;
-use crate::services::{self, Opened};
+use crate::help::generated::{example, lookup_prefixes};
+use crate::help::page;
+use crate::invocation::builtin::work::Schema;
+use crate::invocation::builtin::{self, descend};
+use crate::output::Output;
+use crate::resolve;
+use crate::run::Run;
+use crate::services::Opened;
 use crate::words::Words;
 
 pub const COLUMNS: [&str; 3] = ["command", "risk", "summary"];
-
-pub fn declare(_: &Context, words: Words) -> Command {
-    let examples = [
-        "schema demo assets checkout",
-        "schema demo --all --fields command,risk",
-    ];
-    Page::new("schema", words, &examples)
-        .argument("[COMMAND…]")
-        .flags(&[Flag("all", "")])
-        .common(&[YES])
-        .command
-}
 
 pub fn row(service: &str, listing: &Listing, words: Words) -> Value {
     let mut row = json!({
@@ -36,61 +26,57 @@ pub fn row(service: &str, listing: &Listing, words: Words) -> Value {
         "summary": words.pick(&listing.summary),
         "risk": listing.risk,
         "idempotent": listing.idempotent,
-        "example": help::example(service, listing),
+        "example": example(service, listing),
     });
-    listing.deprecated.then(|| row["deprecated"] = true.into());
+    if listing.deprecated {
+        row["deprecated"] = true.into();
+    }
     row
 }
 
-pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
-    let words = &command_words(&given.texts("command"));
-    if let Some(builtin) = words.first().and_then(|word| super::named(word)) {
-        let command = (builtin.declare)(context, context.words());
-        return Outcome::record(of_builtin(descend(&command, &words[1..])));
+pub fn run(run: &Run, given: &Schema) -> Result<Output> {
+    let context = run.context;
+    let words = resolve::command_words(&given.command);
+    if let Some(entry) = words.first().and_then(|word| builtin::named(word)) {
+        let command = page::described(entry, context);
+        return Output::record(of_builtin(descend(&command, &words[1..])));
     }
-    let (opened, used) = command::service_of(context, words, given.text("service"))?;
-    let words = &words[used..];
-    services::refresh::look_after(context, &opened);
-    let unknown = matches!(opened.index.resolve(words)?, Resolution::Unknown { .. });
-    let is_stale = unknown && services::refresh::after_mistake(context, &opened, true);
-    let opened = if is_stale {
-        services::open(context, &opened.service.name)?
-    } else {
-        opened
-    };
-    let wording = context.words();
-    let group = match opened.index.resolve(words)? {
-        Resolution::Command {
-            id, implied_list, ..
-        } if implied_list && given.has("all") => opened
-            .index
-            .manual(id)?
-            .listing
-            .command
-            .split_last()
-            .map(|(_, group)| group.to_vec())
-            .unwrap_or_default(),
-        Resolution::Command { id, .. } => return Outcome::record(in_full(&opened, id, wording)?),
-        Resolution::Group { path } => path,
-        Resolution::Unknown {
-            path,
-            used,
-            nearest,
-        } => {
-            return Err(command::unknown(&opened, words, &path, used, &nearest)?);
-        }
-    };
-    let listings = opened
-        .index
-        .listings()?
-        .into_iter()
-        .filter(|listing| listing.command.starts_with(&group));
-    Ok(
-        Outcome::rows(listings.map(|listing| row(&opened.service.name, &listing, wording)))?
-            .with_columns(&COLUMNS),
-    )
+    let (opened, words) = resolve::service(context, &words, run.flags.service.as_deref())?;
+    resolve::with_refresh(context, opened, |opened| {
+        let group = match opened.index.resolve(words)? {
+            Resolution::Command {
+                id, implied_list, ..
+            } if implied_list && given.all => {
+                let mut command = opened.index.operation(id)?.command;
+                command.pop();
+                command
+            }
+            Resolution::Command { id, .. } => {
+                return Output::record(in_full(&opened, id, context.words())?);
+            }
+            Resolution::Group { path } => path,
+            Resolution::Unknown {
+                path,
+                used,
+                nearest,
+            } => {
+                return Err(resolve::unknown(&opened, words, &path, used, &nearest)?);
+            }
+        };
+        rows_under(&opened, &group, context.words())
+    })
 }
 
+fn rows_under(opened: &Opened, group: &[String], words: Words) -> Result<Output> {
+    let listings = opened.index.listings()?;
+    let rows = listings
+        .iter()
+        .filter(|listing| listing.command.starts_with(group))
+        .map(|listing| row(&opened.service.name, listing, words));
+    Ok(Output::rows(rows)?.with_columns(&COLUMNS))
+}
+
+/// An object's fields, without those that are null, false or empty.
 pub fn without_blanks(value: Value) -> Map<String, Value> {
     let fields = value.as_object().cloned().unwrap_or_default().into_iter();
     fields
@@ -108,9 +94,9 @@ fn in_full(opened: &Opened, id: CommandId, words: Words) -> Result<Value> {
         .zip(&manual.inputs)
         .filter(|(input, _)| !input.constant)
         .map(|(input, about)| {
+            let spelling = if input.positional { "argument" } else { "flag" };
             without_blanks(json!({
-                "flag": (!input.positional).then(|| format!("--{}", input.flag)),
-                "argument": input.positional.then(|| input.argument_name()),
+                spelling: input.spelled(),
                 "name": input.name,
                 "in": input.place,
                 "type": input.kind,
@@ -118,32 +104,30 @@ fn in_full(opened: &Opened, id: CommandId, words: Words) -> Result<Value> {
                 "required": input.required,
                 "choices": input.choices.iter().map(|choice| &choice.value).collect::<Vec<_>>(),
                 "default": input.default.as_ref().or(about.default.as_ref()),
-                "lookup": help::lookup_prefixes(&operation, input),
+                "lookup": lookup_prefixes(&operation, input),
                 "titles": input.titles,
                 "deprecated": input.deprecated,
                 "description": words.pick(&about.description),
             }))
         });
     let has_nested = operation.body.as_ref().is_some_and(|body| body.array)
-        || operation.inputs.iter().any(|input| {
-            matches!(
-                input.kind,
-                yuan_shared::operation::Kind::Object | yuan_shared::operation::Kind::Any
-            )
-        });
+        || operation
+            .inputs
+            .iter()
+            .any(|input| matches!(input.kind, Kind::Object | Kind::Any));
     let mut full = row(&opened.service.name, &manual.listing, words);
     let more = json!({
         "description": manual.description,
         "scopes": operation.access.scopes,
         "inputs": inputs.collect::<Vec<_>>(),
-        "body": manual.body_schema.filter(|_| has_nested),
+        "body": if has_nested { manual.body_schema } else { None },
         "paging": operation.paging.map(|paging| without_blanks(json!(paging))),
         "streams": operation.reply.stream.is_some(),
         "returns": manual.reply_schema,
     });
-    without_blanks(more)
-        .into_iter()
-        .for_each(|(name, value)| full[name] = value);
+    for (name, value) in without_blanks(more) {
+        full[name] = value;
+    }
     Ok(full)
 }
 

@@ -1,28 +1,35 @@
 //! `yuan server`, which the asset service declares and runs itself.
 
-use clap::{ArgMatches, Command};
-use yuan_shared::{Error, Result, Subtype, msg};
+use serde_json::json;
+use yuan_shared::operation::Risk;
+use yuan_shared::{Result, msg, shell};
 
-use crate::context::Context;
-use crate::output::{self, Outcome};
-use crate::surroundings;
-use crate::words::Words;
+use crate::invocation::builtin::Server;
+use crate::output::{self, Output};
+use crate::run::{Run, refuse_if_read_only};
 
-pub fn declare(context: &Context, words: Words) -> Command {
-    words.localize((context.wiring.server_command)())
-}
-
-pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
-    let writes = (context.wiring.server_risk)(given) != yuan_shared::operation::Risk::Read;
-    if writes && surroundings::is_read_only() {
-        return Err(Error::new(Subtype::ReadOnly, msg!("gate.read_only")));
+pub fn run(run: &Run, given: &Server) -> Result<Output> {
+    let (context, wiring) = (run.context, &run.context.wiring);
+    let risk = (wiring.server_risk)(&given.matches);
+    match risk {
+        Risk::Read => {}
+        Risk::Write => refuse_if_read_only()?,
+        Risk::Destructive => {
+            let command = shell::yuan(given.words());
+            let message = msg!("confirm.destructive", command = command);
+            run.gate(risk, message, json!({"command": command}))?;
+        }
     }
+    run.guard_out_file()?;
     // A server whose announcement cannot be printed still serves.
-    let announce =
-        |data| drop(Outcome::value(data).and_then(|outcome| output::succeed(context, outcome)));
-    let mut outcome = (context.wiring.server_run)(given, &announce)?
-        .map_or_else(Outcome::printed, Outcome::value)?;
+    let announce = |data| {
+        let _ = Output::value(data).and_then(|it| output::succeed(context, run.options, it));
+    };
+    let mut output = match (wiring.server_run)(&given.matches, &announce)? {
+        Some(data) => Output::value(data)?,
+        None => Output::printed()?,
+    };
     // A new secret is shown only once, so it must survive output flags that fail.
-    outcome.meta.applied = writes;
-    Ok(outcome)
+    output.meta.applied = risk != Risk::Read;
+    Ok(output)
 }

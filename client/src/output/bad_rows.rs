@@ -1,29 +1,45 @@
-//! The rows of a batch that were not done: a short account in the envelope, and all of them in a file.
+//! The rows of a batch that were not done: a short summary in the envelope, and all of them in a file.
 
 use std::io::BufRead;
 use std::path::PathBuf;
 
-use indexmap::IndexMap;
+use serde::Serialize;
 use serde_json::{Map, Value, json};
 use yuan_shared::event::{BadRow, Meta};
-use yuan_shared::{Error, Result, Subtype, files};
+use yuan_shared::{Delivery, Error, Result, Subtype, files};
 use yuan_sheets::Source;
 
-use super::Payload;
+use super::payload::Payload;
 use super::spool::Spool;
 use super::target::Target;
 use crate::context::Context;
 
 const MOST_REASONS: usize = 12;
 const MOST_ROWS_OF_A_REASON: usize = 20;
+/// The details of a row's error that its reason repeats.
+const SHOWN_DETAILS: [&str; 2] = ["value", "candidates"];
 
 pub struct BadRows {
     source: Source,
     all: Spool,
-    /// The rows that failed alike, by subtype and message.
-    reasons: IndexMap<String, Value>,
+    reasons: Vec<Reason>,
     /// Rows whose reasons found no room.
     unlisted: u64,
+}
+
+/// The rows that failed alike.
+#[derive(Serialize)]
+struct Reason {
+    rows: Vec<u64>,
+    count: u64,
+    column: Option<String>,
+    subtype: Subtype,
+    message: String,
+    /// Present where the rows may have been applied. Somebody must check each, so all are listed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    delivery: Option<Delivery>,
+    #[serde(flatten)]
+    details: Map<String, Value>,
 }
 
 impl BadRows {
@@ -31,78 +47,85 @@ impl BadRows {
         Ok(Self {
             source: serde_json::from_value(source).map_err(Error::bug)?,
             all: Spool::default(),
-            reasons: IndexMap::new(),
+            reasons: Vec::new(),
             unlisted: 0,
         })
     }
 
     pub fn add(&mut self, context: &Context, row: &BadRow) -> Result<()> {
-        self.all
-            .push(&context.home, format!("{}\n", json!(row)).as_bytes())?;
-        let error = &row.error;
-        let column = error
-            .field
-            .as_deref()
-            .map(|flag| self.source.column_of(flag).unwrap_or(flag));
-        let message = context.words().say(&error.message);
-        let is_unknown = error.subtype == Subtype::OutcomeUnknown;
-        let key = if is_unknown {
-            String::new()
-        } else {
-            format!("{column:?}{message}")
+        let line = format!("{}\n", json!(row));
+        self.all.push(&context.home, line.as_bytes())?;
+        let new = self.reason_of(context, row);
+        let is_unknown = new.delivery.is_some();
+        let has_room = self.reasons.len() < MOST_REASONS;
+        let is_alike = |known: &Reason| {
+            (known.delivery, &known.message, &known.column)
+                == (new.delivery, &new.message, &new.column)
         };
-        if self.reasons.len() >= MOST_REASONS && !self.reasons.contains_key(&key) && !is_unknown {
-            self.unlisted += 1;
-            return Ok(());
+        let mut place = self.reasons.iter().position(is_alike);
+        // Each unknown row's message may differ, by a request ID. Past the limit they share the last entry.
+        if place.is_none() && is_unknown && !has_room {
+            place = self.reasons.iter().rposition(|it| it.delivery.is_some());
         }
-        let reason = self.reasons.entry(key).or_insert_with(|| {
-            let mut reason =
-                json!({"rows": [], "count": 0, "column": column, "subtype": error.subtype, "message": message});
-            for name in ["value", "candidates"] {
-                error.details.get(name).inspect(|detail| reason[name] = (*detail).clone());
+        match place.map(|place| &mut self.reasons[place]) {
+            Some(reason) => {
+                reason.count += 1;
+                if is_unknown || reason.rows.len() < MOST_ROWS_OF_A_REASON {
+                    reason.rows.push(row.row);
+                }
             }
-            reason
-        });
-        reason["count"] = (reason["count"].as_u64().unwrap_or(0) + 1).into();
-        reason["rows"]
-            .as_array_mut()
-            .filter(|rows| is_unknown || rows.len() < MOST_ROWS_OF_A_REASON)
-            .into_iter()
-            .for_each(|rows| rows.push(row.row.into()));
+            None if has_room || is_unknown => self.reasons.push(new),
+            None => self.unlisted += 1,
+        }
         Ok(())
     }
 
-    /// Adds the account to the result or the error. Only a run that sent rows leaves a file.
+    fn reason_of(&self, context: &Context, row: &BadRow) -> Reason {
+        let error = &row.error;
+        let column = error.field.as_deref();
+        let mut details = error.details.clone();
+        details.retain(|name, _| SHOWN_DETAILS.contains(&name.as_str()));
+        Reason {
+            rows: vec![row.row],
+            count: 1,
+            column: column.map(|flag| self.source.column_of(flag).unwrap_or(flag).into()),
+            subtype: error.subtype,
+            message: context.words().say(&error.message),
+            delivery: error.delivery.filter(|it| *it == Delivery::Unknown),
+            details,
+        }
+    }
+
+    /// Adds the summary to the result or the error. Only a run that sent rows leaves a file.
     pub fn report(
         self,
         context: &Context,
         result: Result<Meta>,
         payload: &mut Payload,
     ) -> Result<Meta> {
-        context
-            .notices
-            .borrow_mut()
-            .extend(self.source.notices.iter().cloned());
+        for notice in &self.source.notices {
+            context.notice(notice.clone());
+        }
         if self.all.size() == 0 {
             return result;
         }
-        let mut account = Map::from_iter([(
-            "bad_rows".to_owned(),
-            self.reasons.values().cloned().collect(),
-        )]);
-        account.extend(
-            (self.unlisted > 0).then(|| ("more_bad_rows".to_owned(), self.unlisted.into())),
-        );
-        let ran = match &result {
+        let mut summary = Map::new();
+        summary.insert("bad_rows".into(), json!(self.reasons));
+        if self.unlisted > 0 {
+            summary.insert("more_bad_rows".into(), self.unlisted.into());
+        }
+        let has_run = match &result {
             Ok(meta) => !meta.dry_run,
             Err(error) => !matches!(
                 error.subtype,
                 Subtype::InvalidRows | Subtype::ConfirmationRequired
             ),
         };
-        if ran {
+        if has_run {
             match self.write(context) {
-                Ok(path) => drop(account.insert("failed_file".into(), json!(path))),
+                Ok(path) => {
+                    summary.insert("failed_file".into(), json!(path));
+                }
                 Err(error) => context.notice(error.message.clone()),
             }
         }
@@ -110,49 +133,50 @@ impl BadRows {
             (Ok(meta), Payload::Record(json)) => {
                 let mut data: Map<String, Value> =
                     serde_json::from_slice(json).map_err(Error::bug)?;
-                data.extend(account);
+                data.extend(summary);
                 *json = Value::Object(data).to_string().into();
                 Ok(meta)
             }
             (Ok(mut meta), _) => {
-                meta.extra.extend(account);
+                meta.extra.extend(summary);
                 Ok(meta)
             }
             (Err(mut error), _) => {
-                error.details.extend(account);
+                error.details.extend(summary);
                 Err(error)
             }
         }
     }
 
     /// An earlier file of failed rows may hold somebody's corrections, so it is never replaced.
-    fn write(&self, context: &Context) -> Result<PathBuf> {
+    fn free_path(&self) -> PathBuf {
         let usual = self.source.failed_name();
-        let numbered = (2..).map(|number| {
-            usual.with_extension(format!(
-                "{number}.{}",
-                usual.extension().unwrap_or_default().display()
-            ))
-        });
-        let free = [usual.clone()]
-            .into_iter()
-            .chain(numbered)
-            .find(|path| !path.exists())
-            .unwrap_or_default();
-        let mut target = Target::new(&free, false)?;
+        let extension = usual.extension().unwrap_or_default().display();
+        let (mut path, mut number) = (usual.clone(), 1);
+        while path.exists() {
+            number += 1;
+            path = usual.with_extension(format!("{number}.{extension}"));
+        }
+        path
+    }
+
+    /// The file is private, since a row may hold a password.
+    fn write(&self, context: &Context) -> Result<PathBuf> {
+        let mut target = Target::private(&self.free_path())?;
         let words = context.words();
         let mut rows = self.all.reader().split(b'\n').map(|line| {
-            let row: BadRow = serde_json::from_slice(&line.map_err(files::scratch_failed)?)
-                .map_err(Error::bug)?;
-            let reason = format!(
-                "{}: {}",
-                json!(row.error.subtype).as_str().unwrap_or_default(),
-                words.say(&row.error.message)
-            );
+            let line = line.map_err(files::scratch_failed)?;
+            let row: BadRow = serde_json::from_slice(&line).map_err(Error::bug)?;
+            // Whoever corrects the file must see which rows may have been applied.
+            let subtype = match row.error.delivery {
+                Some(Delivery::Unknown) => Subtype::OutcomeUnknown,
+                _ => row.error.subtype,
+            };
+            let reason = format!("{}: {}", subtype.name(), words.say(&row.error.message));
             Ok((row, reason))
         });
         self.source
             .write_failed(&mut rows, target.file.as_file_mut())?;
-        target.keep().map(|(path, _)| path)
+        Ok(target.keep()?.path)
     }
 }

@@ -1,12 +1,16 @@
 //! The envelope's `meta`, and what is said in its place where the output has none.
 
+use serde::Serialize;
 use serde_json::{Map, Value, json};
-use yuan_shared::call::Pages;
 use yuan_shared::{Message, msg, unsafe_text};
 
-use super::{Form, Outcome, failure};
+use super::options::Options;
+use super::payload::Output;
+use crate::console::Level;
 use crate::context::Context;
+use crate::invocation::values::Form;
 
+/// `more`, and then the command's own notices, as one text.
 pub fn notice_text(context: &Context, more: &[Message]) -> Option<String> {
     let notices = context.notices.borrow();
     let said: Vec<_> = more
@@ -14,130 +18,132 @@ pub fn notice_text(context: &Context, more: &[Message]) -> Option<String> {
         .chain(notices.iter())
         .map(|notice| context.words().say(notice))
         .collect();
-    (!said.is_empty()).then(|| said.join(" "))
+    if said.is_empty() {
+        return None;
+    }
+    Some(said.join(" "))
 }
 
-pub fn meta_of(context: &Context, outcome: &Outcome, mut sanitized: u64) -> Value {
-    let meta = &outcome.meta;
-    let mut fields = Map::from_iter([("request_id".to_owned(), json!(meta.request_id))]);
-    let mut add = |name: &str, value: Value| {
-        drop((!value.is_null()).then(|| fields.insert(name.into(), value)))
-    };
-    if let Some(list) = &meta.list {
-        add("page", json!(list.page));
-        add("page_size", json!(list.page_size));
-        add("total", json!(list.total));
-        add(
-            "total_page",
-            json!(
-                list.total
-                    .zip(list.page_size)
-                    .map(|(total, size)| total.div_ceil(size.max(1)))
-            ),
-        );
-        add("truncated", json!(list.truncated));
-        add("has_more", json!(list.has_more));
-        add(
-            "next",
-            json!(
-                list.next
-                    .as_ref()
-                    .filter(|_| !outcome.listed_by_job)
-                    .and_then(|next| continuation(context, next))
-            ),
-        );
-    }
-    add("dry_run", json!(meta.dry_run.then_some(true)));
-    add("created", json!(meta.created));
-    add("etag", json!(meta.etag));
-    add("status_url", json!(meta.status_url));
-    add(
-        "extra",
-        json!((!meta.extra.is_empty()).then_some(&meta.extra)),
-    );
-    add(
-        "deprecated",
-        json!((!outcome.deprecated.is_empty()).then_some(&outcome.deprecated)),
-    );
-    add("notice", json!(notice_text(context, &meta.notices)));
-    let mut fields = Value::Object(fields);
-    unsafe_text::strip_value(&mut fields, &mut sanitized);
-    if sanitized > 0 {
-        fields["sanitized"] = sanitized.into();
-    }
-    fields["duration_ms"] = (context.started.elapsed().as_millis() as u64).into();
-    fields
+#[derive(Serialize)]
+pub struct ShownMeta {
+    request_id: Option<String>,
+    #[serde(flatten)]
+    list: Option<ShownList>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    dry_run: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    created: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    etag: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    status_url: Option<String>,
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    extra: Map<String, Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    deprecated: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sanitized: Option<u64>,
+    duration_ms: u64,
 }
 
-/// This command, moved on to the rest of its list.
-fn continuation(context: &Context, next: &Pages) -> Option<String> {
-    let moved = [
-        ("--page", next.page.map(|page| page.to_string())),
-        ("--page-size", next.size.map(|size| size.to_string())),
-        ("--page-cursor", next.cursor.clone()),
-    ];
-    let drop_old = |words: &mut Vec<String>| {
-        // The rest of a list must not replace the file that holds its start.
-        for name in moved.iter().map(|(name, _)| *name).chain(["--out"]) {
-            while let Some(place) = words
-                .iter()
-                .position(|word| word.split('=').next() == Some(name))
+#[derive(Serialize)]
+struct ShownList {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    page: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    page_size: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    total: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    total_page: Option<u64>,
+    truncated: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    has_more: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next: Option<String>,
+}
+
+impl ShownMeta {
+    /// `sanitized` counts the hidden characters that were removed from the data.
+    pub fn of(context: &Context, output: &Output, mut sanitized: u64) -> Self {
+        let meta = &output.meta;
+        let mut extra = Value::Object(meta.extra.clone());
+        unsafe_text::strip_value(&mut extra, &mut sanitized);
+        let mut clean = |text: &str| unsafe_text::strip(text, &mut sanitized).into_owned();
+        let list = meta.list.as_ref().map(|list| ShownList {
+            page: list.page,
+            page_size: list.page_size,
+            total: list.total,
+            total_page: (list.total.zip(list.page_size))
+                .map(|(total, size)| total.div_ceil(size.max(1))),
+            truncated: list.truncated,
+            has_more: list.has_more,
+            next: output.next.as_deref().map(&mut clean),
+        });
+        Self {
+            request_id: meta.request_id.as_deref().map(&mut clean),
+            list,
+            dry_run: meta.dry_run,
+            created: meta.created,
+            etag: meta.etag.as_deref().map(&mut clean),
+            status_url: meta.status_url.as_deref().map(&mut clean),
+            extra: match extra {
+                Value::Object(fields) => fields,
+                _ => Map::new(),
+            },
+            deprecated: output.deprecated.iter().map(|name| clean(name)).collect(),
+            notice: notice_text(context, &meta.notices).as_deref().map(clean),
+            sanitized: Some(sanitized).filter(|count| *count > 0),
+            duration_ms: context.started.elapsed().as_millis() as u64,
+        }
+    }
+
+    /// Says on standard error what the caller would have learnt from `meta`.
+    pub fn tell_aside(&self, context: &Context, options: &Options) {
+        let console = &context.console;
+        let tell = |message: Message, details| {
+            console.tell(Level::Notice, &context.words().say(&message), details)
+        };
+        if let Some(list) = &self.list {
+            if list.has_more == Some(true) || list.truncated {
+                let details = json!({"has_more": true, "total": list.total, "next": list.next});
+                tell(list.what_remains(), details);
+            } else if let Some(total) = list.total
+                && options.form == Form::Table
+                && console.err_is_terminal
             {
-                words.drain(
-                    place
-                        ..(place + if words[place].contains('=') { 1 } else { 2 }).min(words.len()),
-                );
+                tell(msg!("paging.total", total = total), Value::Null);
             }
         }
-    };
-    let added: Vec<_> = moved
-        .iter()
-        .filter_map(|(name, value)| Some([(*name).to_owned(), value.clone()?]))
-        .flatten()
-        .collect();
-    failure::again(context, drop_old, &added)
+        if let Some(count) = self.sanitized {
+            let message = msg!("output.sanitized", count = count);
+            tell(message, json!({"sanitized": count}));
+        }
+        if !self.deprecated.is_empty() {
+            let names = json!(self.deprecated);
+            let message = msg!("output.deprecated", names = names);
+            tell(message, json!({"deprecated": names}));
+        }
+        if let Some(notice) = &self.notice {
+            console.tell(Level::Notice, notice, Value::Null);
+        }
+    }
 }
 
-/// Says on standard error what the caller would have learnt from `meta`.
-pub fn tell_aside(context: &Context, meta: &Value) {
-    let tell = |message: Message, details| {
-        context
-            .console
-            .tell("notice", &context.words().say(&message), details)
-    };
-    if meta["has_more"] == true || meta["truncated"] == true {
-        let details = json!({"has_more": true, "total": meta["total"], "next": meta["next"]});
-        let message = match (meta["page"].as_u64(), meta["total_page"].as_u64()) {
-            (Some(page), Some(pages)) if meta["truncated"] == false => {
+impl ShownList {
+    fn what_remains(&self) -> Message {
+        match (self.page, self.total_page, self.total) {
+            (Some(page), Some(pages), Some(total)) if !self.truncated => {
                 msg!(
                     "paging.more_pages",
                     page = page,
                     pages = pages,
-                    total = meta["total"]
+                    total = total
                 )
             }
             _ => msg!("paging.more_rows"),
-        };
-        tell(message, details);
-    } else if context.options().form == Form::Table
-        && context.console.err_is_terminal
-        && meta["total"].is_number()
-    {
-        tell(msg!("paging.total", total = meta["total"]), Value::Null);
-    }
-    if let Some(count) = meta["sanitized"].as_u64() {
-        tell(
-            msg!("output.sanitized", count = count),
-            json!({"sanitized": count}),
-        );
-    }
-    if let Some(names) = meta["deprecated"].as_array() {
-        tell(
-            msg!("output.deprecated", names = json!(names)),
-            json!({"deprecated": names}),
-        );
-    }
-    if let Some(notice) = meta["notice"].as_str() {
-        context.console.tell("notice", notice, Value::Null);
+        }
     }
 }

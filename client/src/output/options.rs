@@ -1,57 +1,24 @@
 //! The output flags, checked before anything is sent.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use clap::ArgMatches;
-use yuan_shared::event::Verbosity;
+use clap::ValueEnum;
 use yuan_shared::{Amendment, Error, Result, Subtype, msg};
 
-use super::jq::Filter;
+use super::jq::{self, Filter, Style};
+use super::shape::Shaper;
+use super::target::{Existing, Target};
 use crate::console::Console;
 use crate::context::Context;
-use crate::flags::Given;
-use crate::{input, line, surroundings};
+use crate::invocation::flags::{CallFlags, GlobalFlags};
+use crate::invocation::values::{Form, items, name_of, tuples};
+use crate::{environment, input, usage};
 
 pub const API_VERSION: u32 = 1;
+/// Extensions of formats that yuan does not write.
 const OTHER_FORMATS: [&str; 11] = [
     "xls", "xlsm", "ods", "et", "tsv", "yaml", "yml", "xml", "html", "pdf", "docx",
 ];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
-    Json,
-    Jsonl,
-    Table,
-    Csv,
-    Xlsx,
-    Toon,
-    IdOnly,
-}
-
-impl Form {
-    pub const ALL: [(&str, Self); 7] = [
-        ("json", Self::Json),
-        ("jsonl", Self::Jsonl),
-        ("table", Self::Table),
-        ("csv", Self::Csv),
-        ("xlsx", Self::Xlsx),
-        ("toon", Self::Toon),
-        ("id-only", Self::IdOnly),
-    ];
-
-    pub fn names() -> impl Iterator<Item = &'static str> {
-        Self::ALL.into_iter().map(|(name, _)| name)
-    }
-
-    fn named(name: &str) -> Option<Self> {
-        let name = if name == "ndjson" { "jsonl" } else { name };
-        Self::ALL
-            .into_iter()
-            .find(|(own, _)| *own == name)
-            .map(|(_, form)| form)
-    }
-}
 
 pub struct Options {
     pub form: Form,
@@ -60,14 +27,12 @@ pub struct Options {
     pub out: Option<PathBuf>,
     /// The file's name promises a format that only a download could have.
     pub is_misnamed: bool,
-    pub overwrite: bool,
+    pub existing: Existing,
     pub indent: bool,
     pub ascii: bool,
     /// Streamed text is printed as it arrives.
     pub stream: bool,
     pub quiet: bool,
-    pub verbosity: Verbosity,
-    pub timeout: Option<Duration>,
 }
 
 impl Options {
@@ -79,133 +44,70 @@ impl Options {
             fields: Vec::new(),
             out: None,
             is_misnamed: false,
-            overwrite: false,
+            existing: Existing::Keep,
             indent: console.out_is_terminal,
-            ascii: !console.out_is_terminal && surroundings::console_is_legacy(),
+            ascii: !console.out_is_terminal && environment::console_is_legacy(),
             stream: false,
             quiet: false,
-            verbosity: Verbosity::Normal,
-            timeout: None,
         }
     }
 
-    pub fn read(context: &Context, given: &ArgMatches) -> Result<Self> {
+    pub fn read(
+        context: &Context,
+        flags: &GlobalFlags,
+        call: Option<&CallFlags>,
+        is_dry_run: bool,
+    ) -> Result<Self> {
         let console = &context.console;
-        if let Some(version) = given
-            .text("api-version")
-            .map(str::to_owned)
-            .or_else(|| surroundings::variable("YUAN_API_VERSION"))
-            && version != API_VERSION.to_string()
-        {
-            let message = msg!("usage.api_version", value = version, known = API_VERSION);
-            return Err(Error::new(Subtype::InvalidValue, message).suggest([
-                "version",
-                "--api-version",
-                "1",
-            ]));
-        }
-        // A rehearsal leaves files alone too.
-        let out = given
-            .text("out")
-            .filter(|_| !given.has("dry-run") && !given.has("diff"))
-            .map(PathBuf::from);
-        let mut named = ["json", "jsonl"]
-            .into_iter()
-            .filter(|name| given.has(name))
-            .chain(given.text("output"));
-        let chosen = named.next();
-        if let Some((one, other)) = chosen.zip(named.find(|other| Some(*other) != chosen)) {
-            return Err(line::conflict(
-                &format!("--output {one}"),
-                &format!("--output {other}"),
-            ));
-        }
-        let filter = match (given.text("jq"), given.text("jq-file").map(Path::new)) {
-            (Some(_), Some(_)) => return Err(line::conflict("--jq", "--jq-file")),
-            (_, Some(path)) if path == "-" && given.has("stdin") => {
-                return Err(line::conflict("--jq-file -", "--stdin"));
-            }
-            (_, Some(path)) if path == "-" => {
-                Some(input::text(path, &input::all_of_stdin(context)?)?)
-            }
-            (_, Some(path)) => Some(input::text(path, &input::read(path)?)?),
-            (code, None) => code.map(str::to_owned),
-        };
-        let (extension, can_be_named) = (
-            out.as_ref()
-                .and_then(|path| Some(path.extension()?.to_str()?.to_lowercase())),
-            filter.is_none(),
-        );
-        let by_extension = extension
-            .as_deref()
-            .and_then(Form::named)
-            .filter(|_| can_be_named);
-        let usual = || {
-            context
-                .config()
-                .ok()?
-                .output
-                .as_deref()
-                .filter(|_| console.out_is_terminal && out.is_none() && filter.is_none())
-        };
-        let form = chosen
-            .and_then(Form::named)
-            .or(by_extension)
-            .or_else(|| Form::named(usual()?))
-            .unwrap_or(Form::Json);
-        let form = if form == Form::Xlsx && out.is_none() && given.text("out").is_some() {
-            Form::Json
-        } else {
-            form
-        };
-        if form == Form::Xlsx && out.is_none() {
-            return Err(
-                Error::new(Subtype::MissingArgument, msg!("usage.xlsx_needs_out"))
-                    .suggest_with(Amendment::Out("result.xlsx".into())),
-            );
-        }
-        if filter.is_some() && !matches!(form, Form::Json | Form::Jsonl) {
-            return Err(line::conflict(
-                "--jq",
-                &format!("--output {}", chosen.unwrap_or_default()),
-            ));
-        }
-        if out.is_none() && given.text("out").is_some() {
+        check_api_version(flags)?;
+        let chosen = chosen_form(flags)?;
+        let code = jq_code(context, flags, call)?;
+        let mut out = flags.out.clone();
+        if is_dry_run && out.take().is_some() {
             context.notice(msg!("output.no_file_in_dry_run"));
         }
+        let is_direct = out.is_none() && code.is_none();
+        let extension = match (&out, chosen, &code) {
+            (Some(path), None, None) => extension_of(path),
+            _ => None,
+        };
+        let mut form = chosen.or(extension.as_deref().and_then(form_of_extension));
+        if form.is_none() && is_direct && console.out_is_terminal {
+            form = context.config().ok().and_then(|config| config.output);
+        }
+        let form = match form {
+            Some(Form::Xlsx) if flags.out.is_none() => {
+                let error = Error::new(Subtype::MissingArgument, msg!("usage.xlsx_needs_out"));
+                return Err(error.suggest_with(Amendment::Out("result.xlsx".into())));
+            }
+            Some(Form::Xlsx) if is_dry_run => Form::Json,
+            form => form.unwrap_or(Form::Json),
+        };
+        if code.is_some() && !matches!(form, Form::Json | Form::Jsonl) {
+            return Err(usage::conflict("--jq", &spelled(form)));
+        }
+        let filter = code
+            .map(|code| jq::checked(code, tuples(&flags.arg)))
+            .transpose()?;
+        if let Some(path) = &out {
+            // Whether it may be replaced is asked later, together with whatever else `--yes` confirms.
+            Target::new(path, Existing::Replace)?;
+        }
+        let streaming = call.map(|call| call.streaming.clone()).unwrap_or_default();
+        let wants_stream = streaming.stream || (console.out_is_terminal && chosen.is_none());
         let plain = Self::plain(console);
-        let can_stream = out.is_none() && filter.is_none();
-        let options = Self {
-            stream: can_stream
-                && !given.has("no-stream")
-                && (given.has("stream") || (console.out_is_terminal && chosen.is_none())),
-            filter: filter
-                .map(|code| Filter::new(code, given.pairs("arg")?))
-                .transpose()?,
-            fields: given.list("fields"),
-            is_misnamed: chosen.is_none()
-                && can_be_named
-                && extension.is_some_and(|it| OTHER_FORMATS.contains(&it.as_str())),
-            overwrite: given.has("yes"),
+        Ok(Self {
+            stream: is_direct && wants_stream && !streaming.no_stream,
+            filter,
+            fields: items(&flags.fields),
+            is_misnamed: extension.is_some_and(|it| OTHER_FORMATS.contains(&it.as_str())),
+            existing: Existing::if_confirmed(flags.yes),
             indent: plain.indent && out.is_none() && form == Form::Json,
-            ascii: given.has("ascii") || (plain.ascii && out.is_none()),
-            quiet: given.has("quiet"),
-            verbosity: match (given.has("debug"), given.has("verbose")) {
-                (true, _) => Verbosity::Debug,
-                (_, true) => Verbosity::Verbose,
-                _ => Verbosity::Normal,
-            },
-            timeout: given
-                .seconds("timeout")?
-                .filter(|timeout| !timeout.is_zero()),
+            ascii: flags.ascii || (plain.ascii && out.is_none()),
+            quiet: flags.quiet,
             form,
             out,
-        };
-        options
-            .out
-            .iter()
-            .try_for_each(|path| super::target::Target::new(path, options.overwrite).map(drop))?;
-        Ok(options)
+        })
     }
 
     /// Whether `meta` reaches the caller on standard output.
@@ -216,5 +118,82 @@ impl Options {
     /// Whether rows are printed as they arrive.
     pub fn is_live(&self) -> bool {
         self.form == Form::Jsonl && self.out.is_none() && self.filter.is_none()
+    }
+
+    pub(super) fn shaper(&self) -> Shaper {
+        Shaper::new(&self.fields, self.out.is_some())
+    }
+
+    pub(super) fn jq_style(&self) -> Style {
+        Style {
+            indent: self.indent,
+            ascii: self.ascii,
+            exact: self.out.is_some(),
+        }
+    }
+}
+
+fn check_api_version(flags: &GlobalFlags) -> Result<()> {
+    let of_environment = || environment::variable("YUAN_API_VERSION");
+    match flags.api_version.clone().or_else(of_environment) {
+        Some(version) if version != API_VERSION.to_string() => {
+            let message = msg!("usage.api_version", value = version, known = API_VERSION);
+            let error = Error::new(Subtype::InvalidValue, message);
+            Err(error.suggest(["version", "--api-version", &API_VERSION.to_string()]))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn spelled(form: Form) -> String {
+    format!("--output {}", name_of(&form))
+}
+
+/// The form that `--json`, `--jsonl` and `--output` agree on.
+fn chosen_form(flags: &GlobalFlags) -> Result<Option<Form>> {
+    let mut named = Vec::new();
+    if flags.json {
+        named.push(Form::Json);
+    }
+    if flags.jsonl {
+        named.push(Form::Jsonl);
+    }
+    named.extend(flags.output);
+    named.dedup();
+    match named[..] {
+        [one, other, ..] => Err(usage::conflict(&spelled(one), &spelled(other))),
+        _ => Ok(named.pop()),
+    }
+}
+
+fn jq_code(
+    context: &Context,
+    flags: &GlobalFlags,
+    call: Option<&CallFlags>,
+) -> Result<Option<String>> {
+    let Some(path) = &flags.jq_file else {
+        return Ok(flags.jq.clone());
+    };
+    if flags.jq.is_some() {
+        return Err(usage::conflict("--jq", "--jq-file"));
+    }
+    let bytes = if path != "-" {
+        input::read(path)?
+    } else if call.is_some_and(|call| call.body.stdin) {
+        return Err(usage::conflict("--jq-file -", "--stdin"));
+    } else {
+        input::all_of_stdin(context)?
+    };
+    input::text(path, &bytes).map(Some)
+}
+
+fn extension_of(path: &Path) -> Option<String> {
+    Some(path.extension()?.to_str()?.to_lowercase())
+}
+
+fn form_of_extension(extension: &str) -> Option<Form> {
+    match extension {
+        "ndjson" => Some(Form::Jsonl),
+        name => Form::from_str(name, false).ok(),
     }
 }

@@ -7,6 +7,7 @@ use serde_json::json;
 use yuan_shared::event::{Progress, Unit};
 use yuan_shared::msg;
 
+use crate::console::Level;
 use crate::context::Context;
 
 pub const SILENT_FOR: Duration = Duration::from_secs(2);
@@ -19,7 +20,7 @@ pub struct Meter {
 }
 
 impl Meter {
-    /// Shows where the work stands, and returns how long until it should be shown again.
+    /// Shows how far the work is, and returns how long until it should be shown again.
     pub fn show(&mut self, context: &Context) -> Duration {
         let Some(progress) = &self.latest else {
             return REDRAW;
@@ -29,9 +30,11 @@ impl Meter {
                 Some(total) => msg!("progress.of", done = progress.done, total = total),
                 None => msg!("progress.so_far", done = progress.done),
             };
-            context
-                .console
-                .tell("progress", &context.words().say(&message), json!(progress));
+            context.console.tell(
+                Level::Progress,
+                &context.words().say(&message),
+                json!(progress),
+            );
             return SILENT_FOR;
         }
         let bar = self.bar.get_or_insert_with(|| {
@@ -51,14 +54,18 @@ impl Meter {
             bar.reset_eta();
             bar
         });
-        progress.total.inspect(|total| bar.set_length(*total));
+        if let Some(total) = progress.total {
+            bar.set_length(total);
+        }
         bar.set_position(progress.done);
         REDRAW
     }
 
     /// Makes room for other output.
     pub fn clear(&mut self) {
-        self.bar.take().inspect(ProgressBar::finish_and_clear);
+        if let Some(bar) = self.bar.take() {
+            bar.finish_and_clear();
+        }
     }
 }
 

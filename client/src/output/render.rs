@@ -2,36 +2,18 @@
 
 use std::io::Write;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use yuan_shared::field_path::plain_text;
-use yuan_shared::{Error, Result, Subtype, files, msg};
+use yuan_shared::{Error, Result, Subtype, msg};
 
-use super::options::Form;
-use super::spool::Spool;
-use super::{Options, Payload};
+use super::json::{put, write_json_text};
+use super::options::Options;
+use super::payload::Payload;
+use crate::invocation::values::Form;
 
 const ID_FIELDS: [&str; 9] = [
     "id", "job_id", "uuid", "_id", "code", "key", "number", "command", "name",
 ];
-
-pub fn put(out: &mut dyn Write, bytes: &[u8]) -> Result<()> {
-    out.write_all(bytes).map_err(files::scratch_failed)
-}
-
-/// Outside its strings JSON is ASCII already, so every other character can be escaped where it stands.
-pub fn write_json_text(out: &mut dyn Write, json: &[u8], ascii: bool) -> Result<()> {
-    if !ascii || json.is_ascii() {
-        return put(out, json);
-    }
-    let mut escaped = Vec::with_capacity(json.len() * 2);
-    for unit in str::from_utf8(json).map_err(Error::bug)?.encode_utf16() {
-        match u8::try_from(unit).ok().filter(u8::is_ascii) {
-            Some(byte) => escaped.push(byte),
-            None => escaped.extend_from_slice(format!("\\u{unit:04x}").as_bytes()),
-        }
-    }
-    put(out, &escaped)
-}
 
 /// One JSON value, indented to sit at `depth`.
 fn write_value(out: &mut dyn Write, json: &[u8], depth: usize, options: &Options) -> Result<()> {
@@ -61,7 +43,7 @@ fn write_data(
     };
     match payload {
         Payload::Record(json) => write_value(out, json, depth, options),
-        Payload::Rows(spool, 1..) => {
+        Payload::Rows { spool, count: 1.. } => {
             let (mut before, inner) = (&b"["[..], line(depth + 1));
             spool.each_line(|row| {
                 put(out, std::mem::replace(&mut before, b","))?;
@@ -70,7 +52,7 @@ fn write_data(
             })?;
             put(out, format!("{}]", line(depth)).as_bytes())
         }
-        Payload::Rows(..) => put(out, b"[]"),
+        Payload::Rows { .. } => put(out, b"[]"),
         _ => put(out, b"{}"),
     }
 }
@@ -82,17 +64,18 @@ pub fn write_envelope(
     payload: &Payload,
     options: &Options,
 ) -> Result<()> {
-    let [start, middle, end]: [&[u8]; 3] = match options.indent {
-        true => [
+    let [start, middle, end]: [&[u8]; 3] = if options.indent {
+        [
             b"{\n  \"ok\": true,\n  \"status\": \"success\",\n  \"meta\": ",
             b",\n  \"data\": ",
             b"\n}\n",
-        ],
-        false => [
+        ]
+    } else {
+        [
             br#"{"ok":true,"status":"success","meta":"#,
             br#","data":"#,
             b"}\n",
-        ],
+        ]
     };
     put(out, start)?;
     write_value(out, meta.to_string().as_bytes(), 1, options)?;
@@ -124,7 +107,7 @@ pub fn write_form(
                 format!("{}\n", yuan_sheets::toon(parse(&json)?)?).as_bytes(),
             )
         }
-        (form, payload) => with_rows(payload, |rows| match form {
+        (form, payload) => payload.with_rows(|rows| match form {
             Form::Table => yuan_sheets::write_table(&|| rows.reader(), columns, width, out),
             Form::Csv => yuan_sheets::write_csv(&|| rows.reader(), options.out.is_some(), out),
             Form::IdOnly => {
@@ -142,14 +125,6 @@ pub fn write_form(
     }
 }
 
-pub fn with_rows<T>(payload: &Payload, work: impl FnOnce(&Spool) -> Result<T>) -> Result<T> {
-    match payload {
-        Payload::Rows(rows, _) => work(rows),
-        Payload::Record(json) => work(&Spool::holding([json.as_slice(), b"\n"].concat())),
-        _ => work(&Spool::default()),
-    }
-}
-
 fn id_of(row: &Value) -> Result<String> {
     let Value::Object(fields) = row else {
         return Ok(plain_text(row));
@@ -159,20 +134,18 @@ fn id_of(row: &Value) -> Result<String> {
             .get(*name)
             .filter(|id| id.is_string() || id.is_number())
     });
-    let id = own
-        .or_else(|| row.pointer("/metadata/name"))
-        .or(fields.values().next().filter(|_| fields.len() == 1));
-    let missing = || {
-        Error::new(Subtype::InvalidValue, msg!("output.no_id"))
-            .detail("fields", fields.keys().collect::<Vec<_>>())
+    let id = match own.or_else(|| row.pointer("/metadata/name")) {
+        None if fields.len() == 1 => fields.values().next(),
+        id => id,
+    };
+    let Some(id) = id else {
+        let error = Error::new(Subtype::InvalidValue, msg!("output.no_id"));
+        return Err(error.detail("fields", fields.keys().collect::<Vec<_>>()));
     };
     // One line is one ID, whatever the ID holds.
-    id.map(|id| {
-        if plain_text(id).contains('\n') {
-            json!(id).to_string()
-        } else {
-            plain_text(id)
-        }
-    })
-    .ok_or_else(missing)
+    let text = plain_text(id);
+    if text.contains('\n') {
+        return Ok(id.to_string());
+    }
+    Ok(text)
 }

@@ -5,13 +5,10 @@ use std::borrow::Cow;
 use serde_json::{Map, Value};
 use yuan_shared::{Error, Message, Result, json_text, msg, unsafe_text};
 
-use super::Options;
-
 const MOST_NAMES: usize = 40;
 
 pub struct Shaper {
-    /// Each wanted field, and whether any row had it.
-    fields: Vec<(String, bool)>,
+    fields: Vec<WantedField>,
     /// A file gets the data exactly.
     exact: bool,
     pub sanitized: u64,
@@ -19,16 +16,24 @@ pub struct Shaper {
     offered: Option<Vec<String>>,
 }
 
+struct WantedField {
+    path: String,
+    /// Some row had it.
+    is_seen: bool,
+}
+
 impl Shaper {
-    pub fn new(options: &Options) -> Self {
-        let fields = options
-            .fields
+    pub fn new(fields: &[String], exact: bool) -> Self {
+        let fields = fields
             .iter()
-            .map(|field| (field.clone(), false))
+            .map(|path| WantedField {
+                path: path.clone(),
+                is_seen: false,
+            })
             .collect();
         Self {
             fields,
-            exact: options.out.is_some(),
+            exact,
             sanitized: 0,
             offered: None,
         }
@@ -55,12 +60,14 @@ impl Shaper {
             return Ok(json.into());
         }
         let mut value: Value = serde_json::from_slice(json).map_err(Error::bug)?;
-        if let Some(own) = value.as_object().filter(|_| !self.fields.is_empty()) {
+        if !self.fields.is_empty()
+            && let Some(own) = value.as_object()
+        {
             self.offered
                 .get_or_insert_with(|| own.keys().take(MOST_NAMES).cloned().collect());
             let mut kept = Value::Object(Map::new());
-            for (field, seen) in &mut self.fields {
-                *seen |= copy(&value, field, &mut kept);
+            for field in &mut self.fields {
+                field.is_seen |= copy(&value, &field.path, &mut kept);
             }
             value = kept;
         }
@@ -76,10 +83,13 @@ impl Shaper {
         let absent: Vec<_> = self
             .fields
             .iter()
-            .filter(|(_, seen)| !seen)
-            .map(|(field, _)| field.as_str())
+            .filter(|field| !field.is_seen)
+            .map(|field| field.path.as_str())
             .collect();
-        let offered = self.offered.as_ref().filter(|_| !absent.is_empty())?;
+        if absent.is_empty() {
+            return None;
+        }
+        let offered = self.offered.as_ref()?;
         Some(msg!(
             "output.absent_fields",
             fields = absent.join(", "),
@@ -95,12 +105,11 @@ fn copy(from: &Value, path: &str, to: &mut Value) -> bool {
             if !to.is_array() {
                 *to = vec![Value::Null; items.len()].into();
             }
-            items
-                .iter()
-                .zip(to.as_array_mut().into_iter().flatten())
-                .fold(items.is_empty(), |any, (item, kept)| {
-                    copy(item, path, kept) | any
-                })
+            let mut found = items.is_empty();
+            for (item, kept) in items.iter().zip(to.as_array_mut().into_iter().flatten()) {
+                found |= copy(item, path, kept);
+            }
+            found
         }
         Value::Object(fields) => match (fields.get(path), path.split_once('.')) {
             (Some(whole), _) => {

@@ -12,14 +12,20 @@ const READ_BYTES: usize = 256 * 1024;
 #[derive(Default)]
 pub struct Spool {
     /// The earlier bytes, where there were too many.
-    file: Option<(File, Attachment)>,
+    overflow: Option<Overflow>,
     tail: Vec<u8>,
+}
+
+struct Overflow {
+    file: File,
+    /// Reads what the file holds so far.
+    written: Attachment,
 }
 
 impl Spool {
     pub fn holding(bytes: Vec<u8>) -> Self {
         Self {
-            file: None,
+            overflow: None,
             tail: bytes,
         }
     }
@@ -29,10 +35,10 @@ impl Spool {
             self.tail.extend_from_slice(bytes);
             return Ok(());
         }
-        let mut file = self
-            .file
-            .take()
-            .map_or_else(|| files::scratch(home), |(file, _)| Ok(file))?;
+        let mut file = match self.overflow.take() {
+            Some(overflow) => overflow.file,
+            None => files::scratch(home)?,
+        };
         // Reading may have moved the position, on Windows.
         let mut write = || {
             std::io::Seek::seek(&mut file, std::io::SeekFrom::End(0))?;
@@ -41,18 +47,19 @@ impl Spool {
             Attachment::new(file.try_clone()?)
         };
         let written = write().map_err(files::scratch_failed)?;
-        self.file = Some((file, written));
+        self.overflow = Some(Overflow { file, written });
         self.tail.clear();
         Ok(())
     }
 
     pub fn size(&self) -> u64 {
-        self.file.as_ref().map_or(0, |(_, written)| written.size()) + self.tail.len() as u64
+        let earlier = self.overflow.as_ref().map_or(0, |it| it.written.size());
+        earlier + self.tail.len() as u64
     }
 
     pub fn reader(&self) -> Box<dyn BufRead + '_> {
-        match &self.file {
-            Some((_, written)) => Box::new(
+        match &self.overflow {
+            Some(Overflow { written, .. }) => Box::new(
                 BufReader::with_capacity(READ_BYTES, written.reader()).chain(self.tail.as_slice()),
             ),
             None => Box::new(self.tail.as_slice()),

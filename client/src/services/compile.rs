@@ -13,7 +13,8 @@ use yuan_shared::{Error, ErrorType, Result, Subtype, files, limits, msg};
 
 use super::stored::{Checks, Folder, Settings};
 use crate::context::Context;
-use crate::{flags, input, output};
+use crate::invocation::flags;
+use crate::{input, output};
 
 /// Where frameworks publish a description, under the service's address or at its root.
 const USUAL_PLACES: [&str; 17] = [
@@ -41,9 +42,10 @@ pub struct Reader<'a> {
     pub context: &'a Context,
     /// Its credentials go only to its own origin.
     pub account: Option<Account>,
-    pub patience: Option<Duration>,
+    pub timeout: Option<Duration>,
 }
 
+#[derive(Clone)]
 pub struct Document {
     pub source: Source,
     pub etag: Option<String>,
@@ -96,7 +98,7 @@ impl Reader<'_> {
             }
             .into(),
         ))?;
-        request.caller.timeout = [request.caller.timeout, self.patience]
+        request.caller.timeout = [request.caller.timeout, self.timeout]
             .into_iter()
             .flatten()
             .min();
@@ -214,7 +216,7 @@ pub(super) fn compile_with(
         previous,
         base_url,
         reads: &settings.reads,
-        is_own_flag: flags::is_own,
+        is_own_flag: flags::is_reserved,
     })
 }
 

@@ -13,7 +13,8 @@ use yuan_shared::{DEMO_ORIGIN, Error, Result, Secret, Subtype, files, msg};
 
 use self::stored::{Folder, Settings};
 use crate::context::Context;
-use crate::{flags, surroundings};
+use crate::environment;
+use crate::invocation::flags;
 
 pub const DEMO: &str = "demo";
 
@@ -56,7 +57,7 @@ pub fn exists(context: &Context, name: &str) -> bool {
 }
 
 pub fn default(context: &Context) -> Result<Option<String>> {
-    surroundings::variable("YUAN_SERVICE").map_or_else(
+    environment::variable("YUAN_SERVICE").map_or_else(
         || Ok(context.config()?.service.clone()),
         |name| Ok(Some(name)),
     )
@@ -139,7 +140,7 @@ fn demo_index(context: &Context) -> Result<Index> {
         bytes: (context.wiring.demo_document)(),
     };
     let read = &mut |_: &url::Url| Err(Error::bug("the demo's description refers to another file"));
-    let bytes = yuan_catalog::compile(Sources::new(document, read, flags::is_own))?;
+    let bytes = yuan_catalog::compile(Sources::new(document, read, flags::is_reserved))?;
     if let (Ok(path), Ok(folder)) = (path, context.home.cache()) {
         for name in files::names_in(&folder).unwrap_or_default() {
             if name.starts_with("demo-") {
@@ -153,15 +154,15 @@ fn demo_index(context: &Context) -> Result<Index> {
 
 /// `YUAN_TOKEN` names no service, so it counts only where there can be no doubt which is meant.
 pub fn environment_token(context: &Context, name: &str) -> Option<Secret> {
-    let is_meant = || match surroundings::variable("YUAN_SERVICE") {
+    let is_meant = || match environment::variable("YUAN_SERVICE") {
         Some(target) => target == name,
         None => {
             name != DEMO
                 && added(context).is_ok_and(|names| names.iter().all(|other| other == name))
         }
     };
-    surroundings::token(&token_variable(name))
-        .or_else(|| surroundings::token("YUAN_TOKEN").filter(|_| is_meant()))
+    environment::token(&token_variable(name))
+        .or_else(|| environment::token("YUAN_TOKEN").filter(|_| is_meant()))
 }
 
 pub fn account(context: &Context, service: Service, profile: Option<&str>) -> Result<Account> {

@@ -56,7 +56,7 @@ fn restore(context: &Context, folder: &Folder, settings: &Settings) -> Result<In
     let reader = Reader {
         context,
         account: None,
-        patience: None,
+        timeout: None,
     };
     let checks = folder.checks();
     let document = match &settings.spec {

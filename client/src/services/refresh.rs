@@ -10,7 +10,6 @@ use super::stored::Folder;
 use super::{DEMO, Opened};
 use crate::background::{self, DAILY, is_older};
 use crate::context::Context;
-use crate::line::Line;
 
 const AFTER_A_MISTAKE: SignedDuration = SignedDuration::from_mins(1);
 /// How long a mistake may wait for the description before it is reported.
@@ -33,7 +32,7 @@ pub fn look_after(context: &Context, opened: &Opened) {
         return;
     }
     // A help page has no `meta`, so the news waits for a command that has.
-    if !Line::scan(&context.argv).wants_help() {
+    if !context.shows_help {
         context.notices.borrow_mut().append(&mut checks.news);
     }
     if is_due {
@@ -97,7 +96,7 @@ pub fn revalidate(context: &Context, opened: &Opened, timeout: Option<Duration>)
     let reader = Reader {
         context,
         account: Some(super::account(context, service.clone(), None)?),
-        patience: timeout,
+        timeout,
     };
     let checks = folder.checks();
     let upgraded = checks.compiled_by != context.wiring.build.version;

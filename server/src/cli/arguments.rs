@@ -167,7 +167,7 @@ pub enum AccountsCommand {
         password: PasswordSource,
     },
     #[command(about = key!("server.command.accounts_delete"))]
-    #[command(after_help = examples!("accounts delete lin"))]
+    #[command(after_help = examples!("accounts delete lin --yes"))]
     Delete {
         #[arg(help = key!("server.flag.name"))]
         name: String,
@@ -202,7 +202,7 @@ pub enum AppsCommand {
         app_id: String,
     },
     #[command(about = key!("server.command.apps_delete"))]
-    #[command(after_help = examples!("apps delete hr-sync"))]
+    #[command(after_help = examples!("apps delete hr-sync --yes"))]
     Delete {
         #[arg(help = key!("server.flag.name"))]
         app_id: String,

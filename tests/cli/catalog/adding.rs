@@ -55,7 +55,7 @@ fn a_service_is_added_chosen_updated_and_deleted() {
     assert_eq!(machine.data("service update shop"), preview);
     machine.data("shop orders create --dry-run");
 
-    machine.data("service delete other");
+    machine.data("service delete other --yes");
     machine.run("service get other").error(3, "unknown_service");
     machine.run("items list").error(3, "no_service");
     machine.run("service delete demo").error(2, "invalid_value");

@@ -18,6 +18,7 @@ use yuan_engine::{Content, Engine};
 use yuan_fuzz::service::{BASE, Scripted};
 use yuan_shared::backend::{Backend, Events, Link, Request};
 use yuan_shared::build::Build;
+use yuan_shared::report::DaemonStatus;
 use yuan_shared::{Home, Result, unsafe_text};
 
 const DESCRIPTION: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/targets/shop.yaml");
@@ -191,11 +192,11 @@ impl Backend for Direct {
 }
 
 impl Link for Direct {
-    fn daemon_status(&self) -> BoxFuture<'_, Value> {
+    fn daemon_status(&self) -> BoxFuture<'_, DaemonStatus> {
         unreachable!()
     }
 
-    fn stop_daemon(&self) -> BoxFuture<'_, Result<Value>> {
+    fn stop_daemon(&self) -> BoxFuture<'_, Result<bool>> {
         unreachable!()
     }
 

@@ -6,12 +6,12 @@ use yuan_shared::field_path::plain_text;
 use yuan_shared::operation::Input;
 use yuan_shared::{Result, unsafe_text};
 
-use crate::command::{self, declare};
+use crate::argv::declare;
+use crate::argv::line::Line;
 use crate::context::Context;
-use crate::flags::GLOBAL;
-use crate::line::Line;
-use crate::words::Words;
-use crate::{builtin, services};
+use crate::invocation::builtin;
+use crate::invocation::flags::{self, GlobalFlags};
+use crate::{resolve, services};
 
 /// Where the words so far lead.
 #[derive(Default)]
@@ -23,17 +23,12 @@ struct Position {
 }
 
 /// The candidates that start with `current`, a line each. A line that leads nowhere has none, and is no error.
-pub fn lines(context: &Context, typed: &[&str], current: &str) -> String {
-    let line = Line::scan(
-        &typed
-            .iter()
-            .map(|word| (*word).to_owned())
-            .collect::<Vec<_>>(),
-    );
-    let mut position = locate(context, &line).unwrap_or_default();
-    position
-        .flags
-        .extend(GLOBAL.iter().map(|flag| flag.arg(Words::NONE)));
+pub fn lines(context: &Context, typed: &[String], current: &str) -> String {
+    let mut position = locate(context, &Line::new(typed)).unwrap_or_default();
+    // A command that has something to confirm offers `--yes` itself.
+    let global = flags::group::<GlobalFlags>();
+    let global = global.get_arguments().filter(|flag| flag.get_id() != "yes");
+    position.flags.extend(global.cloned());
     let awaited = typed
         .last()
         .and_then(|last| position.flag(last))
@@ -96,21 +91,15 @@ fn choices(input: &Input) -> Vec<String> {
 
 fn locate(context: &Context, line: &Line) -> Result<Position> {
     let words = line.words();
-    let words = match words.split_first() {
-        Some((&("help" | "schema"), rest)) => rest,
-        _ => &words,
-    };
-    if let Some(builtin) = words.first().and_then(|word| builtin::named(word)) {
-        return Ok(of_builtin(
-            context,
-            (builtin.declare)(context, Words::NONE),
-            &words[1..],
-        ));
+    let words = words.strip_prefix(&["schema"]).unwrap_or(&words);
+    if let Some(entry) = words.first().and_then(|word| builtin::named(word)) {
+        let command = entry.definition(&context.wiring);
+        return Ok(of_builtin(context, command, &words[1..]));
     }
     if words.is_empty() {
         let nouns =
             services::chosen(context, line.service()).and_then(|opened| opened.index.children(&[]));
-        let builtins = builtin::ALL.iter().map(|builtin| builtin.name.to_owned());
+        let builtins = builtin::names().map(str::to_owned);
         let names = builtins
             .chain(service_names(context))
             .chain(nouns.into_iter().flatten().map(|noun| noun.name));
@@ -119,8 +108,8 @@ fn locate(context: &Context, line: &Line) -> Result<Position> {
             ..Position::default()
         });
     }
-    let (opened, before) = command::service_of(context, words, line.service())?;
-    let (index, words) = (&opened.index, &words[before..]);
+    let (opened, words) = resolve::service(context, words, line.service())?;
+    let index = &opened.index;
     let names_in = |group: &[String]| {
         Ok(index
             .children(group)?
@@ -144,10 +133,11 @@ fn locate(context: &Context, line: &Line) -> Result<Position> {
                 Some((_, group)) if implied_list && used == words.len() => names_in(group)?,
                 _ => next.map(choices).unwrap_or_default(),
             };
-            let flags = declare::command(&operation, None, Words::NONE)
+            let command = declare::with_inputs(Command::new("yuan"), &operation, |_| true);
+            let flags = command
                 .get_arguments()
-                .cloned()
-                .collect();
+                .chain(declare::flags_of_concern(&operation));
+            let flags = flags.cloned().collect();
             Ok(Position {
                 names,
                 flags,

@@ -3,61 +3,26 @@
 mod candidates;
 mod tree;
 
-use clap::{ArgMatches, Command};
 use yuan_shared::Result;
 
-use super::Page;
-use crate::context::Context;
-use crate::flags::{Flag, Given};
-use crate::output::Outcome;
-use crate::words::Words;
+use crate::invocation::builtin::machine::{Completion, Shell};
+use crate::output::Output;
+use crate::resolve::command_words;
+use crate::run::Run;
 
-const SCRIPTS: [(&str, &str); 4] = [
-    ("bash", include_str!("yuan.bash")),
-    ("zsh", include_str!("yuan.zsh")),
-    ("fish", include_str!("yuan.fish")),
-    ("powershell", include_str!("yuan.ps1")),
-];
-
-pub fn declare(_: &Context, words: Words) -> Command {
-    let examples = [
-        "completion --shell bash",
-        "completion --shell agent",
-        "completion --shell agent demo assets",
-    ];
-    let shells: Vec<_> = SCRIPTS
-        .iter()
-        .map(|(shell, _)| *shell)
-        .chain(["agent"])
-        .collect();
-    // The word under the cursor, which a script passes beside those before it.
-    let current = Flag("current", "WORD").arg(Words::NONE).hide(true);
-    let page = Page::new("completion", words, &examples)
-        .argument("[WORDS…]")
-        .flags(&[Flag("shell", "SHELL")]);
-    page.command
-        .mut_arg("shell", |arg| {
-            arg.required(true)
-                .value_parser(shells)
-                .hide_possible_values(true)
-        })
-        .arg(current)
-}
-
-pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
-    let words = given.texts("words");
-    if let Some(current) = given.text("current") {
-        return Outcome::text(candidates::lines(context, &words, current));
+pub fn run(run: &Run, given: &Completion) -> Result<Output> {
+    if let Some(current) = &given.current {
+        return Output::text(candidates::lines(run.context, &given.words, current));
     }
-    match SCRIPTS
-        .iter()
-        .find(|(shell, _)| given.text("shell") == Some(shell))
-    {
-        Some((_, script)) => Outcome::text((*script).into()),
-        None => Outcome::record(tree::under(
-            context,
-            &crate::line::command_words(&words),
-            given.text("service"),
-        )?),
-    }
+    let script = match given.shell {
+        Shell::Bash => include_str!("yuan.bash"),
+        Shell::Zsh => include_str!("yuan.zsh"),
+        Shell::Fish => include_str!("yuan.fish"),
+        Shell::Powershell => include_str!("yuan.ps1"),
+        Shell::Agent => {
+            let (words, service) = (command_words(&given.words), run.flags.service.as_deref());
+            return Output::record(tree::under(run.context, &words, service)?);
+        }
+    };
+    Output::text(script.into())
 }

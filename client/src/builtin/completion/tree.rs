@@ -1,15 +1,18 @@
 //! The command tree, for an agent. What is too large to read at once is given one level at a time.
 
-use clap::Command;
+use clap::{Arg, Command};
 use serde_json::{Value, json};
 use yuan_catalog::{Child, CommandId, Resolution};
 use yuan_shared::{Result, shell};
 
 use crate::builtin::schema::without_blanks;
 use crate::context::Context;
-use crate::flags::GLOBAL;
+use crate::help::page::described;
+use crate::invocation::builtin;
+use crate::invocation::call::inputs;
+use crate::invocation::flags::{self, GlobalFlags};
+use crate::resolve;
 use crate::services::{self, Opened};
-use crate::{builtin, command};
 
 /// The most commands in a subtree that is given whole.
 const MOST_COMMANDS: usize = 100;
@@ -20,18 +23,15 @@ pub fn under(context: &Context, words: &[&str], service: Option<&str>) -> Result
     if words.is_empty() && service.is_none() {
         return root(context);
     }
-    if let Some(builtin) = words.first().and_then(|word| builtin::named(word)) {
-        let command = (builtin.declare)(context, context.words());
-        return Ok(of_builtin(crate::line::descend(&command, &words[1..])));
+    if let Some(entry) = words.first().and_then(|word| builtin::named(word)) {
+        let command = described(entry, context);
+        return Ok(of_builtin(builtin::descend(&command, &words[1..])));
     }
-    let (opened, before) = command::service_of(context, words, service)?;
-    let (tree, words) = (
-        Tree {
-            context,
-            opened: &opened,
-        },
-        &words[before..],
-    );
+    let (opened, words) = resolve::service(context, words, service)?;
+    let tree = Tree {
+        context,
+        opened: &opened,
+    };
     match opened.index.resolve(words)? {
         Resolution::Command {
             id,
@@ -47,7 +47,7 @@ pub fn under(context: &Context, words: &[&str], service: Option<&str>) -> Result
             path,
             used,
             nearest,
-        } => Err(command::unknown(&opened, words, &path, used, &nearest)?),
+        } => Err(resolve::unknown(&opened, words, &path, used, &nearest)?),
     }
 }
 
@@ -55,20 +55,18 @@ pub fn under(context: &Context, words: &[&str], service: Option<&str>) -> Result
 fn root(context: &Context) -> Result<Value> {
     let mut commands: Vec<_> = builtin::ALL
         .iter()
-        .map(|builtin| of_builtin(&(builtin.declare)(context, context.words())))
+        .map(|entry| of_builtin(&described(entry, context)))
         .collect();
     let default = services::default(context)?.unwrap_or(services::DEMO.into());
     for name in services::all(context)? {
-        commands.push(match name == default {
-            true => Tree {
-                context,
-                opened: &services::open(context, &name)?,
-            }
-            .group(&[])?,
-            false => json!({"name": name, "next": next(&name, &[])}),
-        });
+        if name == default {
+            let opened = &services::open(context, &name)?;
+            commands.push(Tree { context, opened }.group(&[])?);
+        } else {
+            commands.push(json!({"name": name, "next": next(&name, &[])}));
+        }
     }
-    let flags: Vec<_> = GLOBAL.iter().map(|flag| format!("--{}", flag.0)).collect();
+    let flags = shown_flags(&flags::group::<GlobalFlags>());
     Ok(json!({"name": "yuan", "flags": flags, "commands": commands}))
 }
 
@@ -79,14 +77,24 @@ fn next(service: &str, path: &[String]) -> String {
     )
 }
 
+fn shown_flags(command: &Command) -> Vec<String> {
+    let shown = command.get_arguments().filter(|arg| !arg.is_hide_set());
+    shown
+        .filter_map(Arg::get_long)
+        .map(|name| format!("--{name}"))
+        .collect()
+}
+
 fn of_builtin(command: &Command) -> Value {
-    let shown = || command.get_arguments().filter(|arg| !arg.is_hide_set());
+    let arguments = command.get_positionals().filter(|arg| !arg.is_hide_set());
+    let arguments = arguments.map(|arg| arg.get_id().as_str().to_uppercase());
+    let verbs = command.get_subcommands().filter(|it| !it.is_hide_set());
     let node = json!({
         "name": command.get_name(),
         "summary": command.get_about().map(ToString::to_string),
-        "arguments": shown().filter(|arg| arg.is_positional()).map(|arg| arg.get_id().as_str().to_uppercase()).collect::<Vec<_>>(),
-        "flags": shown().filter_map(|arg| Some(format!("--{}", arg.get_long()?))).collect::<Vec<_>>(),
-        "commands": command.get_subcommands().filter(|it| !it.is_hide_set()).map(of_builtin).collect::<Vec<_>>(),
+        "arguments": arguments.collect::<Vec<_>>(),
+        "flags": shown_flags(command),
+        "commands": verbs.map(of_builtin).collect::<Vec<_>>(),
     });
     without_blanks(node).into()
 }
@@ -110,54 +118,52 @@ impl Tree<'_> {
     }
 
     fn members(&self, group: &[String], whole: bool) -> Result<Vec<Value>> {
-        let language = self.context.words().language().unwrap_or_default();
-        let member = |Child {
-                          name,
-                          summary,
-                          is_group,
-                          ..
-                      }| {
-            let path = [group, std::slice::from_ref(&name)].concat();
-            let mut node = json!({"name": name, "summary": summary.get(language)});
-            match self
-                .opened
-                .index
-                .resolve(&path.iter().map(String::as_str).collect::<Vec<_>>())?
-            {
-                Resolution::Command { id, .. } if !is_group => return self.command(id, MOST_FLAGS),
-                _ if whole => node["commands"] = self.members(&path, whole)?.into(),
-                _ => node["next"] = next(&self.opened.service.name, &path).into(),
-            }
-            Ok(node)
-        };
-        self.opened
-            .index
-            .children(group)?
-            .into_iter()
-            .map(member)
+        let children = self.opened.index.children(group)?;
+        children
+            .iter()
+            .map(|child| self.member(group, child, whole))
             .collect()
     }
 
+    fn member(&self, group: &[String], child: &Child, whole: bool) -> Result<Value> {
+        let path = [group, std::slice::from_ref(&child.name)].concat();
+        let words: Vec<_> = path.iter().map(String::as_str).collect();
+        if !child.is_group
+            && let Resolution::Command { id, .. } = self.opened.index.resolve(&words)?
+        {
+            return self.command(id, MOST_FLAGS);
+        }
+        let summary = self.context.words().pick(&child.summary);
+        let mut node = json!({"name": child.name, "summary": summary});
+        if whole {
+            node["commands"] = self.members(&path, whole)?.into();
+        } else {
+            node["next"] = next(&self.opened.service.name, &path).into();
+        }
+        Ok(node)
+    }
+
     fn command(&self, id: CommandId, most_flags: usize) -> Result<Value> {
-        let (operation, listing) = (
-            self.opened.index.operation(id)?,
-            self.opened.index.manual(id)?.listing,
-        );
-        let (arguments, flags): (Vec<_>, Vec<_>) = operation
-            .inputs
-            .iter()
-            .filter(|input| !input.constant)
-            .partition(|input| input.positional);
+        let operation = self.opened.index.operation(id)?;
+        let listing = self.opened.index.manual(id)?.listing;
+        let spelled = |positional: bool| -> Vec<_> {
+            let chosen = inputs(&operation).filter(|input| input.positional == positional);
+            chosen.map(|input| input.spelled()).collect()
+        };
+        let flags = spelled(false);
         let fits = flags.len() <= most_flags;
-        let node = json!({
+        let mut node = without_blanks(json!({
             "name": operation.command.last(),
-            "summary": listing.summary.get(self.context.words().language().unwrap_or_default()),
+            "summary": self.context.words().pick(&listing.summary),
             "risk": operation.risk,
-            "arguments": arguments.iter().map(|input| input.argument_name()).collect::<Vec<_>>(),
-            "flags": fits.then(|| flags.iter().map(|input| format!("--{}", input.flag)).collect::<Vec<_>>()),
+            "arguments": spelled(true),
+            "flags": if fits { flags } else { Vec::new() },
             "deprecated": operation.deprecated,
-            "next": (!fits).then(|| next(&self.opened.service.name, &operation.command)),
-        });
-        Ok(without_blanks(node).into())
+        }));
+        if !fits {
+            let next = next(&self.opened.service.name, &operation.command);
+            node.insert("next".into(), next.into());
+        }
+        Ok(node.into())
     }
 }

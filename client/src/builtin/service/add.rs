@@ -1,285 +1,172 @@
-//! `service add` and `service update`.
+//! `service add`.
 
-use clap::ArgMatches;
-use serde_json::json;
 use url::Url;
-use yuan_catalog::{Index, Source};
+use yuan_catalog::{About, Builtin};
 use yuan_shared::service::{Conventions, token_variable, under};
-use yuan_shared::{Error, ErrorType, Result, Subtype, files, msg};
+use yuan_shared::{Error, ErrorType, Result, Subtype, msg};
 
+use super::description::{self, address, location};
+use super::show;
+use crate::config::Config;
 use crate::context::Context;
-use crate::flags::Given;
-use crate::output::Outcome;
-use crate::services::compile::{self, Reader, builtin_named};
+use crate::invocation::builtin;
+use crate::invocation::builtin::access::AddService;
+use crate::output::Output;
+use crate::services::compile::{Document, Reader, builtin_named};
 use crate::services::stored::{Checks, Folder, Settings};
-use crate::services::{self, Opened, refresh};
-use crate::{builtin, line};
+use crate::services::{self, DEMO};
+use crate::usage;
 
-fn address(flag: &str, text: &str) -> Result<Url> {
-    let url = Url::parse(text)
-        .ok()
-        .filter(|url| matches!(url.scheme(), "http" | "https"));
-    match url {
-        Some(url) if url.username().is_empty() && url.password().is_none() => Ok(url),
-        Some(_) => Err(Error::new(
-            Subtype::InvalidValue,
-            msg!("service.secret_in_url", name = flag),
-        )),
-        None => Err(Error::new(
-            Subtype::InvalidValue,
-            msg!("service.bad_url", name = flag, value = text),
-        )),
-    }
-}
-
-fn location(flag: &str, text: &str) -> Result<Url> {
-    if text.starts_with("http://") || text.starts_with("https://") {
-        return address(flag, text);
-    }
-    let path =
-        std::path::absolute(text).map_err(|cause| files::unreadable(text.as_ref(), cause))?;
-    Url::from_file_path(&path).map_err(|()| files::unreadable(&path, "not a local file"))
-}
-
-/// Lays the flags that `add` and `update` share over `settings`.
-fn describe(mut settings: Settings, given: &ArgMatches) -> Result<Settings> {
-    let text = |name: &str| given.text(name).map(str::to_owned);
-    settings.spec = given
-        .text("spec")
-        .map(|spec| location("spec", spec))
-        .transpose()?
-        .or(settings.spec);
-    if !given.texts("overlay").is_empty() {
-        settings.overlays = given
-            .texts("overlay")
-            .iter()
-            .filter(|path| !path.is_empty())
-            .map(|path| location("overlay", path))
-            .collect::<Result<_>>()?;
-    }
-    given
-        .text("issuer")
-        .map(|issuer| address("issuer", issuer))
-        .transpose()?;
-    settings.token_prefix = text("token-prefix").or(settings.token_prefix);
-    settings.issuer = text("issuer").or(settings.issuer);
-    settings.client_id = text("client-id").or(settings.client_id);
-    Ok(settings)
-}
-
-pub fn add(context: &Context, name: &str, given: &ArgMatches) -> Result<Outcome> {
-    if !services::is_valid_name(name) {
-        return Err(Error::new(
-            Subtype::InvalidValue,
-            msg!("service.bad_name", name = name),
-        ));
-    }
-    if builtin::named(name).is_some() || name == "help" || name == services::DEMO {
-        return Err(Error::new(
-            Subtype::InvalidValue,
-            msg!("service.reserved_name", name = name),
-        ));
-    }
-    let taken = || {
-        Error::new(Subtype::AlreadyExists, msg!("service.exists", name = name)).suggest([
-            "service",
-            "update",
-            name,
-            "--dry-run",
-        ])
-    };
-    if services::exists(context, name) {
-        return Err(taken());
-    }
-    let from = match given.text("from") {
-        Some(from) => Some(builtin_named(from).ok_or_else(|| {
-            let choices: Vec<_> = yuan_catalog::builtins()
-                .iter()
-                .map(|builtin| builtin.name)
-                .collect();
-            line::not_a_choice("--from", from, &choices)
-        })?),
-        None => builtin_named(name).filter(|_| given.text("spec").is_none()),
-    };
-    let no_address = || Error::new(Subtype::MissingArgument, msg!("service.needs_address"));
-    let base = given
-        .text("base-url")
-        .or(from.as_ref().and_then(|from| from.base_url.as_deref()))
+pub fn add(context: &Context, given: &AddService) -> Result<Output> {
+    let name = &given.name;
+    check_name(context, name)?;
+    let from = built_in_description(given)?;
+    let usual_base = from.as_ref().and_then(|from| from.base_url.as_ref());
+    let base = (given.base_url.as_ref().or(usual_base))
         .map(|base| address("base-url", base))
         .transpose()?;
-    let spec = given
-        .text("spec")
-        .map(|spec| location("spec", spec))
-        .transpose()?;
-    // Until the description gives the address, the description's own stands in for it.
-    let mut settings = describe(
-        Settings::at(base.clone().or(spec).ok_or_else(no_address)?),
-        given,
-    )?;
-    settings.insecure_http = given.has("insecure-http");
-    settings.builtin = from.as_ref().map(|from| from.name.into());
-    if let Some(spec) = from
-        .as_ref()
-        .and_then(|from| from.spec.as_ref())
-        .filter(|_| settings.spec.is_none())
-    {
-        settings.spec = Some(under(&settings.base_url, spec)?);
-    }
-
-    let account = services::account(
-        context,
-        settings.service(name, Conventions::default()),
-        None,
-    )?;
-    let has_token = account.token.is_some();
+    let mut settings = first_settings(given, base.clone(), from)?;
     let mut reader = Reader {
         context,
         account: None,
-        patience: None,
+        timeout: None,
     };
-    // A token goes along only where the description is refused without one.
-    let refused = |error: &Error| {
-        matches!(
-            error.subtype.error_type(),
-            ErrorType::Authentication | ErrorType::Authorization
-        )
-    };
-    let mut document = reader.document(&settings);
-    if has_token
-        && document.as_ref().is_err_and(|error| {
-            refused(error) || (base.is_some() && error.subtype != Subtype::Unreachable)
-        })
-    {
-        reader.account = Some(account);
-        document = reader.document(&settings);
+    let document = fetch(&mut reader, name, &settings, base.is_some())?;
+    if document.source.location.scheme() != "builtin" {
+        settings.spec = Some(document.source.location.clone());
     }
-    let document = document.map_err(|error| match refused(&error) {
-        true => error
-            .hint(msg!(
-                "service.description_needs_token",
-                variable = token_variable(name)
-            ))
-            .suggest(["service", "add", "--help"]),
-        false => error,
-    })?;
-    settings.spec =
-        Some(document.source.location.clone()).filter(|location| location.scheme() != "builtin");
-    let compiled = reader.compile(
-        &settings,
-        document,
-        read_overlays(&reader, &settings)?,
-        None,
-    )?;
+
+    let overlays = description::read_overlays(&reader, &settings)?;
+    let mut without_overlays = None;
+    if description::is_restricted(&given.description) && !overlays.is_empty() {
+        without_overlays = Some(reader.compile(&settings, document.clone(), Vec::new(), None)?);
+    }
+    let compiled = reader.compile(&settings, document, overlays, None)?;
+    if let Some(plain) = without_overlays {
+        let changes = yuan_catalog::diff(&plain.index, &compiled.index)?;
+        description::refuse_lower_risk(context, &changes)?;
+    }
     let about = compiled.index.about()?;
-    settings.base_url = match base {
-        Some(base) => base,
-        None => address("base-url", &about.server.clone().ok_or_else(no_address)?)?,
-    };
-    let own_path = about
-        .server
-        .and_then(|server| Some(Url::parse(&server).ok()?.path().to_owned()))
-        .or(about.server_path);
-    if let Some(path) = own_path.filter(|path| path.len() > 1 && settings.base_url.path() == "/") {
-        context.notice(msg!("service.path_left_out", path = path));
+    if base.is_none() {
+        settings.base_url = address("base-url", about.server.as_ref().ok_or_else(no_address)?)?;
     }
+    warn_of_left_out_path(context, about, &settings.base_url);
 
     let folder = Folder::of(&context.home, name)?;
     let _lock = folder.lock()?;
     if folder.exists() {
-        return Err(taken());
+        return Err(taken(name));
     }
     compiled.store(context, &folder, Checks::default())?;
     folder.save_settings(&settings)?;
-    let is_first = services::added(context)?.len() == 1;
-    if is_first {
-        super::choose(context, |chosen| {
-            chosen
-                .filter(|chosen| chosen != services::DEMO)
-                .or(Some(name.into()))
+    if services::added(context)?.len() == 1 {
+        Config::change(&context.home, |config| {
+            if config
+                .service
+                .as_ref()
+                .is_none_or(|default| default == DEMO)
+            {
+                config.service = Some(name.clone());
+            }
         })?;
     }
-    warn(context, name, &compiled.index)?;
-    Outcome::record(super::shown(context, &services::open(context, name)?)?)
+    description::warn_of_faults(context, name, &compiled.index)?;
+    show::in_full(context, &services::open(context, name)?)
 }
 
-fn read_overlays(reader: &Reader, settings: &Settings) -> Result<Vec<Source>> {
-    settings
-        .overlays
-        .iter()
-        .map(|location| Ok(reader.read(location)?.source))
-        .collect()
-}
-
-fn warn(context: &Context, name: &str, index: &Index) -> Result<()> {
-    let about = index.about()?;
-    if about.skipped.len() + about.warnings.len() > 0 {
-        context.notice(msg!(
-            "service.has_faults",
-            skipped = about.skipped.len(),
-            warnings = about.warnings.len(),
-            name = name
-        ));
-    }
-    Ok(())
-}
-
-pub fn update(context: &Context, opened: Opened, given: &ArgMatches) -> Result<Outcome> {
-    if given.has("automatic") {
-        return Outcome::record(json!({"updated": refresh::revalidate(context, &opened, None)?}));
-    }
-    let Opened {
-        service,
-        settings: before,
-        index,
-    } = &opened;
-    let (name, settings) = (&service.name, describe(before.clone(), given)?);
-    let folder = Folder::of(&context.home, name)?;
-    let account = services::account(
-        context,
-        settings.service(name, index.conventions()?),
-        given.text("as"),
-    )?;
-    let reader = Reader {
-        context,
-        account: Some(account),
-        patience: None,
+fn check_name(context: &Context, name: &str) -> Result<()> {
+    let message = if !services::is_valid_name(name) {
+        msg!("service.bad_name", name = name)
+    } else if builtin::named(name).is_some() || name == "help" || name == DEMO {
+        msg!("service.reserved_name", name = name)
+    } else if services::exists(context, name) {
+        return Err(taken(name));
+    } else {
+        return Ok(());
     };
-    let is_gone = |location: &Url| {
-        location
-            .to_file_path()
-            .is_ok_and(|path| location.scheme() == "file" && !path.exists())
+    Err(Error::new(Subtype::InvalidValue, message))
+}
+
+fn taken(name: &str) -> Error {
+    let error = Error::new(Subtype::AlreadyExists, msg!("service.exists", name = name));
+    error.suggest(["service", "update", name, "--dry-run"])
+}
+
+fn no_address() -> Error {
+    Error::new(Subtype::MissingArgument, msg!("service.needs_address"))
+}
+
+/// The one of `--from`. Without that or `--spec`, the one that has the service's name.
+fn built_in_description(given: &AddService) -> Result<Option<Builtin>> {
+    match &given.from {
+        Some(from) => builtin_named(from).map(Some).ok_or_else(|| {
+            let names: Vec<_> = yuan_catalog::builtins().iter().map(|it| it.name).collect();
+            usage::not_a_choice("--from", from, &names)
+        }),
+        None if given.description.spec.is_some() => Ok(None),
+        None => Ok(builtin_named(&given.name)),
+    }
+}
+
+fn first_settings(
+    given: &AddService,
+    base: Option<Url>,
+    from: Option<Builtin>,
+) -> Result<Settings> {
+    let mut settings = Settings::at(match (base, &given.description.spec) {
+        (Some(base), _) => base,
+        // Until the description gives the service's address, its own stands in.
+        (None, Some(spec)) => location("spec", spec)?,
+        (None, None) => return Err(no_address()),
+    });
+    settings.insecure_http = given.insecure_http;
+    if let Some(from) = from {
+        settings.builtin = Some(from.name.into());
+        if let Some(spec) = &from.spec
+            && given.description.spec.is_none()
+        {
+            settings.spec = Some(under(&settings.base_url, spec)?);
+        }
+    }
+    description::apply(&given.description, &mut settings)?;
+    Ok(settings)
+}
+
+/// A token goes along only where the description cannot be had without one.
+fn fetch(reader: &mut Reader, name: &str, settings: &Settings, has_base: bool) -> Result<Document> {
+    let is_refusal = |error: &Error| {
+        let kind = error.subtype.error_type();
+        matches!(kind, ErrorType::Authentication | ErrorType::Authorization)
     };
-    let overlays = match given.texts("overlay").is_empty() && settings.overlays.iter().any(is_gone)
+    let service = settings.service(name, Conventions::default());
+    let account = services::account(reader.context, service, None)?;
+    let mut document = reader.document(settings);
+    if let Err(error) = &document
+        && account.token.is_some()
+        && (is_refusal(error) || (has_base && error.subtype != Subtype::Unreachable))
     {
-        true => compile::stored_overlays(&folder, &settings)
-            .inspect(|_| context.notice(msg!("service.stored_overlay")))?,
-        false => read_overlays(&reader, &settings)?,
-    };
-    let compiled = reader.compile(
-        &settings,
-        reader.document(&settings)?,
-        overlays,
-        Some(index),
-    )?;
-    let changes = yuan_catalog::diff(index, &compiled.index)?;
-    if !given.has("dry-run") {
-        let _lock = folder.lock()?;
-        compiled.store(context, &folder, Checks::default())?;
-        folder.save_settings(&settings)?;
+        reader.account = Some(account);
+        document = reader.document(settings);
     }
-    warn(context, name, &compiled.index)?;
-    let mut data = json!({"name": name, "commands": compiled.index.about()?.commands});
-    json!(changes)
-        .as_object()
-        .into_iter()
-        .flatten()
-        .for_each(|(field, value)| data[field] = value.clone());
-    data["sensitive"] = changes
-        .held
-        .iter()
-        .map(|reason| context.words().say(reason))
-        .collect();
-    let mut outcome = Outcome::record(data)?;
-    outcome.meta.dry_run = given.has("dry-run");
-    Ok(outcome)
+    match document {
+        Err(error) if is_refusal(&error) => {
+            let hint = msg!(
+                "service.description_needs_token",
+                variable = token_variable(name)
+            );
+            Err(error.hint(hint).suggest(["service", "add", "--help"]))
+        }
+        document => document,
+    }
+}
+
+fn warn_of_left_out_path(context: &Context, about: About, base_url: &Url) {
+    let server = about.server.and_then(|server| Url::parse(&server).ok());
+    let path = server.map(|url| url.path().to_owned());
+    if let Some(path) = path.or(about.server_path)
+        && path.len() > 1
+        && base_url.path() == "/"
+    {
+        context.notice(msg!("service.path_left_out", path = path));
+    }
 }

@@ -1,7 +1,6 @@
 //! Installed copies of the skill. Each holds a receipt of what yuan wrote, by which a user's edits are known.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 
 use serde::Serialize;
@@ -10,8 +9,8 @@ use yuan_shared::build::Build;
 use yuan_shared::{Error, Result, Subtype, files, msg};
 
 use super::embedded::{MAIN_FILE, Skill};
-use crate::output::target::Target;
-use crate::surroundings;
+use crate::environment;
+use crate::output::target::{Existing, Target};
 
 const RECEIPT: &str = ".installed.json";
 /// Each agent host's folder, and the variable that moves it.
@@ -23,7 +22,7 @@ const HOSTS: [(&str, Option<&str>); 3] = [
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Standing {
+pub enum State {
     Absent,
     Current,
     Outdated,
@@ -42,7 +41,7 @@ pub fn usual_parents() -> Result<Vec<PathBuf>> {
     let hosts = HOSTS.iter().map(|(folder, variable)| {
         home.join(
             variable
-                .and_then(surroundings::variable)
+                .and_then(environment::variable)
                 .unwrap_or_else(|| (*folder).to_owned()),
         )
     });
@@ -68,11 +67,11 @@ fn receipt(folder: &Path) -> Result<BTreeMap<String, String>> {
     Ok(digests)
 }
 
-pub fn standing(skill: &Skill, folder: &Path) -> Result<Standing> {
+pub fn state(skill: &Skill, folder: &Path) -> Result<State> {
     if !folder.join(MAIN_FILE).exists() {
-        return Ok(Standing::Absent);
+        return Ok(State::Absent);
     }
-    let (written, mut standing) = (receipt(folder)?, Standing::Current);
+    let (written, mut state) = (receipt(folder)?, State::Current);
     for path in written
         .keys()
         .map(String::as_str)
@@ -83,30 +82,26 @@ pub fn standing(skill: &Skill, folder: &Path) -> Result<Standing> {
             continue;
         }
         if found.as_ref() != written.get(path) {
-            return Ok(Standing::Edited);
+            return Ok(State::Edited);
         }
-        standing = Standing::Outdated;
+        state = State::Outdated;
     }
-    Ok(standing)
+    Ok(state)
 }
 
-/// Files that the user added stay. The receipt comes last, so a cut installation is only outdated.
+/// Files that the user added stay. The receipt comes last, so an interrupted installation counts as outdated.
 pub fn write(skill: &Skill, folder: &Path) -> Result<()> {
     let put = |name: &str, text: &str| {
         let path = folder.join(name);
         std::fs::create_dir_all(path.parent().unwrap_or(folder))
             .map_err(|cause| files::unwritable(&path, cause))?;
-        let mut target = Target::new(&path, true)?;
-        target
-            .file
-            .write_all(text.as_bytes())
-            .map_err(|cause| files::unwritable(&path, cause))?;
+        let mut target = Target::new(&path, Existing::Replace)?;
+        target.append(text.as_bytes())?;
         target.keep().map(drop)
     };
-    skill
-        .files
-        .iter()
-        .try_for_each(|(path, text)| put(path, text))?;
+    for (path, text) in &skill.files {
+        put(path, text)?;
+    }
     for (path, written) in receipt(folder)?
         .iter()
         .filter(|(path, _)| !skill.files.contains_key(path.as_str()))
@@ -126,11 +121,11 @@ pub fn write(skill: &Skill, folder: &Path) -> Result<()> {
 /// Brings the copies that nobody has edited or removed to this build. Returns whether none failed.
 pub fn follow(build: &Build, folders: &BTreeSet<PathBuf>) -> bool {
     let skill = Skill::of(build);
-    let outdated = folders
-        .iter()
-        .filter(|folder| matches!(standing(&skill, folder), Ok(Standing::Outdated)));
-    outdated
-        .filter(|folder| write(&skill, folder).is_err())
-        .count()
-        == 0
+    let mut all_written = true;
+    for folder in folders {
+        if matches!(state(&skill, folder), Ok(State::Outdated)) {
+            all_written &= write(&skill, folder).is_ok();
+        }
+    }
+    all_written
 }

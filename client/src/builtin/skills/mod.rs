@@ -3,68 +3,42 @@
 pub mod copies;
 pub mod embedded;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use clap::{ArgMatches, Command};
 use serde_json::json;
 use yuan_catalog::Recipe;
-use yuan_shared::{Error, Result, Subtype, files, msg};
+use yuan_shared::operation::Risk;
+use yuan_shared::{Error, Result, Subtype, files, key, msg};
 
-use self::copies::Standing;
+use self::copies::State;
 use self::embedded::{MAIN_FILE, NAME, Skill};
-use super::{Page, verb};
 use crate::context::Context;
-use crate::flags::{Flag, Given};
-use crate::output::Outcome;
+use crate::invocation::builtin::machine::Skills;
+use crate::output::Output;
+use crate::run::Run;
 use crate::services;
 use crate::upkeep::Record;
-use crate::words::Words;
 
-pub fn declare(_: &Context, words: Words) -> Command {
-    let reading = [
-        "skills read yuan",
-        "skills read yuan bulk",
-        "skills read demo onboarding",
-    ];
-    Page::new("skills", words, &["skills install", reading[0]]).group([
-        Page::new("skills list", words, &["skills list"]),
-        Page::new("skills read", words, &reading)
-            .argument("[NAME]")
-            .argument("[PART]"),
-        Page::new(
-            "skills install",
-            words,
-            &["skills install", "skills install --dir .claude/skills"],
-        )
-        .flags(&[Flag("dir", "DIR"), Flag("yes", "")])
-        // `skills install yuan` is an easy guess to make.
-        .with(|command| command.arg(clap::Arg::new("name").value_parser([NAME]).hide(true))),
-    ])
-}
-
-pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
-    let (verb, given) = verb(given);
+pub fn run(run: &Run, given: &Skills) -> Result<Output> {
+    let context = run.context;
     let skill = Skill::of(&context.wiring.build);
-    match (
-        verb,
-        given.text("name").or(given.text("service")).unwrap_or(NAME),
-    ) {
-        ("install", _) => install(context, &skill, given),
-        ("read", NAME) => read_skill(&skill, given.text("part")),
-        ("read", service) => read_recipes(context, service, given.text("part")),
-        _ => list(context, &skill),
+    match given {
+        Skills::List => list(context, &skill),
+        Skills::Read { name, part } => match name.as_ref().or(run.flags.service.as_ref()) {
+            Some(service) if service != NAME => read_recipes(context, service, part.as_deref()),
+            _ => read_skill(&skill, part.as_deref()),
+        },
+        Skills::Install { dir, .. } => install(run, &skill, dir.as_deref()),
     }
 }
 
-fn list(context: &Context, skill: &Skill) -> Result<Outcome> {
+fn list(context: &Context, skill: &Skill) -> Result<Output> {
     let installed = Record::load(&context.home)
         .skills
         .into_iter()
-        .filter_map(|folder| {
-            let standing = copies::standing(skill, &folder)
-                .ok()
-                .filter(|standing| *standing != Standing::Absent)?;
-            Some(json!({"path": folder, "state": standing}))
+        .filter_map(|folder| match copies::state(skill, &folder) {
+            Ok(State::Absent) | Err(_) => None,
+            Ok(state) => Some(json!({"path": folder, "state": state})),
         });
     let mut rows = vec![json!({
         "name": NAME,
@@ -90,7 +64,7 @@ fn list(context: &Context, skill: &Skill) -> Result<Outcome> {
             rows.push(json!({"name": name, "description": description, "parts": parts, "command": command}));
         }
     }
-    Ok(Outcome::rows(rows)?.with_columns(&["name", "parts", "command"]))
+    Ok(Output::rows(rows)?.with_columns(&["name", "parts", "command"]))
 }
 
 fn unknown_part<'a>(name: &str, part: &str, parts: impl Iterator<Item = &'a str>) -> Error {
@@ -102,7 +76,7 @@ fn unknown_part<'a>(name: &str, part: &str, parts: impl Iterator<Item = &'a str>
     .suggest(["skills", "read", name])
 }
 
-fn read_skill(skill: &Skill, part: Option<&str>) -> Result<Outcome> {
+fn read_skill(skill: &Skill, part: Option<&str>) -> Result<Output> {
     let part = part.unwrap_or(MAIN_FILE);
     let reference = || {
         skill
@@ -111,13 +85,13 @@ fn read_skill(skill: &Skill, part: Option<&str>) -> Result<Outcome> {
             .map(|(_, text)| text)
     };
     let text = skill.files.get(part).map(String::as_str).or_else(reference);
-    Outcome::text(
+    Output::text(
         text.ok_or_else(|| unknown_part(NAME, part, skill.references().map(|(name, _)| name)))?
             .into(),
     )
 }
 
-fn read_recipes(context: &Context, service: &str, part: Option<&str>) -> Result<Outcome> {
+fn read_recipes(context: &Context, service: &str, part: Option<&str>) -> Result<Output> {
     let recipes = services::open(context, service)?.index.recipes()?;
     let words = context.words();
     let section = |recipe: &Recipe| {
@@ -139,51 +113,56 @@ fn read_recipes(context: &Context, service: &str, part: Option<&str>) -> Result<
         .iter()
         .filter(|recipe| part.is_none_or(|part| recipe.name == part));
     match (chosen.map(section).collect::<String>(), part) {
-        (text, _) if !text.is_empty() => {
-            Outcome::text(format!("{}\n{text}", words.get("skills.recipes_preface")))
-        }
+        (text, _) if !text.is_empty() => Output::text(format!(
+            "{}\n{text}",
+            words.get(key!("skills.recipes_preface"))
+        )),
         (_, Some(part)) => Err(unknown_part(
             service,
             part,
             recipes.iter().map(|recipe| recipe.name.as_str()),
         )),
-        (_, None) => Outcome::text(format!(
+        (_, None) => Output::text(format!(
             "{}\n",
             words.say(&msg!("skills.no_recipes", name = service))
         )),
     }
 }
 
-fn install(context: &Context, skill: &Skill, given: &ArgMatches) -> Result<Outcome> {
-    let parents = match given.text("dir") {
-        Some(dir) => {
-            vec![std::path::absolute(dir).map_err(|cause| files::unwritable(dir.as_ref(), cause))?]
+fn install(run: &Run, skill: &Skill, parent: Option<&Path>) -> Result<Output> {
+    let context = run.context;
+    let parents = match parent {
+        Some(parent) => {
+            vec![std::path::absolute(parent).map_err(|cause| files::unwritable(parent, cause))?]
         }
         None => copies::usual_parents()?,
     };
-    let folders: Vec<PathBuf> = parents.iter().map(|parent| parent.join(NAME)).collect();
+    let folders: Vec<_> = parents.iter().map(|parent| parent.join(NAME)).collect();
+    let is_edited = |folder: &&PathBuf| matches!(copies::state(skill, folder), Ok(State::Edited));
+    let edited: Vec<_> = folders.iter().filter(is_edited).collect();
+    // Without `--yes` an edited copy is skipped, but no error may ask for `--yes` and leave it unmentioned.
+    if !edited.is_empty() && (run.flags.yes || run.endangered_file().is_some()) {
+        let message = msg!("skills.confirm_replace");
+        run.gate(Risk::Destructive, message, json!({"edited": edited}))?;
+    }
+    run.guard_out_file()?;
     // A copy is of use even where the state folder is read-only, though it will not follow upgrades.
-    if Record::change(&context.home, |record| {
-        record.skills.extend(folders.clone())
-    })
-    .is_err()
-    {
+    let remember = |record: &mut Record| record.skills.extend(folders.clone());
+    if Record::change(&context.home, remember).is_err() {
         context.notice(msg!("skills.not_recorded"));
     }
     let mut rows = Vec::new();
     for folder in folders {
-        let state = match copies::standing(skill, &folder)? {
-            Standing::Current => "current",
-            Standing::Edited if !given.has("yes") => {
+        let result = match copies::state(skill, &folder)? {
+            State::Current => "current",
+            State::Edited if !run.flags.yes => {
                 context.notice(msg!("skills.edited", path = folder.display()));
                 "edited"
             }
-            Standing::Absent => copies::write(skill, &folder).map(|()| "installed")?,
-            Standing::Edited | Standing::Outdated => {
-                copies::write(skill, &folder).map(|()| "updated")?
-            }
+            State::Absent => copies::write(skill, &folder).map(|()| "installed")?,
+            State::Edited | State::Outdated => copies::write(skill, &folder).map(|()| "updated")?,
         };
-        rows.push(json!({"name": NAME, "path": folder, "state": state}));
+        rows.push(json!({"name": NAME, "path": folder, "state": result}));
     }
-    Outcome::rows(rows)
+    Output::rows(rows)
 }

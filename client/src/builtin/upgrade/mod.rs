@@ -6,37 +6,18 @@ mod replace;
 
 use std::path::Path;
 
-use clap::{ArgMatches, Command};
 use serde_json::json;
 use yuan_shared::report::DaemonStatus;
 use yuan_shared::{Error, Message, Result, Subtype, msg};
 
 use self::release::Source;
-use super::Page;
 use crate::background;
 use crate::context::Context;
-use crate::flags::{Flag, Given, YES};
-use crate::output::Outcome;
+use crate::invocation::builtin::machine::Upgrade;
+use crate::output::Output;
 use crate::upkeep::Record;
-use crate::words::Words;
 
-pub fn declare(_: &Context, words: Words) -> Command {
-    let hidden = [Flag("automatic", ""), YES].map(|flag| flag.arg(Words::NONE).hide(true));
-    Page::new(
-        "upgrade",
-        words,
-        &["upgrade --check", "upgrade", "upgrade --to 0.1.0"],
-    )
-    .flags(&[Flag("check", ""), Flag("to", "VERSION")])
-    .with(|command| {
-        command
-            .args(hidden)
-            .mut_arg("to", |arg| arg.conflicts_with("check"))
-    })
-    .command
-}
-
-pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
+pub fn run(context: &Context, given: &Upgrade) -> Result<Output> {
     let current = release::version(context.wiring.build.version).map_err(Error::bug)?;
     let invalid = |text: &str, cause: semver::Error| {
         Error::new(
@@ -45,12 +26,13 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
         )
     };
     let asked = given
-        .text("to")
+        .to
+        .as_deref()
         .map(|text| release::version(text).map_err(|cause| invalid(text, cause)))
         .transpose()?;
     let program = replace::program()?;
     let managed = owner::command(&program);
-    if let Some(command) = managed.as_ref().filter(|_| !given.has("check")) {
+    if let Some(command) = managed.as_ref().filter(|_| !given.check) {
         let error = Error::new(
             Subtype::UpgradeUnavailable,
             msg!("upgrade.managed", command = command),
@@ -65,16 +47,16 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
         "latest": manifest.latest.to_string(),
         "update_available": is_newer,
     });
-    if given.has("check") {
+    if given.check {
         if is_newer {
             data["command"] = managed.unwrap_or_else(|| "yuan upgrade".into()).into();
         }
-        if given.has("automatic") {
+        if given.automatic {
             Record::change(&context.home, |record| {
                 record.news = is_newer.then(|| manifest.latest.to_string())
             })?;
         }
-        return Outcome::record(data);
+        return Output::record(data);
     }
     let wanted = match asked {
         Some(asked) if asked != current => Some(asked),
@@ -95,7 +77,7 @@ pub fn run(context: &Context, given: &ArgMatches) -> Result<Outcome> {
         data["update_available"] = manifest.latest.cmp_precedence(&wanted).is_gt().into();
         data["path"] = program.to_string_lossy().into();
     }
-    Outcome::record(data)
+    Output::record(data)
 }
 
 /// Any command of the new binary updates the installed skills, and one that needs a daemon starts one, which takes

@@ -11,7 +11,7 @@ use yuan_shared::build::Build;
 use yuan_shared::{Error, Result, Subtype, msg};
 
 use crate::context::Context;
-use crate::{output, surroundings};
+use crate::{environment, output};
 
 const MANIFEST_BYTES: u64 = 8 << 20;
 
@@ -93,8 +93,7 @@ pub fn fetch(context: &Context, url: Url) -> Result<Request> {
 
 impl Source {
     pub fn of(build: &Build) -> Result<Self> {
-        let address =
-            surroundings::variable("YUAN_UPDATE_URL").or(build.update_url.map(Into::into));
+        let address = environment::variable("YUAN_UPDATE_URL").or(build.update_url.map(Into::into));
         let address = address
             .ok_or_else(|| Error::new(Subtype::UpgradeUnavailable, msg!("upgrade.no_address")))?;
         let key = build

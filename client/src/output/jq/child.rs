@@ -1,124 +1,143 @@
-//! Running a filter in a process of its own, within limits of time, memory and stack.
+//! Running a filter in a process of its own, within its limits.
 
-use std::io::{BufRead, Read, Write};
-use std::process::{Command, Stdio};
+use std::io::{self, BufRead, Read, Write};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc;
+use std::thread;
 use std::time::{Duration, Instant};
 
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use yuan_shared::{Error, Result, Subtype, files, msg};
 
+use super::filter::Filter;
+use super::limits;
 use super::task::Task;
 
 /// The first argument of the child, which no command can be mistaken for.
 pub const CHILD: &str = "--jq-child";
-const USUAL_TIME: Duration = Duration::from_secs(5);
-/// The time allowed grows by a second for each of these in the input.
-const BYTES_A_SECOND: u64 = 2 << 20;
-const STACK_BYTES: usize = 256 << 20;
-#[cfg(unix)]
-const USUAL_MEMORY: u64 = 2 << 30;
+/// The child's exit codes. With the first it has printed the output, and with the second an error.
+const SUCCEEDED: u8 = 0;
+const FAILED: u8 = 1;
+const PARENT_LEFT: u8 = 2;
 
-impl Task {
-    pub fn run_in_child(&self, rows: &mut dyn BufRead, left: Option<Duration>) -> Result<Vec<u8>> {
-        let allowed =
-            left.unwrap_or(USUAL_TIME + Duration::from_secs(self.input_bytes / BYTES_A_SECOND));
-        let start = |program| {
-            Command::new(program)
-                .arg(CHILD)
-                .stdin(Stdio::piped())
-                .stdout(Stdio::piped())
-                .stderr(Stdio::null())
-                .spawn()
+#[derive(Serialize, Deserialize)]
+pub enum Work {
+    Compile(Filter),
+    Run(Task),
+}
+
+impl Work {
+    fn input_bytes(&self) -> u64 {
+        match self {
+            Self::Compile(_) => 0,
+            Self::Run(task) => task.input_bytes,
+        }
+    }
+
+    /// `time_left` is what remains of `--timeout`, which replaces the usual limit.
+    pub fn run_in_child(
+        &self,
+        rows: &mut dyn BufRead,
+        time_left: Option<Duration>,
+    ) -> Result<Vec<u8>> {
+        let allowed = time_left.unwrap_or(limits::time(self.input_bytes()));
+        let mut child = start().map_err(limits::unavailable)?;
+        let printed = self.exchange(&mut child, rows, Instant::now() + allowed);
+        if !matches!(printed, Ok(Some(_))) {
+            let _ = child.kill();
+        }
+        let code = child.wait().ok().and_then(|status| status.code());
+        let Some(printed) = printed? else {
+            let subtype = match time_left {
+                Some(_) => Subtype::Timeout,
+                None => Subtype::JqLimit,
+            };
+            let message = msg!("jq.too_slow", seconds = allowed.as_secs_f64().ceil());
+            return Err(Error::new(subtype, message));
         };
-        let (mut child, started) = match std::env::current_exe().and_then(start) {
-            Ok(child) => (child, Instant::now()),
-            // A chroot may have no `/proc` to say where this program is.
-            Err(_) => return self.run(rows),
+        match code.and_then(|code| u8::try_from(code).ok()) {
+            Some(SUCCEEDED) => Ok(printed),
+            Some(FAILED) => Err(serde_json::from_slice(&printed).map_err(Error::bug)?),
+            _ => Err(limits::exhausted()),
+        }
+    }
+
+    /// What the child printed, or `None` if it had not finished by the deadline.
+    fn exchange(
+        &self,
+        child: &mut Child,
+        rows: &mut dyn BufRead,
+        deadline: Instant,
+    ) -> Result<Option<Vec<u8>>> {
+        let (Some(mut stdin), Some(mut stdout)) = (child.stdin.take(), child.stdout.take()) else {
+            return Err(Error::bug("the child has no pipes"));
         };
-        let (sender, receiver) = std::sync::mpsc::channel();
-        let (mut stdin, mut stdout) = child
-            .stdin
-            .take()
-            .zip(child.stdout.take())
-            .ok_or_else(|| Error::bug("the child has no pipes"))?;
-        std::thread::spawn(move || {
+        let (sender, receiver) = mpsc::channel();
+        let read = move || {
             let mut printed = Vec::new();
             sender.send(stdout.read_to_end(&mut printed).map(|_| printed))
-        });
-        // A child that stops reading has failed, and its exit says how.
-        let fed = writeln!(stdin, "{}", json!(self)).and_then(|()| std::io::copy(rows, &mut stdin));
-        if let Some(cause) = fed
-            .err()
-            .filter(|cause| cause.kind() != std::io::ErrorKind::BrokenPipe)
+        };
+        thread::Builder::new()
+            .spawn(read)
+            .map_err(|_| limits::exhausted())?;
+        // A child that stops reading has failed, and its exit code says how.
+        let fed = writeln!(stdin, "{}", json!(self)).and_then(|()| io::copy(rows, &mut stdin));
+        if let Err(cause) = fed
+            && cause.kind() != io::ErrorKind::BrokenPipe
         {
-            let _ = child.kill().and_then(|()| child.wait());
             return Err(files::scratch_failed(cause));
         }
         drop(stdin);
-        let printed = receiver
-            .recv_timeout(allowed.saturating_sub(started.elapsed()))
-            .inspect_err(|_| drop(child.kill()));
-        match (printed, child.wait().ok().and_then(|status| status.code())) {
-            (Ok(Ok(printed)), Some(0)) => Ok(printed),
-            (Ok(Ok(error)), Some(1)) => Err(serde_json::from_slice(&error).map_err(Error::bug)?),
-            (Err(_), _) if left.is_some() => Err(Error::new(
-                Subtype::Timeout,
-                msg!("jq.too_slow", seconds = allowed.as_secs_f64().ceil()),
-            )),
-            (Err(_), _) => Err(Error::new(
-                Subtype::JqLimit,
-                msg!("jq.too_slow", seconds = allowed.as_secs()),
-            )),
-            _ => Err(Error::new(Subtype::JqLimit, msg!("jq.ran_away"))),
+        match receiver.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+            Ok(printed) => printed.map(Some).map_err(|_| limits::exhausted()),
+            Err(_) => Ok(None),
         }
     }
 }
 
-pub fn on_deep_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new()
-            .stack_size(STACK_BYTES)
-            .spawn_scoped(scope, work)
-            .map_err(Error::bug)?;
-        thread
-            .join()
-            .unwrap_or_else(|_| Err(Error::new(Subtype::JqLimit, msg!("jq.ran_away"))))
-    })
+fn start() -> io::Result<Child> {
+    let spawn = |program: &Path| {
+        Command::new(program)
+            .arg(CHILD)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+    };
+    match std::env::current_exe().and_then(|program| spawn(&program)) {
+        // An upgrade removes the file of an MCP server that is still running.
+        Err(_) if cfg!(target_os = "linux") => spawn("/proc/self/exe".as_ref()),
+        started => started,
+    }
 }
 
-/// The child's whole life: a task and its rows in, and the output or an error out.
+/// The child's whole life: its work and the rows in, and the output or an error out.
 pub fn child() -> u8 {
-    let result = on_deep_stack(|| {
-        let (mut input, mut line) = (std::io::stdin().lock(), String::new());
-        input.read_line(&mut line).map_err(Error::bug)?;
-        let task: Task = serde_json::from_str(&line).map_err(Error::bug)?;
-        #[cfg(unix)]
-        {
-            use rustix::process::{Resource, Rlimit, setrlimit};
-            // The last of these ends a child whose parent was killed.
-            let seconds = 600 + task.input_bytes / BYTES_A_SECOND;
-            for (resource, most) in [
-                (Resource::As, USUAL_MEMORY + task.input_bytes * 40),
-                (Resource::Core, 0),
-                (Resource::Cpu, seconds),
-            ] {
-                let _ = setrlimit(
-                    resource,
-                    Rlimit {
-                        current: Some(most),
-                        maximum: Some(most),
-                    },
-                );
-            }
-        }
-        task.run(&mut input)
-    });
-    let (bytes, code) = result.map_or_else(
-        |error| (json!(error).to_string().into(), 1),
-        |printed| (printed, 0),
-    );
-    let mut out = std::io::stdout().lock();
-    out.write_all(&bytes)
-        .and_then(|()| out.flush())
-        .map_or(2, |()| code)
+    let thread = thread::Builder::new().stack_size(limits::stack_bytes());
+    let result = match thread.spawn(do_work).map(|thread| thread.join()) {
+        Ok(Ok(result)) => result,
+        _ => Err(limits::exhausted()),
+    };
+    let (bytes, code) = match result {
+        Ok(printed) => (printed, SUCCEEDED),
+        Err(error) => (json!(error).to_string().into(), FAILED),
+    };
+    let mut out = io::stdout().lock();
+    match out.write_all(&bytes).and_then(|()| out.flush()) {
+        Ok(()) => code,
+        Err(_) => PARENT_LEFT,
+    }
+}
+
+fn do_work() -> Result<Vec<u8>> {
+    let (mut input, mut line) = (io::stdin().lock(), String::new());
+    input.read_line(&mut line).map_err(Error::bug)?;
+    let work: Work = serde_json::from_str(&line).map_err(Error::bug)?;
+    limits::impose(work.input_bytes())?;
+    match work {
+        Work::Compile(filter) => filter.compile().map(|_| Vec::new()),
+        Work::Run(task) => task.run(&mut input),
+    }
 }

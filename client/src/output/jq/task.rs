@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use yuan_shared::{Error, Result, Subtype, files, limits, msg, unsafe_text};
 
-use super::Filter;
+use super::filter::Filter;
 use super::reach::{Reach, parse};
-use crate::output::render::{put, write_json_text};
+use crate::output::json::{put, write_json_text};
 
 const ROWS_AT_A_TIME: usize = 64;
 
@@ -21,8 +21,15 @@ pub struct Task {
     pub meta: Value,
     pub is_list: bool,
     pub input_bytes: u64,
+    pub style: Style,
+}
+
+/// How results are printed.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Style {
     pub indent: bool,
     pub ascii: bool,
+    /// Hidden characters are kept, as they are in a file.
     pub exact: bool,
 }
 
@@ -164,7 +171,7 @@ impl Task {
     }
 
     fn clean<'a>(&self, text: &'a str) -> std::borrow::Cow<'a, str> {
-        if self.exact {
+        if self.style.exact {
             text.into()
         } else {
             unsafe_text::strip(text, &mut 0)
@@ -172,21 +179,25 @@ impl Task {
     }
 
     fn write_json(&self, json: &[u8], out: &mut Vec<u8>) -> Result<()> {
-        let text = String::from_utf8_lossy(json);
-        let parsed = (self.indent || unsafe_text::json_needs_a_look(json))
-            .then(|| serde_json::from_str::<Value>(&text).ok())
-            .flatten();
-        let text = parsed.map_or(text, |mut value| {
-            if !self.exact {
+        let Style {
+            indent,
+            ascii,
+            exact,
+        } = self.style;
+        let mut text = String::from_utf8_lossy(json);
+        if (indent || unsafe_text::json_needs_a_look(json))
+            && let Ok(mut value) = serde_json::from_str::<Value>(&text)
+        {
+            if !exact {
                 unsafe_text::strip_value(&mut value, &mut 0);
             }
-            if self.indent {
+            text = if indent {
                 format!("{value:#}")
             } else {
                 value.to_string()
             }
-            .into()
-        });
-        write_json_text(out, text.as_bytes(), self.ascii)
+            .into();
+        }
+        write_json_text(out, text.as_bytes(), ascii)
     }
 }
