@@ -17,22 +17,27 @@ use crate::risk::Wording;
 const FIRST_FORMAT: u32 = 1;
 
 /// No command may be run from it, since it takes every GET for a read.
-pub struct OutdatedIndex(Index);
+pub struct OutdatedIndex {
+    index: Index,
+}
 
 impl OutdatedIndex {
     pub fn open(path: &Path) -> Result<Self> {
-        Store::open(path, FIRST_FORMAT).map(|store| Self(Index { store }))
+        let store = Store::open(path, FIRST_FORMAT)?;
+        Ok(Self {
+            index: Index { store },
+        })
     }
 
     /// For [`Sources::previous`](crate::Sources::previous), so that every command keeps its name and flags.
     pub fn as_previous(&self) -> &Index {
-        &self.0
+        &self.index
     }
 
     /// The same commands in today's format, for a description that cannot be compiled again, such as one whose other
     /// files are not at hand. Without the description, a GET that it declared to be a read is judged like any other.
     pub fn upgraded(&self) -> Result<Vec<u8>> {
-        let Self(index) = self;
+        let index = &self.index;
         let (mut operations, mut manuals) = (index.operations()?, Vec::new());
         for (number, identity) in index.identities()?.iter().enumerate() {
             let mut manual = index.manual(CommandId(number))?;

@@ -161,7 +161,10 @@ fn drop_prefixes(outlines: &mut [Vec<Step>]) {
             outline.drain(..end);
         }
     }
-    let prefixed = |outline: &[Step]| matches!(outline, [Step::Word(word), next, ..] if among(word, PREFIXES) && *next != Step::Parameter);
+    let prefixed = |outline: &[Step]| match outline {
+        [Step::Word(word), next, ..] => among(word, PREFIXES) && *next != Step::Parameter,
+        _ => false,
+    };
     for _ in 0..2 {
         // Among many other nouns, `/api` may be a noun too.
         let usual =

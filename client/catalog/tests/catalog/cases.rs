@@ -8,10 +8,7 @@ use crate::{assert_sound, commands, holds, operation, overlay, try_index};
 
 #[test]
 fn routes_get_the_names_that_a_person_would_guess() {
-    let text = include_str!("cases/names.txt")
-        .split_once("\n\n")
-        .unwrap()
-        .1;
+    let (_, text) = include_str!("cases/names.txt").split_once("\n\n").unwrap();
     for service in text.split("\n\n") {
         let (mut paths, mut names) = (json!({}), Vec::new());
         for line in service.lines() {
@@ -90,16 +87,13 @@ fn fragments_compile_to_their_operations() {
 fn a_faulty_overlay_is_refused_at_its_line() {
     let document =
         "openapi: 3.0.3\npaths: {/a: {get: {parameters: [{name: q, in: query}]}, post: {}}}";
-    let text = include_str!("cases/faults.txt")
-        .split_once("\n\n")
-        .unwrap()
-        .1;
+    let (_, text) = include_str!("cases/faults.txt").split_once("\n\n").unwrap();
     for actions in text.split("\n\n") {
         let text = overlay(actions);
         let (line, key) = text
             .lines()
             .zip(1..)
-            .find_map(|(text, line)| Some((line, text.split_once("# ")?.1)))
+            .find_map(|(text, line)| text.split_once("# ").map(|(_, key)| (line, key)))
             .unwrap();
         let error = try_index(document, Some(&text), None)
             .err()
@@ -109,8 +103,8 @@ fn a_faulty_overlay_is_refused_at_its_line() {
                 .message
                 .args
                 .iter()
-                .find(|it| it.0 == name)
-                .map(|it| it.1.as_str())
+                .find(|(known, _)| known == name)
+                .map(|(_, value)| value.as_str())
         };
         assert_eq!(error.message.key, format!("catalog.{key}"), "{actions}");
         assert_eq!(

@@ -101,7 +101,8 @@ proptest! {
 
     #[test]
     fn any_question(question in r"(list|me|how|a|the|orders|订单|删|的|İ|ß|\PC| ){0,8}") {
-        let hits = try_index(&examples().0, None, None).unwrap().search(&question, 3).unwrap();
+        let (document, _) = examples();
+        let hits = try_index(&document, None, None).unwrap().search(&question, 3).unwrap();
         prop_assert!(hits.len() <= 3 && hits.iter().all(|hit| hit.score.is_finite()));
         prop_assert!(hits.is_sorted_by(|one, next| one.score >= next.score));
     }

@@ -125,7 +125,8 @@ fn search_finds_the_right_operation() {
         let [file, task, method, path] = line.split('\t').collect::<Vec<_>>()[..] else {
             panic!("{line}")
         };
-        let hits = INDEXES[file].0.search(task, 5).unwrap();
+        let (index, _) = &INDEXES[file];
+        let hits = index.search(task, 5).unwrap();
         let place = hits
             .iter()
             .position(|hit| matches!(&hit.found, Found::Command(it) if it.method == method && it.path == path));

@@ -66,7 +66,7 @@ fn label(item: &Value) -> String {
 pub fn choose(columns: &[Column], wanted: &[String]) -> Vec<usize> {
     let chosen: Vec<usize> = wanted
         .iter()
-        .flat_map(|path| standing_for(columns, path))
+        .flat_map(|path| columns_for(columns, path))
         .collect();
     if !chosen.is_empty() {
         return chosen;
@@ -89,7 +89,7 @@ pub fn choose(columns: &[Column], wanted: &[String]) -> Vec<usize> {
 }
 
 /// The column at `path`. For an object, that of its name, else all of its columns.
-fn standing_for(columns: &[Column], path: &str) -> Vec<usize> {
+fn columns_for(columns: &[Column], path: &str) -> Vec<usize> {
     let find = |heading: &str| columns.iter().position(|column| column.heading == heading);
     let one = find(path).or_else(|| {
         LABELS
@@ -141,7 +141,7 @@ fn rank(columns: &[Column], column: &Column) -> Rank {
 }
 
 fn is_label_of(columns: &[Column], parent: &str, column: &Column) -> bool {
-    standing_for(columns, parent)
+    columns_for(columns, parent)
         .first()
         .is_some_and(|&place| columns[place].heading == column.heading)
 }

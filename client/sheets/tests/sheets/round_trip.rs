@@ -30,9 +30,7 @@ fn fail_all(file: &Read) -> Vec<u8> {
 
 #[test]
 fn failed_rows_can_be_fed_back_to_the_same_command() {
-    let content = encoding_rs::GB18030
-        .encode("清单\n名称;备注;价格\n=电脑;x;#N/A\n")
-        .0;
+    let (content, ..) = encoding_rs::GB18030.encode("清单\n名称;备注;价格\n=电脑;x;#N/A\n");
     let words = ["--batch-encoding", "gb18030", "--batch-ignore", "备注"];
     let file = read("资产.csv", content, &words).unwrap();
     assert_eq!(

@@ -58,7 +58,7 @@ fn titles_totals_and_notes_are_named_and_not_imported() {
 
 #[test]
 fn another_encoding_must_be_named() {
-    let content = encoding_rs::GB18030.encode("name\n电脑\n").0;
+    let (content, ..) = encoding_rs::GB18030.encode("name\n电脑\n");
     let error = read("a.csv", &content, &[]).unwrap_err();
     assert_eq!(brief(&error.message), "not_text UTF-8 2");
     assert_eq!(
