@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use url::Url;
-pub use yuan_catalog::builtin_named;
 use yuan_catalog::{Index, Source, Sources};
 use yuan_shared::backend::{Action, Fetch};
 use yuan_shared::call::Account;

@@ -57,10 +57,10 @@ pub fn exists(context: &Context, name: &str) -> bool {
 }
 
 pub fn default(context: &Context) -> Result<Option<String>> {
-    environment::variable("YUAN_SERVICE").map_or_else(
-        || Ok(context.config()?.service.clone()),
-        |name| Ok(Some(name)),
-    )
+    match environment::variable("YUAN_SERVICE") {
+        Some(name) => Ok(Some(name)),
+        None => Ok(context.config()?.service.clone()),
+    }
 }
 
 /// The service that is `named`, else the default one.
@@ -154,15 +154,18 @@ fn demo_index(context: &Context) -> Result<Index> {
 
 /// `YUAN_TOKEN` names no service, so it counts only where there can be no doubt which is meant.
 pub fn environment_token(context: &Context, name: &str) -> Option<Secret> {
-    let is_meant = || match environment::variable("YUAN_SERVICE") {
+    if let Some(token) = environment::token(&token_variable(name)) {
+        return Some(token);
+    }
+    let token = environment::token("YUAN_TOKEN")?;
+    let is_meant = match environment::variable("YUAN_SERVICE") {
         Some(target) => target == name,
         None => {
             name != DEMO
                 && added(context).is_ok_and(|names| names.iter().all(|other| other == name))
         }
     };
-    environment::token(&token_variable(name))
-        .or_else(|| environment::token("YUAN_TOKEN").filter(|_| is_meant()))
+    if is_meant { Some(token) } else { None }
 }
 
 pub fn account(context: &Context, service: Service, profile: Option<&str>) -> Result<Account> {

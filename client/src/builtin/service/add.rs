@@ -12,7 +12,7 @@ use crate::context::Context;
 use crate::invocation::builtin;
 use crate::invocation::builtin::access::AddService;
 use crate::output::Output;
-use crate::services::compile::{Document, Reader, builtin_named};
+use crate::services::compile::{Document, Reader};
 use crate::services::stored::{Checks, Folder, Settings};
 use crate::services::{self, DEMO};
 use crate::usage;
@@ -99,12 +99,12 @@ fn no_address() -> Error {
 /// The one of `--from`. Without that or `--spec`, the one that has the service's name.
 fn built_in_description(given: &AddService) -> Result<Option<Builtin>> {
     match &given.from {
-        Some(from) => builtin_named(from).map(Some).ok_or_else(|| {
+        Some(from) => yuan_catalog::builtin_named(from).map(Some).ok_or_else(|| {
             let names: Vec<_> = yuan_catalog::builtins().iter().map(|it| it.name).collect();
             usage::not_a_choice("--from", from, &names)
         }),
         None if given.description.spec.is_some() => Ok(None),
-        None => Ok(builtin_named(&given.name)),
+        None => Ok(yuan_catalog::builtin_named(&given.name)),
     }
 }
 
