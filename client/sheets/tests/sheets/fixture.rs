@@ -7,7 +7,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 use yuan_shared::call::BatchRow;
 use yuan_shared::operation::Operation;
-use yuan_shared::{Error, Message, Result};
+use yuan_shared::{Amendment, ColumnFix, Error, Message, Result, Suggestion};
 use yuan_sheets::{Lines, Reading, Source};
 
 pub fn operation() -> Operation {
@@ -124,14 +124,24 @@ pub fn refusal(name: &str, content: impl AsRef<[u8]>) -> String {
     brief(&read(name, content, &[]).unwrap_err().message)
 }
 
+/// The words that the error's suggestion adds to the command.
 pub fn suggested(error: &Error) -> Vec<&str> {
-    match &error.suggestion {
-        Some(yuan_shared::Suggestion::Amend(amendment)) => amendment
-            .words()
-            .into_iter()
-            .map(|word| &*word.leak())
+    let Some(Suggestion::Amend(amendment)) = &error.suggestion else {
+        return Vec::new();
+    };
+    match amendment {
+        Amendment::BatchEncoding(name) => vec!["--batch-encoding", name],
+        Amendment::BatchSheet(name) => vec!["--batch-sheet", name],
+        Amendment::BatchColumns(fixes) => fixes
+            .iter()
+            .flat_map(|fix| match fix {
+                ColumnFix::Map { column, flag } => {
+                    ["--batch-map", format!("{column}={flag}").leak()]
+                }
+                ColumnFix::Ignore { column } => ["--batch-ignore", column.as_str()],
+            })
             .collect(),
-        _ => Vec::new(),
+        other => panic!("{other:?} is not about a batch file"),
     }
 }
 
