@@ -86,26 +86,26 @@ pub fn network() -> Result<Network> {
             .or_else(|| either("ALL_PROXY"))
             .map(Secret::new)
     };
-    let roots = variable("SSL_CERT_FILE").map(|path| {
-        std::fs::read(&path)
-            .map(|pem| String::from_utf8_lossy(&pem).into_owned())
-            .map_err(|cause| {
-                Error::new(
-                    Subtype::InvalidSetting,
-                    msg!(
-                        "setting.invalid",
-                        name = "SSL_CERT_FILE",
-                        cause = format!("{path}: {cause}")
-                    ),
-                )
-            })
-    });
     Ok(Network {
         https_proxy: proxy("HTTPS_PROXY"),
         http_proxy: proxy("HTTP_PROXY"),
         no_proxy: either("NO_PROXY").unwrap_or_default(),
-        roots: roots.transpose()?,
+        roots: variable("SSL_CERT_FILE")
+            .as_deref()
+            .map(read_roots)
+            .transpose()?,
     })
+}
+
+fn read_roots(path: &str) -> Result<String> {
+    let pem = std::fs::read(path).map_err(|cause| {
+        let cause = format!("{path}: {cause}");
+        let message = msg!("setting.invalid", name = "SSL_CERT_FILE", cause = cause);
+        Error::new(Subtype::InvalidSetting, message)
+    })?;
+    // Every call reads the whole bundle, and the strict check is many times faster than the lossy one.
+    Ok(String::from_utf8(pem)
+        .unwrap_or_else(|invalid| String::from_utf8_lossy(invalid.as_bytes()).into_owned()))
 }
 
 pub fn agent() -> Option<String> {

@@ -180,7 +180,7 @@ fn two_shells_keep_their_own_tunnels_and_authorities() {
         shell(own, own).data(read);
     }
     assert_eq!(
-        sites.each_ref().map(|site| site.1.seen().len()),
+        sites.each_ref().map(|(_, tunnel)| tunnel.seen().len()),
         [1, 1],
         "each shell has one warm tunnel"
     );

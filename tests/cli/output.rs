@@ -5,7 +5,8 @@ use serde_json::json;
 use crate::support::{Machine, Ran, Reply, page_of, shop};
 
 fn answering(body: &'static str) -> Machine {
-    shop(move |_| Reply::new(200, "application/json", body)).0
+    let (machine, _server) = shop(move |_| Reply::new(200, "application/json", body));
+    machine
 }
 
 #[test]

@@ -26,11 +26,15 @@ pub fn blocks<'a>(text: &'a str, language: &'a str) -> impl Iterator<Item = &'a 
 }
 
 fn follow(machine: &Machine, text: &str) {
-    blocks(text, "csv").for_each(|rows| machine.write("people.csv", rows));
+    for rows in blocks(text, "csv") {
+        machine.write("people.csv", rows);
+    }
     let mut reader = Reader::default();
     let lines: Vec<_> = blocks(text, "sh").flat_map(str::lines).collect();
     assert!(lines.len() > 1);
-    lines.into_iter().for_each(|line| reader.run(machine, line));
+    for line in lines {
+        reader.run(machine, line);
+    }
 }
 
 /// Somebody who types a page's commands, approves each login and waits for each job.
@@ -52,12 +56,10 @@ impl Reader {
         if let Some(password) = data["password"].as_str() {
             self.password = password.into();
         }
-        match data["verification_url"].is_string() {
-            true if data["sign_in"].is_null() => {
-                crate::login::person::approve(data, "admin", &self.password)
-            }
-            true => approve(data),
-            false => {}
+        if data["sign_in"].is_null() && data["verification_url"].is_string() {
+            crate::login::person::approve(data, "admin", &self.password);
+        } else if data["verification_url"].is_string() {
+            approve(data);
         }
         if let Some(id) = data["job_id"].as_str() {
             self.job = id.into();

@@ -9,10 +9,48 @@ use yuan_shared::Result;
 use yuan_shared::operation::{Input, Kind, Operation, Risk};
 use yuan_shared::reply::Shape;
 
+use super::line::Line;
 use crate::invocation::call::{give, inputs, is_switch};
 use crate::invocation::flags::{
-    self, BodyFlags, GlobalFlags, PagingFlags, PreviewFlags, StreamingFlags, WritingFlags,
+    self, BodyFlags, PagingFlags, PreviewFlags, StreamingFlags, WritingFlags,
 };
+
+/// Which groups of yuan's own flags a definition has. Each flag costs time on every call that declares it.
+#[derive(Clone, Copy, Default)]
+pub struct OwnGroups {
+    pub global: bool,
+    pub call: bool,
+}
+
+impl OwnGroups {
+    pub const ALL: Self = Self {
+        global: true,
+        call: true,
+    };
+
+    pub fn used_by(line: &Line) -> Self {
+        let mut groups = Self::default();
+        for (name, _) in line.flags() {
+            if flags::find(&flags::GLOBAL, name).is_some() {
+                groups.global = true;
+            } else if flags::find(&flags::CALL, name).is_some() {
+                groups.call = true;
+            }
+        }
+        groups
+    }
+
+    pub fn definition(self) -> Command {
+        let mut command = Command::new("yuan").args_override_self(true);
+        if self.call {
+            command = command.args(flags::CALL.get_arguments());
+        }
+        if self.global {
+            command = command.args(flags::GLOBAL.get_arguments());
+        }
+        command
+    }
+}
 
 pub fn flag_id(input: &Input) -> String {
     format!("--{}", input.flag)
@@ -95,16 +133,16 @@ pub fn flags_of_concern(operation: &Operation) -> Vec<&'static Arg> {
             flags::group::<StreamingFlags>(),
             operation.reply.stream.is_some(),
         ),
-        (flags::group::<GlobalFlags>().arg(flags::help()), false),
     ];
     let is_of_concern = |arg: &&Arg| {
         let holds = |group: &Command| group.get_arguments().any(|it| it.get_id() == arg.get_id());
-        if arg.get_id() == "yes" {
-            return writes;
-        }
         !arg.is_hide_set() && groups.iter().all(|(group, shown)| *shown || !holds(group))
     };
-    flags::OWN.get_arguments().filter(is_of_concern).collect()
+    let mut shown: Vec<_> = flags::CALL.get_arguments().filter(is_of_concern).collect();
+    if writes {
+        shown.extend(flags::own("yes"));
+    }
+    shown
 }
 
 /// The values, as text, of what [`with_inputs`] added.

@@ -12,6 +12,7 @@ use yuan_shared::operation::Input;
 use yuan_shared::secret::names_a_secret;
 use yuan_shared::{Error, Result, Subtype, Suggestion, shell};
 
+use self::declare::OwnGroups;
 use self::line::Line;
 use crate::context::Context;
 use crate::invocation::builtin::machine::Root;
@@ -196,9 +197,8 @@ impl<'a> Parser<'a> {
 
         // A list may have hundreds of flags. Only a help page or a mistake needs more than those typed.
         let is_typed = |input: &Input| line.has_flag(&input.flag) || line.has_flag(&input.name);
-        let has_own_flags = line.flags().any(|(name, _)| flags::own(name).is_some());
-        let own_flags = || flags::OWN.clone().args_override_self(true);
-        let in_full = || declare::with_inputs(own_flags(), &operation, |_| true);
+        let groups = OwnGroups::used_by(line);
+        let in_full = || declare::with_inputs(OwnGroups::ALL.definition(), &operation, |_| true);
         let matched = if line.wants_help() {
             let manual = opened.index.manual(id)?;
             let service = &opened.service.name;
@@ -206,25 +206,22 @@ impl<'a> Parser<'a> {
                 help::generated::describe(in_full(), service, &operation, &manual, context.words());
             self.matches(definition, words.len(), None)?
         } else {
-            let start = if has_own_flags {
-                own_flags()
-            } else {
-                clap::Command::new("yuan")
-            };
-            let definition = declare::with_inputs(start, &operation, is_typed);
+            let definition = declare::with_inputs(groups.definition(), &operation, is_typed);
             self.matches(definition, words.len(), None)
                 .or_else(|_| self.matches(in_full(), words.len(), None))?
         };
-        let matches = match matched {
+        let mut matches = match matched {
             Matched::Matches(matches) => matches,
             Matched::Help(page) => return Ok(Parsed::Text(page)),
         };
 
-        let (flags, global) = if has_own_flags {
-            (read(&matches)?, read(&matches)?)
-        } else {
-            (CallFlags::default(), GlobalFlags::default())
-        };
+        let (mut flags, mut global) = (CallFlags::default(), GlobalFlags::default());
+        if groups.call {
+            flags = take(&mut matches)?;
+        }
+        if groups.global {
+            global = take(&mut matches)?;
+        }
         let call = ServiceCall {
             values: declare::values(&operation, &matches, is_typed)?,
             words: words.iter().map(|word| (*word).to_owned()).collect(),
@@ -285,10 +282,14 @@ fn read<T: FromArgMatches>(matches: &ArgMatches) -> Result<T> {
     T::from_arg_matches(matches).map_err(Error::bug)
 }
 
-/// Only the first help page shows them.
+/// As [`read`], without copying the matches.
+fn take<T: FromArgMatches>(matches: &mut ArgMatches) -> Result<T> {
+    T::from_arg_matches_mut(matches).map_err(Error::bug)
+}
+
+/// Adds the global flags, hidden, since only `yuan --help` shows them.
 fn with_global_flags(mut definition: clap::Command) -> clap::Command {
-    let global = flags::group::<GlobalFlags>().arg(flags::help());
-    for arg in global.get_arguments() {
+    for arg in flags::GLOBAL.get_arguments() {
         let id = arg.get_id();
         if definition.get_arguments().all(|own| own.get_id() != id) {
             let arg = arg.clone().overrides_with(id.clone());

@@ -8,7 +8,7 @@ use super::page::{self, Row};
 use crate::context::Context;
 use crate::invocation::builtin::machine::Root;
 use crate::invocation::builtin::{ALL, Entry};
-use crate::invocation::flags::{self, GlobalFlags};
+use crate::invocation::flags;
 use crate::services;
 use crate::words::Words;
 
@@ -84,13 +84,9 @@ pub fn page(context: &Context, is_short: bool) -> String {
     if is_short {
         parts.push(format!("{}\n", words.get(key!("help.more"))));
     } else {
-        let groups = [
-            flags::group::<GlobalFlags>(),
-            Root::command().arg(flags::help()),
-        ];
-        let flags: Vec<_> = groups
-            .iter()
-            .flat_map(Command::get_arguments)
+        let root = Root::command();
+        let flags: Vec<_> = (flags::GLOBAL.get_arguments())
+            .chain(root.get_arguments())
             .map(|arg| row(&spelled(arg), &page::plain(arg.get_help())))
             .collect();
         let variables = VARIABLES.map(|(name, key)| row(name, key));

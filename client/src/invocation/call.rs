@@ -112,7 +112,7 @@ impl ServiceCall {
                 .command
                 .extend(self.operation.command.last().cloned());
         }
-        spelling.add_fields(&flags::OWN, &self.flags);
+        spelling.add_fields(&flags::CALL, &self.flags);
     }
 
     /// On a write, bare digits may name another record, where a JSON number is always an ID.

@@ -189,12 +189,19 @@ pub fn group<T: Args>() -> Command {
     T::augment_args(Command::new("yuan"))
 }
 
-/// All of them, and `--help`.
-pub static OWN: LazyLock<Command> =
-    LazyLock::new(|| GlobalFlags::augment_args(group::<CallFlags>()).arg(help()));
+/// The definition of [`GlobalFlags`] and `--help`.
+pub static GLOBAL: LazyLock<Command> = LazyLock::new(|| group::<GlobalFlags>().arg(help()));
+/// The definition of [`CallFlags`].
+pub static CALL: LazyLock<Command> = LazyLock::new(group::<CallFlags>);
+
+pub fn find<'a>(group: &'a Command, name: &str) -> Option<&'a Arg> {
+    group
+        .get_arguments()
+        .find(|arg| arg.get_long() == Some(name))
+}
 
 pub fn own(name: &str) -> Option<&'static Arg> {
-    OWN.get_arguments().find(|arg| arg.get_long() == Some(name))
+    find(&GLOBAL, name).or_else(|| find(&CALL, name))
 }
 
 /// Whether a service's input may not have this flag. Three families are kept whole, for later use.
@@ -203,7 +210,7 @@ pub fn is_reserved(name: &str) -> bool {
     own(name).is_some() || families.iter().any(|start| name.starts_with(start))
 }
 
-pub fn help() -> Arg {
+fn help() -> Arg {
     Arg::new("help")
         .long("help")
         .short('h')

@@ -99,9 +99,9 @@ impl Invocation {
             Command::Builtin(builtin) => builtin.spell(&mut spelling),
             Command::Examples => spelling.add_flag("examples", None, false),
         }
-        spelling.add_fields(&flags::OWN, &self.global);
+        spelling.add_fields(&flags::GLOBAL, &self.global);
         if let Some(call_flags) = self.call_flags() {
-            spelling.add_fields(&flags::OWN, &call_flags.preview);
+            spelling.add_fields(&flags::CALL, &call_flags.preview);
         }
         spelling
     }

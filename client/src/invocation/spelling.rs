@@ -68,7 +68,11 @@ impl Spelling {
         match value {
             Value::Null | Value::Bool(false) => {}
             Value::Bool(true) => self.add(arg, None),
-            Value::Array(items) => items.iter().for_each(|item| self.add_value(arg, item)),
+            Value::Array(items) => {
+                for item in items {
+                    self.add_value(arg, item);
+                }
+            }
             value => self.add(arg, Some(plain_text(value))),
         }
     }

@@ -10,7 +10,7 @@ use crate::argv::declare;
 use crate::argv::line::Line;
 use crate::context::Context;
 use crate::invocation::builtin;
-use crate::invocation::flags::{self, GlobalFlags};
+use crate::invocation::flags;
 use crate::{resolve, services};
 
 /// Where the words so far lead.
@@ -26,8 +26,9 @@ struct Position {
 pub fn lines(context: &Context, typed: &[String], current: &str) -> String {
     let mut position = locate(context, &Line::new(typed)).unwrap_or_default();
     // A command that has something to confirm offers `--yes` itself.
-    let global = flags::group::<GlobalFlags>();
-    let global = global.get_arguments().filter(|flag| flag.get_id() != "yes");
+    let global = flags::GLOBAL
+        .get_arguments()
+        .filter(|flag| flag.get_id() != "yes");
     position.flags.extend(global.cloned());
     let awaited = typed
         .last()
@@ -51,10 +52,7 @@ pub fn lines(context: &Context, typed: &[String], current: &str) -> String {
                 .iter()
                 .filter(|flag| !flag.is_hide_set())
                 .filter_map(Arg::get_long);
-            shown
-                .chain(["help"])
-                .map(|name| format!("--{name}"))
-                .collect()
+            shown.map(|name| format!("--{name}")).collect()
         }
         _ => position.names,
     };

@@ -10,7 +10,7 @@ use crate::context::Context;
 use crate::help::page::described;
 use crate::invocation::builtin;
 use crate::invocation::call::inputs;
-use crate::invocation::flags::{self, GlobalFlags};
+use crate::invocation::flags;
 use crate::resolve;
 use crate::services::{self, Opened};
 
@@ -66,7 +66,7 @@ fn root(context: &Context) -> Result<Value> {
             commands.push(json!({"name": name, "next": next(&name, &[])}));
         }
     }
-    let flags = shown_flags(&flags::group::<GlobalFlags>());
+    let flags = shown_flags(&flags::GLOBAL);
     Ok(json!({"name": "yuan", "flags": flags, "commands": commands}))
 }
 

@@ -80,6 +80,7 @@ impl Arguments for Server {
 macro_rules! builtins {
     ($($name:literal => $variant:ident($arguments:ty),)+) => {
         #[derive(Clone)]
+        #[expect(clippy::large_enum_variant, reason = "an invocation holds it in a box")]
         pub enum Builtin { $($variant($arguments),)+ }
 
         /// In the order of the help page.
