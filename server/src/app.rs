@@ -10,16 +10,18 @@ use crate::database::matches::Matches;
 use crate::database::{Database, storage_failed};
 use crate::rate_limit::RateLimiter;
 use crate::settings::Settings;
+use crate::snapshots::Snapshots;
 
 /// Bounds threads, database connections, and the memory that password hashing takes.
 const MAX_CONCURRENT_REQUESTS: usize = 16;
 
 pub struct App {
-    pub database: Database,
+    pub database: Arc<Database>,
     pub settings: Settings,
     pub company: String,
     pub time_zone: TimeZone,
     pub matches: Matches,
+    pub snapshots: Snapshots,
     /// By account.
     pub rate_limiter: RateLimiter,
     /// By address, for requests that come before a login.
@@ -33,7 +35,9 @@ impl App {
         let (company, time_zone): (String, String) = database
             .read(|db| db.query_row(sql, [], |row| row.try_into()))
             .map_err(storage_failed)?;
+        let database = Arc::new(database);
         Ok(Arc::new(Self {
+            snapshots: Snapshots::new(database.clone()),
             database,
             company,
             time_zone: parse_time_zone(&time_zone)?,

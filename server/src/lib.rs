@@ -19,6 +19,7 @@ mod register;
 mod router;
 mod sample;
 mod settings;
+mod snapshots;
 #[cfg(test)]
 mod tests;
 mod words;

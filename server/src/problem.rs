@@ -74,6 +74,11 @@ impl Problem {
         .header(header::RETRY_AFTER, seconds)
     }
 
+    pub fn busy(message: &str, seconds: u64) -> Self {
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, "busy", message)
+            .header(header::RETRY_AFTER, seconds)
+    }
+
     /// The cause is logged and not sent.
     pub fn internal(cause: impl Display) -> Self {
         tracing::error!("asset service: {cause}");
@@ -130,12 +135,7 @@ impl From<rusqlite::Error> for Problem {
             rusqlite::Error::SqliteFailure(failure, _)
                 if failure.code == ErrorCode::DatabaseBusy =>
             {
-                Self::new(
-                    StatusCode::SERVICE_UNAVAILABLE,
-                    "busy",
-                    "The database is busy. Nothing was changed.",
-                )
-                .header(header::RETRY_AFTER, 1)
+                Self::busy("The database is busy. Nothing was changed.", 1)
             }
             _ => Self::internal(error),
         }

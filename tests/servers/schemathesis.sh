@@ -35,7 +35,7 @@ scopes=$(curl -fsS "$url/.well-known/oauth-authorization-server" | field scopes_
 token=$(curl -fsS "$url/oauth/token" -d grant_type=client_credentials -d client_id=fuzzer \
   -d "client_secret=$secret" --data-urlencode "scope=$scopes" | field access_token)
 
-# Random IDs, versions and keys would get most writes refused, so valid requests are aimed at real records.
+# Random IDs, versions, keys and snapshots would get most requests refused, so valid requests are aimed at real records.
 cat >hooks.py <<'PYTHON'
 import schemathesis
 
@@ -48,6 +48,8 @@ def before_call(ctx, case, kwargs):
         return
     for header in ("If-Match", "Idempotency-Key"):
         case.headers.pop(header, None)
+    if case.query and "snapshot" in case.query:
+        case.query["snapshot"] = "new"
     for values in (case.path_parameters, case.query, case.body):
         for name in REFERENCES & set(values) if isinstance(values, dict) else ():
             if isinstance(values[name], int) and values[name] > 5000:

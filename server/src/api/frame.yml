@@ -29,6 +29,7 @@ x-yuan-login:
   show: [sign_in]
 x-yuan-idempotency-header: Idempotency-Key
 x-yuan-request-id-header: X-Request-Id
+x-yuan-paging: { snapshot: snapshot }
 x-yuan-recipes:
   - name: onboarding
     title: Onboard a new employee with a laptop

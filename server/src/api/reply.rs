@@ -54,8 +54,12 @@ fn write_json(json: &mut Vec<u8>, rows: &Rows) -> io::Result<()> {
     write_objects(json, rows)?;
     write!(
         json,
-        r#"],"total":{total},"page":{page},"page_size":{page_size}}}"#
-    )
+        r#"],"total":{total},"page":{page},"page_size":{page_size}"#
+    )?;
+    if let Some(token) = &rows.snapshot {
+        write!(json, r#","snapshot":"{token}""#)?;
+    }
+    json.write_all(b"}")
 }
 
 /// Each row as an object, with commas between them. A column's name needs no escaping.

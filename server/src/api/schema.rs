@@ -152,6 +152,10 @@ pub fn of_reply(operation: &Operation) -> Value {
             "total": count,
             "page": count,
             "page_size": count,
+            "snapshot": {
+                "type": "string",
+                "description": "The token for the other pages, if one was asked for and this page is not the whole list",
+            },
         },
     })
 }

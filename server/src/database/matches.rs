@@ -32,9 +32,7 @@ impl Matches {
         sql: &str,
         parameters: &Values,
     ) -> Result<Arc<Vec<i64>>> {
-        let revision: i64 = db
-            .prepare_cached("SELECT revision FROM company")?
-            .query_row([], |row| row.get(0))?;
+        let revision = revision(db)?;
         let slot = self.slot(format!("{revision} {sql} {}", parameters.fingerprint()));
         let mut slot = locked(&slot);
         if let Some(cached) = &*slot {
@@ -60,6 +58,12 @@ impl Matches {
         recent.truncate(RESULTS_KEPT);
         slot
     }
+}
+
+/// Two transactions that see the same revision see the same register.
+pub fn revision(db: &Connection) -> Result<i64> {
+    db.prepare_cached("SELECT revision FROM company")?
+        .query_row([], |row| row.get(0))
 }
 
 /// Every write to the register calls this, so that no later snapshot is answered from the cache of an earlier one.

@@ -1,7 +1,9 @@
 //! The SQLite file: one writer, and readers that each see one snapshot.
 
 pub mod matches;
+mod readers;
 pub mod values;
+pub mod view;
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -10,6 +12,8 @@ use std::time::Duration;
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 use rusqlite_migration::{M, Migrations};
 use yuan_shared::{Error, Subtype, database, files, locked, msg, now};
+
+use self::readers::{Reader, Readers};
 
 const MIGRATIONS: &[M] = &[M::up(include_str!("001-first.sql"))];
 /// "yuan" in ASCII, so that another program's database is never migrated.
@@ -21,7 +25,7 @@ pub enum Database {
         path: PathBuf,
         /// Opened by the first write, so that a process that only reads once opens one connection.
         writer: Mutex<Option<Connection>>,
-        idle_readers: Mutex<Vec<Connection>>,
+        readers: Readers,
     },
 }
 
@@ -63,7 +67,7 @@ impl Database {
         Ok(Self::File {
             path: path.to_owned(),
             writer: Mutex::default(),
-            idle_readers: Mutex::new(vec![connection]),
+            readers: Readers::new(connection),
         })
     }
 
@@ -71,20 +75,18 @@ impl Database {
         &self,
         work: impl FnOnce(&Connection) -> Result<T, E>,
     ) -> Result<T, E> {
-        let Self::File {
-            path, idle_readers, ..
-        } = self
-        else {
-            return self.write(work);
-        };
-        let idle = locked(idle_readers).pop();
-        let mut reader = match idle {
-            Some(reader) => reader,
-            None => connect(path)?,
-        };
-        let result = work(&*reader.transaction()?);
-        locked(idle_readers).push(reader);
-        result
+        match self.reader()? {
+            Some(reader) => work(&reader),
+            None => self.write(work),
+        }
+    }
+
+    /// A database in memory has only its writer.
+    fn reader(&self) -> rusqlite::Result<Option<Reader>> {
+        match self {
+            Self::Memory(_) => Ok(None),
+            Self::File { path, readers, .. } => readers.begin(|| connect(path)).map(Some),
+        }
     }
 
     /// Commits all of `work`, or nothing if it fails.
@@ -113,6 +115,23 @@ impl Database {
         }
     }
 
+    /// The size of the write-ahead log.
+    pub fn log_bytes(&self) -> u64 {
+        let Self::File { path, .. } = self else {
+            return 0;
+        };
+        // SQLite keeps the log beside the file that a symbolic link points to.
+        let log = path.canonicalize().map(|path| beside(&path, "-wal"));
+        log.and_then(std::fs::metadata).map_or(0, |log| log.len())
+    }
+
+    /// Moves the write-ahead log into the database. Writes wait for it, and it waits for reads that are under way.
+    pub fn empty_log(&self) -> rusqlite::Result<()> {
+        self.with_writer(|writer| {
+            writer.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))
+        })
+    }
+
     /// Copies one snapshot to a new file, while writes go on.
     pub fn back_up(&self, path: &Path) -> yuan_shared::Result<()> {
         publish(path, |draft| {
@@ -138,9 +157,7 @@ fn publish(path: &Path, write: impl FnOnce(&Path) -> AnyResult) -> yuan_shared::
     files::private_folder(folder)?;
     // SQLite would replay what a deleted database of this name left behind.
     for ending in ["-wal", "-shm"] {
-        let mut leftover = absolute.clone().into_os_string();
-        leftover.push(ending);
-        files::remove(leftover.as_ref())?;
+        files::remove(&beside(&absolute, ending))?;
     }
     let place = || {
         let draft = tempfile::NamedTempFile::new_in(folder)?;
@@ -151,6 +168,13 @@ fn publish(path: &Path, write: impl FnOnce(&Path) -> AnyResult) -> yuan_shared::
         AnyResult::Ok(())
     };
     place().map_err(|cause| files::unavailable(path, cause))
+}
+
+/// One of the files that SQLite keeps beside a database.
+fn beside(database: &Path, ending: &str) -> PathBuf {
+    let mut name = database.as_os_str().to_owned();
+    name.push(ending);
+    name.into()
 }
 
 fn build(connection: &mut Connection, fill: Fill) -> AnyResult {
@@ -170,7 +194,10 @@ fn connect(path: &Path) -> rusqlite::Result<Connection> {
     )?;
     connection.busy_timeout(Duration::from_secs(10))?;
     connection.set_prepared_statement_cache_capacity(64);
-    connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA mmap_size = 2147418112")?;
+    // Without a size limit, a write-ahead log that a snapshot made long would never shrink.
+    connection.execute_batch(
+        "PRAGMA foreign_keys = ON; PRAGMA mmap_size = 2147418112; PRAGMA journal_size_limit = 8388608",
+    )?;
     Ok(connection)
 }
 

@@ -1,7 +1,7 @@
 //! The declaration of an operation.
 
 use super::call::Call;
-use super::field::{Field, PAGE, PAGE_SIZE};
+use super::field::{Field, PAGE, PAGE_SIZE, SNAPSHOT};
 use super::listing::Listing;
 use super::rows::Rows;
 use super::shape::Shape;
@@ -106,7 +106,7 @@ impl Operation {
             paged: true,
             ..self
         }
-        .inputs(&[PAGE, PAGE_SIZE])
+        .inputs(&[PAGE, PAGE_SIZE, SNAPSHOT])
     }
 
     pub fn creates(self) -> Self {

@@ -172,3 +172,9 @@ pub const PAGE_SIZE: Field = field(
     "每页条数",
 )
 .defaulted();
+pub const SNAPSHOT: Field = field("snapshot", TEXT, "Snapshot", "快照")
+    .defaulted()
+    .help(
+        "`new` on the first page, then that reply's `snapshot`, so that all pages show one moment",
+        "首页传 `new`，之后传首页返回的 `snapshot`，使各页取自同一时刻",
+    );

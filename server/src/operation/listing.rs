@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::call::Call;
-use super::field::{Field, PAGE, PAGE_SIZE};
+use super::field::Field;
 use super::rows::Rows;
-use super::shape::{PageRequest, Shape};
+use super::shape::{PageRequest, Shape, without_paging};
 use crate::database::values::Values;
 use crate::problem::Result;
 
@@ -31,10 +31,7 @@ impl Listing {
     pub fn page(&self, call: &Call) -> Result<Rows> {
         let page = PageRequest::of(call.input)?;
         // All pages of a list have the same parameters, and so share their entries in the cache.
-        let mut parameters = call
-            .parameters()?
-            .without(PAGE.name)
-            .without(PAGE_SIZE.name);
+        let mut parameters = without_paging(call.parameters()?);
         let Matched { ids, total } = self.matched(call, &parameters, page.end())?;
         let index = |position: i64| position.min(ids.len() as i64) as usize;
         let on_page = &ids[index(page.start())..index(page.end())];

@@ -10,4 +10,5 @@ pub mod record;
 pub mod rows;
 pub mod run;
 pub mod shape;
+mod snapshot;
 pub mod target;

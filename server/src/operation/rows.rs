@@ -58,6 +58,8 @@ pub struct Rows {
     text: String,
     /// A record has none.
     pub paging: Option<Paging>,
+    /// The token of the snapshot that the page is part of.
+    pub snapshot: Option<String>,
 }
 
 impl Rows {
@@ -90,6 +92,7 @@ impl Rows {
             cells,
             text,
             paging: None,
+            snapshot: None,
         })
     }
 

@@ -1,4 +1,4 @@
-//! The one way in which an operation runs. A rule that holds for every operation belongs in [`run_in`].
+//! The one way in which an operation runs. A rule that holds for every operation belongs in [`run_on`].
 
 use std::collections::BTreeMap;
 
@@ -7,9 +7,10 @@ use rusqlite::Connection;
 
 use super::call::Call;
 use super::declaration::Operation;
-use super::field::Kind;
+use super::field::{Kind, SNAPSHOT};
 use super::input::Input;
 use super::rows::Rows;
+use super::snapshot;
 use super::target::Target;
 use crate::app::App;
 use crate::auth::actor::Actor;
@@ -22,6 +23,13 @@ pub fn run(app: &App, operation: &Operation, actor: &Actor, input: &Input) -> Re
     let work = |db: &Connection| run_in(db, app, operation, actor, input);
     if operation.writes() {
         app.database.write(work)
+    } else if operation.paged
+        && let Some(token) = input.values().text(SNAPSHOT.name)?
+    {
+        let subject = snapshot::subject(operation, actor, input);
+        snapshot::page(app, subject, token, input, |db, today| {
+            run_on(db, today.to_owned(), app, operation, actor, input)
+        })
     } else {
         app.database.read(work)
     }
@@ -31,6 +39,17 @@ pub fn run(app: &App, operation: &Operation, actor: &Actor, input: &Input) -> Re
 /// caller must roll back on an error.
 pub fn run_in(
     db: &Connection,
+    app: &App,
+    operation: &Operation,
+    actor: &Actor,
+    input: &Input,
+) -> Result<Rows> {
+    run_on(db, app.today(), app, operation, actor, input)
+}
+
+fn run_on(
+    db: &Connection,
+    today: String,
     app: &App,
     operation: &Operation,
     actor: &Actor,
@@ -58,7 +77,7 @@ pub fn run_in(
         actor,
         id: input.id,
         input: input.values(),
-        today: app.today(),
+        today,
     })
 }
 

@@ -3,7 +3,7 @@
 use rusqlite::Connection;
 
 use super::call::Call;
-use super::field::{DEFAULT_PAGE_SIZE, FIRST_PAGE, Field, Kind, PAGE, PAGE_SIZE, TEXT};
+use super::field::{DEFAULT_PAGE_SIZE, FIRST_PAGE, Field, Kind, PAGE, PAGE_SIZE, SNAPSHOT, TEXT};
 use super::rows::{Column, Paging, Rows};
 use crate::database::values::Values;
 use crate::problem::{Problem, Result};
@@ -47,6 +47,14 @@ impl PageRequest {
             total,
         }
     }
+}
+
+/// What is the same for all pages of a list.
+pub fn without_paging(values: Values) -> Values {
+    values
+        .without(PAGE.name)
+        .without(PAGE_SIZE.name)
+        .without(SNAPSHOT.name)
 }
 
 impl Shape {

@@ -114,9 +114,9 @@ fn every_help_page_has_short_words_in_both_languages_and_examples_that_parse() {
                 .unwrap()
                 .lines()
             {
-                root.clone()
-                    .try_get_matches_from(example.split_whitespace().skip(1))
-                    .unwrap();
+                // `--yes` is a flag of yuan's, which the service's own parser does not have.
+                let words = example.trim_end_matches(" --yes").split_whitespace();
+                root.clone().try_get_matches_from(words.skip(1)).unwrap();
             }
             commands.extend(command.get_subcommands());
         }

@@ -10,5 +10,6 @@ mod login;
 mod names;
 mod pages;
 mod reports;
+mod snapshots;
 mod stock;
 mod writes;

@@ -12,6 +12,7 @@ fn example(input: &Value) -> Value {
     let kind = schema["type"].get(0).unwrap_or(&schema["type"]);
     match (text(kind), schema["format"].as_str()) {
         _ if schema["enum"].is_array() => schema["enum"][0].clone(),
+        _ if input["name"] == "snapshot" => json!("new"),
         ("integer", _) => json!(1),
         ("boolean", _) => json!(false),
         ("object", _) => json!({"colour": "red"}),

@@ -204,10 +204,12 @@ fn amend(document: &Document, declaration: &Value, base: Option<Paging>) -> Resu
     Ok(paging)
 }
 
-/// Whether `--page` or `--page-size` stands in for this input.
+/// Whether yuan fills in this input as it pages, so that it has no flag.
 pub fn replaces(paging: &Paging, slot: &Slot) -> bool {
     let numbered = matches!(paging.style, PagingStyle::Page | PagingStyle::Offset);
-    carries(paging, slot, &paging.size_param) || (numbered && carries(paging, slot, &paging.param))
+    carries(paging, slot, &paging.size_param)
+        || carries(paging, slot, &paging.snapshot)
+        || (numbered && carries(paging, slot, &paging.param))
 }
 
 fn is_number(slot: &Slot) -> bool {
