@@ -32,7 +32,9 @@ pub fn run(context: &Context, given: &Upgrade) -> Result<Output> {
         .transpose()?;
     let program = replace::program()?;
     let managed = owner::command(&program);
-    if let Some(command) = managed.as_ref().filter(|_| !given.check) {
+    if !given.check
+        && let Some(command) = &managed
+    {
         let error = Error::new(
             Subtype::UpgradeUnavailable,
             msg!("upgrade.managed", command = command),
@@ -80,19 +82,19 @@ pub fn run(context: &Context, given: &Upgrade) -> Result<Output> {
     Output::record(data)
 }
 
-/// Any command of the new binary updates the installed skills, and one that needs a daemon starts one, which takes
-/// up the old one's jobs and logins. Should this fail, the next command does the same.
+/// Moves the installed skills, and the daemon if one runs, to the new binary. Should this fail, the next command does it.
 fn hand_over(context: &Context, program: &Path) {
-    let stopped = context.with_link(async |link| match link.daemon_status().await {
+    let had_daemon = context.with_link(async |link| match link.daemon_status().await {
         DaemonStatus::Running(daemon) if daemon.same_sandbox => {
-            link.stop_daemon().await.map(|_| true)
+            link.stop_daemon().await?;
+            Ok(true)
         }
         _ => Ok(false),
     });
-    let words: &[&str] = if matches!(stopped, Ok(false)) {
-        &["version"]
-    } else {
-        &["job", "list"]
+    // Any command updates the skills. `job list` also starts a daemon, which takes up the old one's jobs and logins.
+    let words: &[&str] = match had_daemon {
+        Ok(false) => &["version"],
+        Ok(true) | Err(_) => &["job", "list"],
     };
     let _ = background::command(context, program, words).status();
 }

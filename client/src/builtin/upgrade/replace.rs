@@ -114,12 +114,15 @@ fn download(context: &Context, asset: &Asset, mut file: NamedTempFile) -> Result
     let request = release::fetch(context, asset.url.clone())?;
     output::pour(context, request, limits::REPLY_BYTES, &mut |piece| {
         let written = match piece {
-            Some(bytes) => file.write_all(bytes).map(|()| hash.update(bytes)),
-            None => file
-                .as_file()
-                .set_len(0)
-                .and_then(|()| file.rewind())
-                .map(|()| hash.reset()),
+            Some(bytes) => {
+                hash.update(bytes);
+                file.write_all(bytes)
+            }
+            // The download starts again.
+            None => {
+                hash.reset();
+                file.as_file().set_len(0).and_then(|()| file.rewind())
+            }
         };
         written.map_err(|cause| unwritable(file.path(), cause))
     })?;
