@@ -1,4 +1,6 @@
 //! One connection to a daemon, which notices when the daemon stops answering.
+//!
+//! The futures of gRPC calls are boxed. They are large, and each caller that held one would copy it to fresh pages.
 
 use std::io::{self, ErrorKind};
 use std::time::Duration;
@@ -32,7 +34,7 @@ impl Connection {
             let identity = client.hello().await.ok_or(ErrorKind::ConnectionReset)?;
             Ok(Self { client, identity })
         };
-        timeout(HANDSHAKE_TIMEOUT, handshake)
+        timeout(HANDSHAKE_TIMEOUT, Box::pin(handshake))
             .await
             .unwrap_or_else(|_| Err(ErrorKind::TimedOut.into()))
     }
@@ -56,12 +58,13 @@ impl Connection {
     }
 
     async fn ask_to_stop(&self, stop: Stop) -> bool {
-        self.while_alive(self.client.stop(&stop)).await == Some(true)
+        self.while_alive(Box::pin(self.client.stop(&stop))).await == Some(true)
     }
 
     /// `None` where the daemon went away, perhaps after it began the work.
     pub async fn submit(&self, request: &Request) -> Option<Replies> {
-        self.while_alive(self.client.submit(request)).await
+        self.while_alive(Box::pin(self.client.submit(request)))
+            .await
     }
 
     /// `None` where the daemon went away.
@@ -74,7 +77,10 @@ impl Connection {
         let falls_silent = async {
             loop {
                 sleep(PING_INTERVAL).await;
-                if timeout(PING_TIMEOUT, self.client.hello()).await.is_err() {
+                if timeout(PING_TIMEOUT, Box::pin(self.client.hello()))
+                    .await
+                    .is_err()
+                {
                     return;
                 }
             }
