@@ -4,7 +4,6 @@ use axum::body::Body;
 use futures_util::TryStreamExt;
 use futures_util::future::BoxFuture;
 use http::uri::Authority;
-use rustls::crypto::ring::{self, kx_group};
 use tokio::sync::OnceCell;
 use tower::ServiceExt;
 use yuan_engine::{Content, Fault, Internet, Pieces, Transport, pieces};
@@ -25,25 +24,11 @@ struct OpenDemo {
 }
 
 pub fn new(home: &Home) -> Box<dyn Transport> {
-    install_tls_provider();
     Box::new(Switch {
         internet: Internet::default(),
         home: home.clone(),
         demo: OnceCell::new(),
     })
-}
-
-/// Offers X25519 first, as browsers do among the classical groups. By default rustls starts with P-384, which in ring
-/// takes four fifths of all the instructions of a first call. A server that wants P-384 can still ask for it.
-fn install_tls_provider() {
-    #[expect(
-        deprecated,
-        reason = "ring starts faster, and cross-compiles with a C compiler alone"
-    )]
-    let mut provider = ring::default_provider();
-    provider.kx_groups = vec![kx_group::X25519, kx_group::SECP256R1, kx_group::SECP384R1];
-    // It fails only where a provider is installed already.
-    let _ = provider.install_default();
 }
 
 fn open_demo(home: &Home) -> Result<OpenDemo> {

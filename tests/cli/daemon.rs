@@ -87,25 +87,6 @@ fn a_first_read_runs_in_its_own_process_and_leaves_a_daemon_for_the_next() {
     assert_eq!(connections, [0, 1, 1]);
 }
 
-#[test]
-fn a_tls_handshake_starts_with_the_cheapest_key_exchange() {
-    /// The `key_share` extension, holding one share of the group X25519.
-    const X25519_SHARE: [u8; 10] = [0, 0x33, 0, 38, 0, 36, 0, 0x1d, 0, 32];
-    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("https://{}", listener.local_addr().unwrap());
-    let machine = Machine::new().without_daemon();
-    machine.add("shop", &url, json!({"/items": {"get": {}}}), json!(null));
-    let mut caller = machine.command("items list").spawn().unwrap();
-    let (mut socket, _) = listener.accept().unwrap();
-    let mut header = [0; 5];
-    socket.read_exact(&mut header).unwrap();
-    let mut hello = vec![0; u16::from_be_bytes([header[3], header[4]]).into()];
-    socket.read_exact(&mut hello).unwrap();
-    caller.kill().unwrap();
-    caller.wait().unwrap();
-    assert!(hello.array_windows().any(|bytes| *bytes == X25519_SHARE));
-}
-
 #[cfg(target_os = "linux")]
 #[test]
 fn a_daemon_does_not_keep_its_launchers_working_directory() {
