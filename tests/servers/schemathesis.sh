@@ -59,6 +59,10 @@ PYTHON
 cat >schemathesis.toml <<'TOML'
 [checks.positive_data_acceptance]
 expected-statuses = ["2xx", "404", "409", "422"]
+
+# An unknown snapshot is refused before the record in the path is looked for.
+[checks.negative_data_rejection]
+expected-statuses = ["400", "401", "403", "404", "405", "409", "410", "415", "422"]
 TOML
 SCHEMATHESIS_HOOKS=hooks PYTHONPATH=. "$venv/bin/schemathesis" run "$url/openapi.json" --checks all --seed 1 --max-examples 25 \
   --header "Authorization: Bearer $token" "$@"
