@@ -61,6 +61,9 @@ jq.ran_away:
 jq.syntax:
   en: "The jq filter is invalid at character %{at}: expected %{expected}."
   zh: "jq 过滤器在第 %{at} 个字符处无效：应为 %{expected}。"
+jq.too_deep:
+  en: "A result of the jq filter is nested too deeply to print."
+  zh: "jq 过滤器的结果嵌套过深，无法输出。"
 jq.too_long:
   en: "The jq filter is longer than 64 KiB or nests more than 128 levels."
   zh: "jq 过滤器超过 64 KiB，或嵌套超过 128 层。"
@@ -73,6 +76,9 @@ jq.too_slow:
 jq.undefined:
   en: "The jq filter uses %{name}, which is not defined."
   zh: "jq 过滤器使用了未定义的 %{name}。"
+jq.unsupported:
+  en: "The jq filter needs what only jq itself has: %{what}."
+  zh: "jq 过滤器用到了只有 jq 本身才支持的功能：%{what}。"
 jq.use_fields:
   en: "Use --fields, or a filter that only picks fields; neither needs a second process."
   zh: "请改用 --fields 或只提取字段的过滤器，二者都不需要另起进程。"

@@ -172,11 +172,12 @@ fn crates_depend_one_way() {
         ("shared", ""),
         ("proto", "shared"),
         ("client/catalog", "shared"),
+        ("client/jq", ""),
         ("client/sheets", "shared"),
         ("server", "shared"),
         ("daemon/engine", "shared"),
         ("daemon", "shared engine proto"),
-        ("client", "shared catalog sheets"),
+        ("client", "shared catalog jq sheets"),
     ];
     for (name, allowed) in allowed {
         let manifest =

@@ -20,6 +20,7 @@ mod fate;
 mod faults;
 mod help;
 mod jobs;
+mod jq;
 #[cfg(target_os = "linux")]
 mod limits;
 mod login;

@@ -1,10 +1,10 @@
-//! Envelopes, exit codes, output forms and jq.
+//! Envelopes, exit codes and output forms.
 
 use serde_json::json;
 
 use crate::support::{Machine, Ran, Reply, page_of, shop};
 
-fn answering(body: &'static str) -> Machine {
+pub fn answering(body: &'static str) -> Machine {
     let (machine, _server) = shop(move |_| Reply::new(200, "application/json", body));
     machine
 }
@@ -159,92 +159,6 @@ fn numbers_keep_their_digits_and_keys_their_order() {
             .text(),
         "{\"t\":\"\\u5f20\",\"a\":1.10}\n"
     );
-}
-
-#[test]
-fn jq_has_the_filters_that_people_bring() {
-    let machine = answering(
-        r#"[{"id":1,"k":"a","n":"x,\"y\""},{"id":2,"k":"b","n":null},{"id":3,"k":"a","n":"t\tu"}]"#,
-    );
-    for (filter, printed) in [
-        (".data[].id", "1\n2\n3"),
-        (
-            ".data[] | [.id, .n] | @csv",
-            "1,\"x,\"\"y\"\"\"\n2,\n3,\"t\tu\"",
-        ),
-        (".data[2] | [.id, .n, true] | @tsv", "3\tt\\tu\ttrue"),
-        (
-            ".data | group_by(.k) | map({k: .[0].k, n: length})",
-            r#"[{"k":"a","n":2},{"k":"b","n":1}]"#,
-        ),
-        ("[.data[] | select(.id | IN(1, 3)) | .id]", "[1,3]"),
-        (".data | INDEX(.id) | keys", r#"["1","2","3"]"#),
-        (r#".data | map(.n) | .[1:] | join("-")"#, "-t\tu"),
-        (".data[] | select(.k == $k) | .id", "2"),
-        (
-            r#""\(.data | length) rows, \(.data[0].k | ascii_upcase)""#,
-            "3 rows, A",
-        ),
-        ("reduce .data[] as $row (0; . + $row.id * 2)", "12"),
-        (
-            "{half: (.data[1].id / 2), odd: [1 / 2, nan, -infinite]}",
-            r#"{"half":1,"odd":[0.5,null,-1.7976931348623157e308]}"#,
-        ),
-        ("[.. | numbers] | length > 3", "true"),
-        (
-            ".data[0] | with_entries(select(.key == \"id\"))",
-            r#"{"id":1}"#,
-        ),
-    ] {
-        machine.write("filter.jq", format!("\u{FEFF}{filter}"));
-        assert_eq!(
-            machine.run("items --jq-file filter.jq --arg k=b").text(),
-            format!("{printed}\n"),
-            "{filter}"
-        );
-    }
-    assert_eq!(
-        machine
-            .run_with_input("items --jq-file -", ".data[0].k")
-            .text(),
-        "a\n"
-    );
-    for filter in ["env", "$ENV", "input", "halt", "import \"x\" as x; ."] {
-        machine
-            .run(&format!("items --jq '{filter}'"))
-            .error(2, "jq_syntax");
-    }
-    machine
-        .run("items --jq '.data[] | .id + .k'")
-        .error(2, "jq_failed");
-}
-
-#[test]
-fn a_filter_that_runs_away_ends_in_an_error() {
-    let machine = answering("[]");
-    for filter in [
-        "def f: 1 + f; f",
-        "def f: f; f",
-        "\"x\" * 1000000 | repeat(.)",
-    ] {
-        machine
-            .run(&format!("items --jq '{filter}'"))
-            .error(2, "jq_limit");
-    }
-    // No word in it loops, yet each step has nine times as much.
-    machine
-        .run(&format!(
-            "items --jq '{}.'",
-            "[.,.,.,.,.,.,.,.,.]|".repeat(15)
-        ))
-        .error(2, "jq_limit");
-    machine
-        .run(&format!(
-            "items --jq '{}1{}'",
-            "[".repeat(5000),
-            "]".repeat(5000)
-        ))
-        .error(2, "jq_limit");
 }
 
 #[test]

@@ -23,9 +23,7 @@ use super::payload::Payload;
 /// Compiles the filter, so that a mistake in it shows before anything is sent.
 pub fn checked(code: String, variables: Vec<(String, String)>) -> Result<Filter> {
     let filter = Filter::new(code, variables)?;
-    if filter.is_short() {
-        filter.compile()?;
-    } else {
+    if !filter.is_short() {
         Work::Compile(filter.clone()).run_in_child(&mut std::io::empty(), None)?;
     }
     Ok(filter)

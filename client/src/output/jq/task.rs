@@ -1,24 +1,24 @@
 //! One run of a filter over an envelope.
 
 use std::io::BufRead;
+use std::mem::take;
+use std::ops::ControlFlow;
 
-use jaq_core::data::JustLut;
-use jaq_core::{Ctx, Vars};
-use jaq_json::{Num, Val};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use yuan_jq::{Failure, Program, Reader, Value};
 use yuan_shared::{Error, Result, Subtype, files, limits, msg, unsafe_text};
 
 use super::filter::Filter;
-use super::reach::{Reach, parse};
+use super::reach::Reach;
 use crate::output::json::{put, write_json_text};
 
 const ROWS_AT_A_TIME: usize = 64;
+const LONGEST_CAUSE: usize = 300;
 
 #[derive(Serialize, Deserialize)]
 pub struct Task {
     pub filter: Filter,
-    pub meta: Value,
+    pub meta: serde_json::Value,
     pub is_list: bool,
     pub input_bytes: u64,
     pub style: Style,
@@ -33,81 +33,38 @@ pub struct Style {
     pub exact: bool,
 }
 
-fn envelope(meta: &Val, data: Val) -> Val {
-    let fields = [
-        ("ok", Val::Bool(true)),
-        ("status", "success".to_owned().into()),
-        ("meta", meta.clone()),
-        ("data", data),
-    ];
-    Val::obj(
-        fields
-            .into_iter()
-            .map(|(name, value)| (name.to_owned().into(), value))
-            .collect(),
-    )
-}
-
-/// jaq would print the result of arithmetic as `2.0`, `NaN` or `Infinity`, and the last two are not JSON.
-fn as_jq_prints(value: &Val) -> Val {
-    fn has_float(value: &Val) -> bool {
-        match value {
-            Val::Arr(items) => items.iter().any(has_float),
-            Val::Obj(fields) => fields.values().any(has_float),
-            value => matches!(value, Val::Num(Num::Float(_))),
-        }
-    }
-    match value {
-        _ if !has_float(value) => value.clone(),
-        Val::Arr(items) => items.iter().map(as_jq_prints).collect(),
-        Val::Obj(fields) => Val::obj(
-            fields
-                .iter()
-                .map(|(key, value)| (key.clone(), as_jq_prints(value)))
-                .collect(),
-        ),
-        Val::Num(Num::Float(float)) if float.fract() == 0.0 && float.abs() < 1e17 => {
-            Val::from(*float as isize)
-        }
-        Val::Num(Num::Float(float)) if !float.is_nan() => {
-            Val::from(float.clamp(f64::MIN, f64::MAX))
-        }
-        _ => Val::Null,
-    }
-}
-
 impl Task {
     pub fn run(&self, rows: &mut dyn BufRead) -> Result<Vec<u8>> {
-        let filter = self.filter.compile()?;
+        let program = self.filter.compile()?;
         let reach = if self.is_list {
-            Reach::of(&self.filter.code)
+            Reach::of(&program)
         } else {
             Reach::default()
         };
-        let meta = parse(self.meta.to_string().as_bytes())?;
-        let (mut values, mut line, mut printed) = (Vec::new(), Vec::new(), Vec::new());
-        while rows
-            .read_until(b'\n', &mut line)
-            .map_err(files::scratch_failed)?
-            > 0
-        {
-            values.push(reach.parse(&line)?);
+        let mut reader = Reader::default();
+        let meta = reader.read(&self.meta.to_string()).map_err(Error::bug)?;
+        let envelope = |data| {
+            Value::object([
+                ("ok", true.into()),
+                ("status", "success".into()),
+                ("meta", meta.clone()),
+                ("data", data),
+            ])
+        };
+        let (mut values, mut line, mut printed) = (Vec::new(), String::new(), Vec::new());
+        while rows.read_line(&mut line).map_err(files::scratch_failed)? > 0 {
+            values.push(reach.read(&line, &mut reader)?);
             line.clear();
             if reach.row_by_row && values.len() == ROWS_AT_A_TIME {
-                self.print(
-                    &filter,
-                    envelope(&meta, values.drain(..).collect()),
-                    &mut printed,
-                )?;
+                self.print_results(&program, envelope(take(&mut values).into()), &mut printed)?;
             }
         }
-        let data = if self.is_list {
-            values.into_iter().collect()
+        let whole = envelope(if self.is_list {
+            values.into()
         } else {
             values.pop().unwrap_or_default()
-        };
-        let whole = envelope(&meta, data);
-        self.print(&filter, whole.clone(), &mut printed)?;
+        });
+        self.print_results(&program, whole.clone(), &mut printed)?;
         if !self.filter.is_plain {
             // The child is about to exit, and freeing it row by row would only take time.
             std::mem::forget(whole);
@@ -115,89 +72,61 @@ impl Task {
         Ok(printed)
     }
 
-    fn print(
+    fn print_results(
         &self,
-        filter: &jaq_core::Filter<JustLut<Val>>,
-        envelope: Val,
+        program: &Program,
+        envelope: Value,
         printed: &mut Vec<u8>,
     ) -> Result<()> {
-        let variables = Vars::new(
-            self.filter
-                .variables
-                .iter()
-                .map(|(_, value)| Val::from(value.clone())),
-        );
+        let ended = program.run(envelope, |value| match self.print(&value, printed) {
+            Ok(()) => ControlFlow::Continue(()),
+            Err(error) => ControlFlow::Break(error),
+        });
+        let message = match ended {
+            Ok(ControlFlow::Continue(())) => return Ok(()),
+            Ok(ControlFlow::Break(error)) => return Err(error),
+            Err(Failure::Error(cause)) => {
+                let cause: String = cause.to_text().chars().take(LONGEST_CAUSE).collect();
+                msg!("jq.failed", cause = cause)
+            }
+            Err(Failure::Unsupported(what)) => msg!("jq.unsupported", what = what),
+        };
+        Err(Error::new(Subtype::JqFailed, message))
+    }
+
+    fn print(&self, value: &Value, printed: &mut Vec<u8>) -> Result<()> {
+        match value.as_str() {
+            Some(text) if self.style.exact => put(printed, text.as_bytes())?,
+            Some(text) => put(printed, unsafe_text::strip(text, &mut 0).as_bytes())?,
+            None => write_json_text(printed, self.json_of(value)?.as_bytes(), self.style.ascii)?,
+        }
+        printed.push(b'\n');
         let most_bytes = limits::REPLY_BYTES.max(self.input_bytes.saturating_mul(8));
-        let mut json = Vec::new();
-        for result in filter
-            .id
-            .run((Ctx::<JustLut<Val>>::new(&filter.lut, variables), envelope))
-        {
-            let value = result.map_err(|thrown| {
-                let cause = thrown
-                    .get_err()
-                    .map(|error| error.to_string())
-                    .unwrap_or_default();
-                Error::new(
-                    Subtype::JqFailed,
-                    msg!(
-                        "jq.failed",
-                        cause = cause.chars().take(300).collect::<String>()
-                    ),
-                )
-            })?;
-            json.clear();
-            match &value {
-                Val::TStr(text) | Val::BStr(text) => put(
-                    printed,
-                    self.clean(&String::from_utf8_lossy(text)).as_bytes(),
-                )?,
-                value => {
-                    let value = as_jq_prints(value);
-                    jaq_json::write::write(&mut json, &Default::default(), 0, &value)
-                        .map_err(Error::bug)?;
-                    self.write_json(&json, printed)?;
-                }
-            }
-            printed.push(b'\n');
-            if printed.len() as u64 > most_bytes {
-                return Err(Error::new(
-                    Subtype::JqLimit,
-                    msg!("jq.too_much_output", limit = limits::in_mib(most_bytes)),
-                ));
-            }
+        if printed.len() as u64 > most_bytes {
+            let message = msg!("jq.too_much_output", limit = limits::in_mib(most_bytes));
+            return Err(Error::new(Subtype::JqLimit, message));
         }
         Ok(())
     }
 
-    fn clean<'a>(&self, text: &'a str) -> std::borrow::Cow<'a, str> {
-        if self.style.exact {
-            text.into()
+    fn json_of(&self, value: &Value) -> Result<String> {
+        let json = value.to_json();
+        let may_hide = !self.style.exact && unsafe_text::json_needs_a_look(json.as_bytes());
+        if !may_hide && !self.style.indent {
+            return Ok(json);
+        }
+        let mut parsed = serde_json::from_str(&json)
+            .map_err(|_| Error::new(Subtype::JqLimit, msg!("jq.too_deep")))?;
+        let mut removed = 0;
+        if may_hide {
+            unsafe_text::strip_value(&mut parsed, &mut removed);
+        }
+        Ok(if self.style.indent {
+            format!("{parsed:#}")
+        } else if removed > 0 {
+            parsed.to_string()
         } else {
-            unsafe_text::strip(text, &mut 0)
-        }
-    }
-
-    fn write_json(&self, json: &[u8], out: &mut Vec<u8>) -> Result<()> {
-        let Style {
-            indent,
-            ascii,
-            exact,
-        } = self.style;
-        let mut text = String::from_utf8_lossy(json);
-        if (indent || unsafe_text::json_needs_a_look(json))
-            && let Ok(mut value) = serde_json::from_str::<Value>(&text)
-        {
-            if !exact {
-                unsafe_text::strip_value(&mut value, &mut 0);
-            }
-            text = if indent {
-                format!("{value:#}")
-            } else {
-                value.to_string()
-            }
-            .into();
-        }
-        write_json_text(out, text.as_bytes(), ascii)
+            json
+        })
     }
 }
