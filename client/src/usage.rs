@@ -10,7 +10,7 @@ use crate::invocation::flags;
 use crate::invocation::values::Expected;
 
 /// What services and other tools call `--page-size`.
-const PAGE_SIZE_NAMES: [&str; 5] = ["limit", "per-page", "per_page", "size", "page_size"];
+const PAGE_SIZE_NAMES: [&str; 4] = ["per-page", "per_page", "size", "page_size"];
 /// These confirm a write, so they are never offered as a mere correction.
 const CONFIRMATIONS: [&str; 2] = ["yes", "repeat"];
 

@@ -29,7 +29,7 @@ one_of! { Keychain, Keychain in keychain, [None, Session(bus)] }
 enumeration! { Verbosity, Verbosity, [Normal, Verbose, Debug] }
 message! { Account, Account, [service, profile, token] }
 message! { Service, Service, [name, base_url, insecure_http, conventions] }
-message! { Pages, Pages, [page, size, cursor, all, limit, limit_is_default, allow_partial] }
+message! { Pages, Pages, [page, size, cursor, all, limit, limit_is_default, allow_partial, first] }
 
 // call.proto
 
@@ -37,7 +37,7 @@ message! { Call, Command, [account, operation, arguments, options] }
 message! { Arguments, Arguments, [values, params, headers, fields, body, uploads] }
 message! { Upload, Upload, [field, file_name, attachment] }
 message! { Options, Options, [
-    intent, pages, idempotency_key, repeat, scopes, strip_unsafe, live, download, detach, batch,
+    intent, pages, idempotency_key, repeat, scopes, strip_unsafe, live, download, detach, batch, raw,
 ] }
 enumeration! { Intent, Intent, [Unconfirmed, DryRun, Diff, Confirmed] }
 message! { Batch, Batch, [attachment, skip_invalid, source] }
@@ -50,7 +50,7 @@ enumeration! { AuditOutcome, AuditOutcome, [Succeeded, Failed, Unknown, Pending,
 enumeration! { Data, DataKind, [Rows, Record, File, Text] }
 message! { Message, Message, [key, args] }
 message! { Note, Note, [level, message, details] }
-message! { Progress, Progress, [done, total, unit, resume] }
+message! { Progress, Progress, [done, total, unit] }
 enumeration! { Unit, Unit, [Rows, Bytes] }
 message! { BadRow, BadRow, [row, cells, occurrence, error] }
 message! { Meta, Meta, [
@@ -60,7 +60,7 @@ message! { ListMeta, ListMeta, [page, page_size, total, truncated, has_more, nex
 
 message! { Failure, Failure, [
     subtype, message, hint, suggestion, related_commands, code, retryable, request_id, field, choices,
-    delivery, details,
+    delivery, http_status, details,
 ] }
 enumeration! { Delivery, Delivery, [NotSent, Refused, Applied, Unknown] }
 one_of! { Suggestion, Suggestion in suggestion, [

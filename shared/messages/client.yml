@@ -235,6 +235,9 @@ usage.needs_batch:
 usage.not_a_count:
   en: "--%{name} must be a whole number from %{least} up, not \"%{value}\"."
   zh: "--%{name} 必须是不小于 %{least} 的整数，而不是“%{value}”。"
+usage.not_a_list:
+  en: "This command gives one record, so it has no pages and no first rows."
+  zh: "此命令只返回一条记录，因此不能分页或只取前几行。"
 usage.not_a_pair:
   en: "--%{name} takes NAME=VALUE, not \"%{value}\"."
   zh: "--%{name} 的格式是 NAME=VALUE，而不是“%{value}”。"

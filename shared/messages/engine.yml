@@ -14,8 +14,8 @@ batch.masked_secret:
   en: "This row has *** where a secret was. Put the secret back."
   zh: "该行的机密内容已被替换为 ***。请填回原值。"
 batch.more_rows:
-  en: "This row's list has more pages; add --page-all --page-limit 0."
-  zh: "该行的列表还有更多页；请加上 --page-all --page-limit 0。"
+  en: "This row's list is longer than the page limit; add --page-limit 0."
+  zh: "该行的列表超出了页数上限；请加上 --page-limit 0。"
 batch.rows_failed:
   en: "%{undone} of %{total} rows were not done."
   zh: "%{total} 行中有 %{undone} 行未完成。"
@@ -118,18 +118,45 @@ network.unreachable:
 paging.bad_cursor:
   en: "--page-cursor must be copied from meta.next."
   zh: "--page-cursor 必须从 meta.next 原样复制。"
+paging.cut_short:
+  en: "The list stops after %{rows} rows, since the next page could not be read."
+  zh: "列表在 %{rows} 行后中断：无法读取下一页。"
+paging.cut_short_of_total:
+  en: "The list stops after %{rows} of its %{total} rows, since the next page could not be read."
+  zh: "列表共 %{total} 行，在 %{rows} 行后中断：无法读取下一页。"
 paging.endless:
   en: "The service gave %{pages} empty pages in a row and still names another."
   zh: "服务连续返回 %{pages} 个空页，却仍给出下一页。"
+paging.expired:
+  en: "The service no longer has the list as it was when reading began."
+  zh: "服务已不再保留开始读取时的列表状态。"
 paging.fewer_than_total:
   en: "The service counts %{total} rows but gave %{rows}."
   zh: "服务声称有 %{total} 行，但只返回了 %{rows} 行。"
 paging.foreign_link:
   en: "The service points to another origin, %{origin}, which is not followed."
   zh: "服务指向了另一个来源 %{origin}，不会跟随。"
+paging.from_zero:
+  en: "The service counts its pages from 0, so the first page was missed."
+  zh: "服务的页码从 0 开始，因此遗漏了第一页。"
+paging.incomplete:
+  en: "The service says that its answer is incomplete (\"%{field}\")."
+  zh: "服务声明其结果不完整（“%{field}”）。"
+paging.key_repeats:
+  en: "%{rows} rows came on more than one page, so others may have come on none."
+  zh: "有 %{rows} 行出现在多个页中，因此其他行可能被遗漏。"
 paging.limit_reached:
   en: "The list goes on past the default limit of %{pages} pages, and this output could not show that."
   zh: "列表超出默认的 %{pages} 页上限，而此输出形式无法体现这一点。"
+paging.may_be_capped:
+  en: "The service does not say whether these %{rows} rows are all, and names no way to ask for more."
+  zh: "服务没有说明这 %{rows} 行是否为全部，也没有给出获取更多数据的方式。"
+paging.may_go_on:
+  en: "The service does not say whether more rows follow; --page-all reads to the end."
+  zh: "服务没有说明后面是否还有数据；用 --page-all 可读到末尾。"
+paging.not_with_write:
+  en: "A write that is paged can be neither a job nor a batch, nor have an idempotency key."
+  zh: "分页的写操作不能作为任务或批处理运行，也不能使用幂等键。"
 paging.total:
   en: "%{total} rows in all."
   zh: "共 %{total} 行。"
@@ -143,8 +170,8 @@ paging.no_cursor:
   en: "The page is full, and the reply does not say where the next begins."
   zh: "本页已满，但响应没有说明下一页从何处开始。"
 paging.no_rows:
-  en: "The reply of this paged command holds no list that can be recognised."
-  zh: "此分页命令的响应中没有可识别的列表。"
+  en: "Rows were asked for, and the reply holds no list that can be recognised."
+  zh: "请求的是若干行数据，但响应中没有可识别的列表。"
 paging.not_a_page:
   en: "A later page was not a list."
   zh: "后续某一页不是列表。"
@@ -157,18 +184,30 @@ paging.total_changed:
 paging.unclear:
   en: "The reply's \"%{field}\" speaks of more rows, but not of how to get them."
   zh: "响应中的“%{field}”表明还有更多数据，但没有说明如何获取。"
-paging.uneven:
-  en: "The first page had %{first} rows and a later one %{later}, so page numbers cannot be trusted."
-  zh: "第一页有 %{first} 行，后续某页却有 %{later} 行，页码不可信。"
+reply.accepted:
+  en: "The service has accepted the request (202), and has not finished the work."
+  zh: "服务已接受请求（202），但尚未完成处理。"
+reply.bad_line:
+  en: "Line %{line} of the reply is not JSON."
+  zh: "响应的第 %{line} 行不是 JSON。"
 reply.bad_stream:
   en: "The stream of events is invalid: %{cause}."
   zh: "事件流无效：%{cause}。"
+reply.goes_on:
+  en: "The service names a next page, so this record is only a part of the answer."
+  zh: "服务给出了下一页，因此这条记录只是结果的一部分。"
+reply.masked:
+  en: "The reply held the caller's credential, which is shown as ***."
+  zh: "响应中含有调用者的凭据，已显示为 ***。"
 reply.not_found_anonymous:
   en: "No credential was sent, and some services hide what is private. Log in, or check the ID."
   zh: "未发送凭据，而有些服务会隐藏私有内容。请登录或检查 ID。"
 reply.not_json:
   en: "The reply (%{kind}) is not JSON. It starts: %{start}"
   zh: "响应（%{kind}）不是 JSON。开头为：%{start}"
+reply.not_ready:
+  en: "The service has accepted the request (202), and has no rows yet."
+  zh: "服务已接受请求（202），但数据尚未就绪。"
 reply.not_text:
   en: "The reply (%{kind}) is not text in the charset that it names."
   zh: "响应（%{kind}）不是其声明字符集的文本。"
@@ -190,6 +229,54 @@ reply.stream_cut:
 reply.stream_failed:
   en: "The service failed in mid-stream: %{said}"
   zh: "服务在传输中途出错：%{said}"
+reply.warning:
+  en: "The service warns: %{said}"
+  zh: "服务警告：%{said}"
+step.end_counted:
+  en: "The list has ended: all the rows or pages that the service counts are read."
+  zh: "列表已结束：已读完服务给出的总行数或总页数。"
+step.end_declared:
+  en: "The list has ended: the description says so."
+  zh: "列表已结束：接口描述如此声明。"
+step.end_empty:
+  en: "The list has ended: a page was empty."
+  zh: "列表已结束：读到了空页。"
+step.end_no_cursor:
+  en: "The list has ended: the reply names no next page."
+  zh: "列表已结束：响应没有给出下一页。"
+step.end_repeated:
+  en: "The list has ended: a page came again, and no more was promised."
+  zh: "列表已结束：同一页再次出现，且服务未表示还有更多。"
+step.end_said:
+  en: "The list has ended: the reply says that no page follows."
+  zh: "列表已结束：响应表明没有下一页。"
+step.end_short:
+  en: "The list has ended: a page had room for more rows than it held."
+  zh: "列表已结束：某一页的行数少于其可容纳的行数。"
+step.record_declared:
+  en: "The reply is one record: the description puts it at \"%{path}\"."
+  zh: "响应是一条记录：接口描述指明它位于“%{path}”。"
+step.record_whole:
+  en: "The reply is one record: nothing shows it to be a list or a wrapper."
+  zh: "响应是一条记录：没有迹象表明它是列表或包装。"
+step.record_wrapped:
+  en: "The reply is one record, at \"%{path}\": all around it is a known wrapper."
+  zh: "响应是一条记录，位于“%{path}”：其余部分都是已知的包装字段。"
+step.rows_bare:
+  en: "The reply is a list: it is an array."
+  zh: "响应是列表：它本身是数组。"
+step.rows_declared:
+  en: "The reply is a list: the description puts its rows at \"%{path}\"."
+  zh: "响应是列表：接口描述指明数据行位于“%{path}”。"
+step.rows_found:
+  en: "The reply is a list: \"%{path}\" is an array in a wrapper."
+  zh: "响应是列表：“%{path}”是包装中的数组。"
+step.rows_in_lines:
+  en: "The reply is a list: each of its lines is JSON."
+  zh: "响应是列表：它的每一行都是 JSON。"
+step.rows_left_out:
+  en: "The reply is an empty list: it is a list's wrapper without rows."
+  zh: "响应是空列表：它是不含数据行的列表包装。"
 value.too_deep:
   en: "The input nests too deeply: a body or a row may use %{most} of the limit of %{limit} levels."
   zh: "输入的嵌套过深：请求体或一行数据最多可用 %{limit} 层限制中的 %{most} 层。"
@@ -310,6 +397,9 @@ write.key_reused:
 write.outcome_unknown:
   en: "%{method} %{url} was sent but not answered, so it may or may not have been applied."
   zh: "%{method} %{url} 已发送但未得到答复，可能已生效，也可能没有。"
+write.raw_refused:
+  en: "The service did not apply this write."
+  zh: "服务未执行此写操作。"
 write.result_not_kept:
   en: "The result was not kept: it was a stream, too large, or may hold a secret."
   zh: "结果未被保存：它是数据流、过大，或可能含有机密内容。"

@@ -1,3 +1,9 @@
+flag.limit:
+  en: "Only the first N rows, from as many pages as that takes"
+  zh: "只取前 N 行，按需读取多页"
+flag.raw:
+  en: "Make one request, and give its status, headers and body as they came"
+  zh: "只发送一次请求，原样给出状态码、响应头和响应体"
 help.arguments:
   en: "Arguments"
   zh: "参数"
@@ -71,8 +77,8 @@ help.variable.yuan_service_token:
   en: "A token for that service, in place of a login"
   zh: "该服务的令牌，代替登录"
 flag.allow-partial:
-  en: "Accept a list that changed while it was read"
-  zh: "接受读取期间发生变化的列表"
+  en: "Accept a list that could not be read whole"
+  zh: "接受未能完整读取的列表"
 flag.api-version:
   en: "Pin the envelope's version [env: YUAN_API_VERSION]"
   zh: "固定信封版本 [env: YUAN_API_VERSION]"

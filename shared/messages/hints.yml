@@ -1,6 +1,9 @@
 hint.identity_changed:
   en: "Log in as that identity again and resume the job, or cancel it and run its command again."
   zh: "请以原身份重新登录并恢复任务，或取消任务后重新运行其命令。"
+hint.list_incomplete:
+  en: "--allow-partial accepts the rows that can be read. If the list is whole, declare how it ends with x-yuan-paging in an overlay."
+  zh: "--allow-partial 可接受已能读取的行。如果列表其实完整，请在 overlay 中用 x-yuan-paging 声明它如何结束。"
 hint.refused:
   en: "Read the service's message, and check the command's inputs with --help."
   zh: "请阅读服务返回的消息，并用 --help 核对命令的输入。"

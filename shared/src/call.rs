@@ -111,6 +111,8 @@ pub struct Options {
     /// Run as a job, and answer with its ID.
     pub detach: bool,
     pub batch: Option<Batch>,
+    /// Make one request, and give its reply as it came.
+    pub raw: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -140,6 +142,20 @@ pub struct Pages {
     /// The caller named no limit, so being cut by it may come as a surprise.
     pub limit_is_default: bool,
     pub allow_partial: bool,
+    /// Only this many rows, from the start of the list.
+    pub first: Option<u64>,
+}
+
+impl Pages {
+    /// Whether the caller named any rows, and does not just take what one request gives.
+    pub fn is_given(&self) -> bool {
+        self.all || self.names_some_rows()
+    }
+
+    /// Whether the caller asked for certain rows, which only a list has.
+    pub fn names_some_rows(&self) -> bool {
+        self.page.or(self.size).or(self.first).is_some() || self.cursor.is_some()
+    }
 }
 
 /// Run the command once for each line of an attachment, which is a [`BatchRow`] as JSON.

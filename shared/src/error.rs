@@ -73,6 +73,7 @@ subtypes! {
         ServerError = "server_error",
         InvalidReply = "invalid_reply",
         ListChanged = "list_changed",
+        ListIncomplete = "list_incomplete",
         PagingUnknown = "paging_unknown",
         ForeignOrigin = "foreign_origin",
         WorkFailed = "work_failed",
@@ -216,6 +217,9 @@ pub struct Failure {
     pub choices: Vec<String>,
     /// What became of the write, where the error came after it was cleared for sending.
     pub delivery: Option<Delivery>,
+    /// That of the reply which reported the failure.
+    #[serde(default)]
+    pub http_status: Option<u16>,
     /// Further fields of the error envelope. They are only shown, and decide nothing.
     pub details: Map<String, Value>,
 }
@@ -234,6 +238,7 @@ impl Error {
             field: None,
             choices: Vec::new(),
             delivery: None,
+            http_status: None,
             details: Map::new(),
         }))
     }
@@ -310,6 +315,9 @@ impl Error {
         }
         if self.0.delivery == Some(Delivery::Applied) {
             fields.insert("write_applied".into(), true.into());
+        }
+        if let Some(status) = self.0.http_status {
+            fields.insert("http_status".into(), status.into());
         }
         fields.extend(self.details.clone());
         fields

@@ -84,9 +84,19 @@ pub struct Meta {
     pub content_type: Option<String>,
     /// Where a service that answered 202 reports on the work.
     pub status_url: Option<String>,
-    /// What the wrapper of a list held besides rows and paging.
+    /// What the wrapper held besides the result and its paging.
     pub extra: Map<String, Value>,
     pub notices: Vec<Message>,
+}
+
+impl Meta {
+    /// Says it once, however many pages or rows give cause.
+    pub fn add_notice(&mut self, notice: Message) {
+        const MOST_NOTICES: usize = 20;
+        if !self.notices.contains(&notice) && self.notices.len() < MOST_NOTICES {
+            self.notices.push(notice);
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

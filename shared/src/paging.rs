@@ -1,6 +1,7 @@
 //! How an operation's list is cut into pages.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::FieldPath;
 
@@ -16,10 +17,10 @@ pub struct Paging {
     pub param: Option<String>,
     /// The parameter that carries the page size.
     pub size_param: Option<String>,
-    /// Both are top-level fields of the body, not query parameters.
+    /// Both are fields of the body, perhaps dotted, and not query parameters.
     pub in_body: bool,
-    /// Pages are numbered from 0.
-    pub zero_based: bool,
+    /// Whether pages are numbered from 0. Where nothing says, yuan finds out.
+    pub zero_based: Option<bool>,
     pub default_size: Option<u64>,
     pub max_size: Option<u64>,
     /// The service refuses a request without a position or a size.
@@ -35,6 +36,17 @@ pub struct Paging {
     /// The parameter that pins all pages to one state of the list. The first request sets it to [`NEW_SNAPSHOT`], and
     /// the later ones to the field of the same name in its reply.
     pub snapshot: Option<String>,
+    /// Its totals count rows that it then hides from the caller.
+    pub hidden_rows: bool,
+    /// The statuses, or the service's own codes, with which it refuses a page past the end.
+    pub end: Vec<Value>,
+}
+
+impl Paging {
+    /// Whether any page can be asked for without the one before it.
+    pub fn is_numbered(&self) -> bool {
+        matches!(self.style, PagingStyle::Page | PagingStyle::Offset) && self.param.is_some()
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -2,17 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::call::Pages;
-
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Progress {
     pub done: u64,
     pub total: Option<u64>,
     pub unit: Unit,
-    /// What reads the rest of a list, after the rows sent so far.
-    #[serde(skip)]
-    pub resume: Option<Pages>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

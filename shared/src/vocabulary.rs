@@ -14,7 +14,11 @@ pub enum Word {
     Total,
     /// The rows on all pages, or on this one.
     Count,
+    /// The rows after this page.
+    Remaining,
     Pages,
+    /// The service did not look everywhere, so rows may be missing from every page.
+    Incomplete,
     More,
     Last,
     /// The next page's cursor or address.
@@ -33,7 +37,7 @@ pub enum Word {
 }
 
 /// The name without its case and punctuation.
-fn bare(name: &str) -> String {
+pub fn bare(name: &str) -> String {
     name.chars()
         .filter(char::is_ascii_alphanumeric)
         .map(|c| c.to_ascii_lowercase())
@@ -54,7 +58,7 @@ pub fn is_common_in_records(name: &str) -> bool {
 
 /// A record's word that wrappers have too. A schema that has it is not for that reason a record's.
 pub fn is_common_in_wrappers(name: &str) -> bool {
-    matches!(bare(name).as_str(), "url" | "incompleteresults")
+    matches!(bare(name).as_str(), "url")
 }
 
 /// Whether a schema that has this field is likely a page's. Records have `metadata` and `links` too.
@@ -74,6 +78,15 @@ pub fn suggests_a_page(name: &str) -> bool {
     }
 }
 
+/// Whether a header or a field that is no known word is named as if it spoke of more rows.
+pub fn hints_at_more(name: &str) -> bool {
+    let name = bare(name);
+    let has = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
+    let leads_on = has(&["cursor", "more", "continu", "truncated", "pagetoken"])
+        && !has(&["prev", "before", "start"]);
+    leads_on || (has(&["next"]) && !has(&["nextjs", "nextcloud"]))
+}
+
 pub fn word(name: &str) -> Word {
     match bare(name).as_str() {
         "data" | "result" | "payload" | "response" => Word::Data,
@@ -86,8 +99,13 @@ pub fn word(name: &str) -> Word {
         | "errordescription" | "detail" | "description" => Word::Message,
         "error" | "errors" => Word::Errors,
         "total" | "totalcount" | "totalitems" | "totalresults" | "totalelements" | "totalsize"
-        | "totalrecords" | "totalentries" | "totalrows" | "totalnum" | "odatacount" => Word::Total,
+        | "totalrecords" | "totalentries" | "totalrows" | "totalnum" | "totalhits"
+        | "totalobjects" | "odatacount" => Word::Total,
         "count" => Word::Count,
+        "remainingitemcount" => Word::Remaining,
+        "incompleteresults" | "incompletesearch" | "partialresults" | "timedout" => {
+            Word::Incomplete
+        }
         "totalpages" | "totalpage" | "pages" | "pagecount" | "lastpage" => Word::Pages,
         "hasmore" | "hasnext" | "hasnextpage" | "more" | "moreresults" | "istruncated" => {
             Word::More
@@ -105,9 +123,8 @@ pub fn word(name: &str) -> Word {
         "meta" | "metadata" | "links" | "pagination" | "paging" | "pageinfo"
         | "responsemetadata" | "cursors" => Word::Group,
         "requestid" | "traceid" | "logid" | "timestamp" | "time" | "object" | "kind"
-        | "apiversion" | "etag" | "self" | "warning" | "warnings" | "needed" | "provided" => {
-            Word::Remark
-        }
+        | "apiversion" | "etag" | "self" | "warning" | "warnings" | "needed" | "provided"
+        | "extensions" | "jsonapi" => Word::Remark,
         "id" | "uuid" | "name" => Word::Identity,
         _ => Word::Other,
     }

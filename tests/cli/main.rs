@@ -38,4 +38,5 @@ mod skills;
 mod suggestions;
 mod support;
 mod upgrade;
+mod whole;
 mod writes;

@@ -97,7 +97,7 @@ fn a_usage_error_suggests_what_runs() {
             "yuan demo assets list --status idle",
         ),
         (
-            "demo assets list --limit 3",
+            "demo assets list --per-page 3",
             "unknown_flag",
             "yuan demo assets list --page-size 3",
         ),

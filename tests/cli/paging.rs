@@ -28,7 +28,7 @@ struct Habits {
 fn answer(seen: &Seen, habits: Habits) -> Reply {
     let size = seen.count("limit").unwrap_or(7).min(habits.cap);
     let asked = match seen.path() {
-        "/numbered" => (seen.count("page").unwrap_or(1) - 1) * size,
+        "/numbered" => seen.count("page").unwrap_or(1).saturating_sub(1) * size,
         _ => ["offset", "cursor", "from"]
             .iter()
             .find_map(|name| seen.count(name))
@@ -332,7 +332,7 @@ fn the_largest_total_or_last_page_is_only_a_number() {
 fn paging_that_goes_nowhere_ends() {
     let rows = json!([{"id": 1}, {"id": 2}]);
     let (machine, _) = shop(move |_| Reply::ok(json!({"total": 9, "items": rows})));
-    machine.run("items --page-all").error(1, "paging_unknown");
+    machine.run("items --page-all").error(1, "list_incomplete");
 
     let server = Scripted::start(|seen| match seen.path() {
         "/stuck" => Reply::ok(

@@ -10,7 +10,7 @@ use yuan_shared::operation::{Input, Kind, Operation, Risk};
 use yuan_shared::reply::Shape;
 
 use super::line::Line;
-use crate::invocation::call::{give, inputs, is_switch};
+use crate::invocation::call::{give, inputs, is_switch, own_flag};
 use crate::invocation::flags::{
     self, BodyFlags, PagingFlags, PreviewFlags, StreamingFlags, WritingFlags,
 };
@@ -40,10 +40,14 @@ impl OwnGroups {
         groups
     }
 
-    pub fn definition(self) -> Command {
+    pub fn definition(self, operation: &Operation) -> Command {
         let mut command = Command::new("yuan").args_override_self(true);
         if self.call {
-            command = command.args(flags::CALL.get_arguments());
+            command = command.args(
+                flags::CALL
+                    .get_arguments()
+                    .map(|arg| own_flag(operation, arg)),
+            );
         }
         if self.global {
             command = command.args(flags::GLOBAL.get_arguments());
@@ -121,7 +125,7 @@ fn name_is_free(operation: &Operation, input: &Input) -> bool {
 }
 
 /// Every command takes all of yuan's own flags. These are the ones that concern the operation.
-pub fn flags_of_concern(operation: &Operation) -> Vec<&'static Arg> {
+pub fn flags_of_concern(operation: &Operation) -> Vec<Arg> {
     let writes = operation.risk != Risk::Read;
     let lists = operation.paging.is_some() || (operation.reply.shape == Shape::List && !writes);
     let groups = [
@@ -143,6 +147,9 @@ pub fn flags_of_concern(operation: &Operation) -> Vec<&'static Arg> {
         shown.extend(flags::own("yes"));
     }
     shown
+        .into_iter()
+        .map(|arg| own_flag(operation, arg))
+        .collect()
 }
 
 /// The values, as text, of what [`with_inputs`] added.

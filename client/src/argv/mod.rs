@@ -198,7 +198,8 @@ impl<'a> Parser<'a> {
         // A list may have hundreds of flags. Only a help page or a mistake needs more than those typed.
         let is_typed = |input: &Input| line.has_flag(&input.flag) || line.has_flag(&input.name);
         let groups = OwnGroups::used_by(line);
-        let in_full = || declare::with_inputs(OwnGroups::ALL.definition(), &operation, |_| true);
+        let in_full =
+            || declare::with_inputs(OwnGroups::ALL.definition(&operation), &operation, |_| true);
         let matched = if line.wants_help() {
             let manual = opened.index.manual(id)?;
             let service = &opened.service.name;
@@ -206,7 +207,8 @@ impl<'a> Parser<'a> {
                 help::generated::describe(in_full(), service, &operation, &manual, context.words());
             self.matches(definition, words.len(), None)?
         } else {
-            let definition = declare::with_inputs(groups.definition(), &operation, is_typed);
+            let definition =
+                declare::with_inputs(groups.definition(&operation), &operation, is_typed);
             self.matches(definition, words.len(), None)
                 .or_else(|_| self.matches(in_full(), words.len(), None))?
         };

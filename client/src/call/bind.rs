@@ -4,7 +4,6 @@ use yuan_catalog::CommandId;
 use yuan_shared::backend::Action;
 use yuan_shared::call::{Arguments, Call, Intent, Options, Pages};
 use yuan_shared::operation::{Operation, Risk};
-use yuan_shared::paging::PagingStyle;
 use yuan_shared::reply::Shape;
 use yuan_shared::{Error, Result, Subtype, limits, msg};
 
@@ -35,7 +34,7 @@ pub fn send(
     let Target {
         opened,
         id,
-        mut operation,
+        operation,
     } = target;
     check(run, flags)?;
     if operation.risk == Risk::Read {
@@ -51,7 +50,7 @@ pub fn send(
     let has_file = run.options.out.is_some();
     let mut options = Options {
         intent: intent(run, flags),
-        pages: pages(&flags.paging, has_file, &mut operation, &mut arguments),
+        pages: pages(&flags.paging, has_file && !flags.raw, &operation),
         idempotency_key: flags.writing.idempotency_key.clone(),
         repeat: flags.writing.repeat,
         scopes: None,
@@ -60,7 +59,20 @@ pub fn send(
         download: has_file || (flags.r#async && operation.reply.shape == Shape::File),
         detach: flags.r#async,
         batch: None,
+        raw: flags.raw,
     };
+    if options.raw && options.pages.is_given() {
+        return Err(usage::conflict("--raw", "--page-…, --limit"));
+    }
+    if options.pages.names_some_rows()
+        && operation.reply.shape == Shape::Record
+        && operation
+            .paging
+            .as_ref()
+            .is_none_or(|paging| paging.param.is_none())
+    {
+        return Err(Error::new(Subtype::InvalidValue, msg!("usage.not_a_list")));
+    }
     if !flags.scope.is_empty() {
         options.scopes = Some(items(&flags.scope));
     }
@@ -102,6 +114,18 @@ fn check(run: &Run, flags: &CallFlags) -> Result<()> {
             "--page",
             "--page-cursor",
         ),
+        (
+            paging.limit.is_some() && paging.page.is_some(),
+            "--limit",
+            "--page",
+        ),
+        (
+            paging.limit.is_some() && paging.page_limit.is_some(),
+            "--limit",
+            "--page-limit",
+        ),
+        (flags.raw && flags.batch.is_some(), "--raw", "--batch"),
+        (flags.raw && flags.streaming.stream, "--raw", "--stream"),
         (body.stdin && body.data.is_some(), "--data", "--stdin"),
         (body.stdin && body.file.is_some(), "--file", "--stdin"),
     ];
@@ -140,37 +164,18 @@ fn intent(run: &Run, flags: &CallFlags) -> Intent {
     }
 }
 
-fn pages(
-    flags: &PagingFlags,
-    has_file: bool,
-    operation: &mut Operation,
-    arguments: &mut Arguments,
-) -> Pages {
-    let (mut page, mut size) = (flags.page, flags.page_size);
-    // The service's own paging parameters, passed as they are, must not be overwritten or misreported.
-    if let Some(paging) = &mut operation.paging {
-        let params = &mut arguments.params;
-        if size.is_none() {
-            size = take_count(params, paging.size_param.as_deref());
-        }
-        if page.is_none() && paging.style == PagingStyle::Page {
-            let own = take_count(params, paging.param.as_deref());
-            page = own.map(|own| own + u64::from(paging.zero_based));
-        }
-        let sets_offset = params
-            .iter()
-            .any(|(name, value)| Some(name) == paging.param.as_ref() && value != "0");
-        if paging.style == PagingStyle::Offset && sets_offset {
-            (paging.style, paging.param) = (PagingStyle::Link, None);
-        }
-    }
-    let exports_all = has_file && page.is_none() && flags.page_limit.is_none();
-    let may_be_list = !matches!(operation.reply.shape, Shape::Record | Shape::File);
+fn pages(flags: &PagingFlags, has_file: bool, operation: &Operation) -> Pages {
+    let is_list = !matches!(operation.reply.shape, Shape::Record | Shape::File);
+    // A write is paged only when a paging flag says so.
+    let exports_all = has_file
+        && is_list
+        && operation.risk == Risk::Read
+        && flags.page.or(flags.page_limit).or(flags.limit).is_none();
     Pages {
-        page,
-        size,
+        page: flags.page,
+        size: flags.page_size,
         cursor: flags.page_cursor.clone(),
-        all: flags.page_all || flags.page_limit.is_some() || (exports_all && may_be_list),
+        all: flags.page_all || flags.page_limit.is_some() || exports_all,
         limit: match flags.page_limit {
             Some(0) => None,
             None if exports_all => None,
@@ -178,18 +183,6 @@ fn pages(
         },
         limit_is_default: flags.page_limit.is_none(),
         allow_partial: flags.allow_partial,
+        first: flags.limit,
     }
-}
-
-/// Takes the parameter `name` out of `params`, if it is a count from 1.
-fn take_count(params: &mut Vec<(String, String)>, name: Option<&str>) -> Option<u64> {
-    let (place, count) = params
-        .iter()
-        .enumerate()
-        .find_map(|(place, (own, value))| match value.parse::<u32>() {
-            Ok(count @ 1..) if Some(own.as_str()) == name => Some((place, count)),
-            _ => None,
-        })?;
-    params.remove(place);
-    Some(count.into())
 }

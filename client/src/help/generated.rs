@@ -197,7 +197,7 @@ pub fn describe(
         ));
     }
     let common: Vec<_> = declare::flags_of_concern(operation)
-        .into_iter()
+        .iter()
         .filter_map(Arg::get_long)
         .map(|name| format!("--{name}"))
         .collect();

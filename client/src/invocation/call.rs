@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use clap::Arg;
 use indexmap::IndexMap;
 use serde_json::Value;
 use yuan_catalog::CommandId;
@@ -33,6 +34,17 @@ pub struct ServiceCall {
 /// The inputs that a caller can give.
 pub fn inputs(operation: &Operation) -> impl Iterator<Item = &Input> {
     operation.inputs.iter().filter(|input| !input.constant)
+}
+
+/// One of yuan's own flags, under its fallback name if the operation has taken its plain one.
+pub fn own_flag(operation: &Operation, arg: &Arg) -> Arg {
+    let is_taken = |name| inputs(operation).any(|input| input.flag == name || input.name == name);
+    match flags::fallback_name(arg) {
+        Some(fallback) if arg.get_long().is_some_and(is_taken) => {
+            arg.clone().alias(None).long(fallback.to_owned())
+        }
+        _ => arg.clone(),
+    }
 }
 
 /// Whether the input's flag needs no value.
@@ -112,7 +124,10 @@ impl ServiceCall {
                 .command
                 .extend(self.operation.command.last().cloned());
         }
-        spelling.add_fields(&flags::CALL, &self.flags);
+        let own = flags::CALL
+            .get_arguments()
+            .map(|arg| own_flag(&self.operation, arg));
+        spelling.add_fields(&clap::Command::new("yuan").args(own), &self.flags);
     }
 
     /// On a write, bare digits may name another record, where a JSON number is always an ID.

@@ -78,6 +78,8 @@ pub struct CallFlags {
     pub scope: Vec<String>,
     #[arg(long, help = key!("flag.strip-unsafe"))]
     pub strip_unsafe: bool,
+    #[arg(long, alias = "yuan-raw", help = key!("flag.raw"))]
+    pub raw: bool,
     #[arg(long, help = key!("flag.async"))]
     pub r#async: bool,
     #[arg(long, value_name = "FILE", help = key!("flag.batch"))]
@@ -101,6 +103,8 @@ pub struct PagingFlags {
     pub page_size: Option<u64>,
     #[arg(long, value_name = "CURSOR", help = key!("flag.page-cursor"))]
     pub page_cursor: Option<String>,
+    #[arg(long, alias = "yuan-limit", value_name = "N", value_parser = count::<1>, help = key!("flag.limit"))]
+    pub limit: Option<u64>,
 }
 
 #[derive(Args, Clone, Default, Serialize)]
@@ -197,7 +201,12 @@ pub static CALL: LazyLock<Command> = LazyLock::new(group::<CallFlags>);
 pub fn find<'a>(group: &'a Command, name: &str) -> Option<&'a Arg> {
     group
         .get_arguments()
-        .find(|arg| arg.get_long() == Some(name))
+        .find(|arg| arg.get_long() == Some(name) || fallback_name(arg) == Some(name))
+}
+
+/// `yuan-NAME`, for a flag that leaves its plain name to an operation that has an input of that name.
+pub fn fallback_name(arg: &Arg) -> Option<&str> {
+    arg.get_all_aliases()?.into_iter().next()
 }
 
 pub fn own(name: &str) -> Option<&'static Arg> {
@@ -207,7 +216,9 @@ pub fn own(name: &str) -> Option<&'static Arg> {
 /// Whether a service's input may not have this flag. Three families are kept whole, for later use.
 pub fn is_reserved(name: &str) -> bool {
     let families = ["batch-", "page-", "param-"];
-    own(name).is_some() || families.iter().any(|start| name.starts_with(start))
+    let is_kept =
+        own(name).is_some_and(|arg| fallback_name(arg).is_none_or(|fallback| fallback == name));
+    is_kept || families.iter().any(|start| name.starts_with(start))
 }
 
 fn help() -> Arg {

@@ -73,6 +73,11 @@ call_input!(Read {
     page_all: bool,
     /// The most pages to merge: 20 unless given, 0 for all
     page_limit: Option<u32>,
+    /// Only the first rows
+    limit: Option<u32>,
+    /// Accept a list that cannot be read whole
+    #[serde(default)]
+    allow_partial: bool,
 });
 
 call_input!(Write {
@@ -103,7 +108,8 @@ impl ToolInput for Read {
             page_all: self.page_all,
             page_limit: self.page_limit.map(u64::from),
             page_cursor: self.page_cursor,
-            allow_partial: false,
+            limit: positive("limit", self.limit)?,
+            allow_partial: self.allow_partial,
         };
         Ok(Invocation {
             command: Command::Call(call.into()),

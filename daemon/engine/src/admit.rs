@@ -66,6 +66,7 @@ pub async fn admit(run: &Run, call: Call) -> Result<Admitted> {
             call.options.strip_unsafe,
         )?,
     };
+    require_pageable(&call)?;
     let session = Session::open(run, call.account.clone(), &call.operation.access).await?;
     let operation = Arc::new(call.operation.clone());
     match clear(run, &session, &call) {
@@ -118,6 +119,22 @@ fn clear(run: &Run, session: &Session, call: &Call) -> Result<Clearance> {
         session.require(&call.operation.access)?;
     }
     Ok(clearance)
+}
+
+/// The ledger cannot give a page's reply again, so a write that is paged must run once, in the foreground.
+fn require_pageable(call: &Call) -> Result<()> {
+    if call.operation.risk != Risk::Read && call.options.pages.is_given() && may_be_replayed(call) {
+        return Err(Error::new(
+            Subtype::InvalidValue,
+            msg!("paging.not_with_write"),
+        ));
+    }
+    Ok(())
+}
+
+fn may_be_replayed(call: &Call) -> bool {
+    let options = &call.options;
+    options.detach || options.batch.is_some() || options.idempotency_key.is_some()
 }
 
 /// Refuses what `YUAN_READ_ONLY` rules out.
@@ -177,6 +194,20 @@ impl Admitted {
         let options = &self.call.options;
         (options.detach || options.batch.is_some())
             && !matches!(self.clearance, Clearance::Preview(_))
+    }
+
+    /// Whether a write's reply is read as a list: the caller asks so, or the service takes no request without a page.
+    pub fn is_paged_write(&self, run: &Run) -> bool {
+        let options = &self.call.options;
+        let needs_a_page = self
+            .operation
+            .paging
+            .as_ref()
+            .is_some_and(|paging| paging.required);
+        (options.pages.is_given() || needs_a_page)
+            && !options.raw
+            && !may_be_replayed(&self.call)
+            && run.job.is_none()
     }
 
     pub fn conditions(&self) -> Conditions {

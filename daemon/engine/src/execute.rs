@@ -4,11 +4,15 @@ use yuan_shared::Result;
 
 use crate::admit::{Admitted, Clearance, Preview, WritePermit};
 use crate::lookup::Resolver;
+use crate::read::paging::{self, Reads};
+use crate::reply::answer::meta_of;
+use crate::reply::raw::Raw;
 use crate::request::prepared::Prepared;
 use crate::run::Run;
+use crate::send::read::send_raw;
 use crate::sink::{Outcome, Sink};
 use crate::write::Write;
-use crate::{batch, poll, preview, read};
+use crate::{batch, paged_write, poll, preview};
 
 pub async fn execute(run: &Run, admitted: Admitted, sink: &dyn Sink) -> Result<Outcome> {
     if let Some(batch) = &admitted.call.options.batch {
@@ -36,14 +40,22 @@ async fn read_once(run: &Run, admitted: &Admitted, sink: &dyn Sink) -> Result<Ou
     let resolved = Resolver::new(run, admitted)
         .resolve(&admitted.arguments)
         .await?;
-    let request = Prepared::new(
+    let mut request = Prepared::new(
         &call.account.service,
         operation,
         &resolved.arguments,
         &run.attachments,
     )?;
+    request.is_raw = call.options.raw;
+    if request.is_raw {
+        let response = send_raw(run, session, &request).await?;
+        return Outcome::record(
+            &Raw::of(&response),
+            meta_of(&call.account.service, &response),
+        );
+    }
     match &operation.poll {
-        None => read::paging::read(run, session, &request, &call.options, sink).await,
+        None => paging::read(run, &Reads(session), &request, &call.options, sink).await,
         Some(declared) => Box::pin(poll::read_to_end(run, session, &request, declared)).await,
     }
 }
@@ -65,6 +77,9 @@ async fn write_once(
             {
                 Ok(resolved) => write.resolve(&resolved.arguments)?,
                 Err(error) => return Err(write.blocked(error).await),
+            }
+            if admitted.is_paged_write(run) {
+                return paged_write::read(run, admitted, &write, permit, sink).await;
             }
             write.send(permit, None).await?
         }

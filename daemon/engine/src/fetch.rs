@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use yuan_shared::Result;
 use yuan_shared::backend::Fetch;
-use yuan_shared::call::{Account, DEFAULT_PROFILE};
+use yuan_shared::call::{Account, DEFAULT_PROFILE, Pages};
 use yuan_shared::event::Meta;
 use yuan_shared::operation::Access;
 use yuan_shared::reply::Shape;
@@ -54,7 +54,7 @@ pub async fn perform(
         &request,
         Sending {
             download: true,
-            window: None,
+            ..Sending::default()
         },
     )
     .await?;
@@ -64,5 +64,13 @@ pub async fn perform(
             ..Meta::default()
         }));
     }
-    relay(run, &session.account.service, &request, response, sink).await
+    relay(
+        run,
+        &session.account.service,
+        &request,
+        response,
+        &Pages::default(),
+        sink,
+    )
+    .await
 }

@@ -17,6 +17,7 @@ mod jobs;
 mod login;
 mod lookup;
 mod net;
+mod paged_write;
 mod poll;
 mod preview;
 mod probe;

@@ -7,6 +7,7 @@ use futures_util::future::{BoxFuture, ready};
 use serde::Serialize;
 use serde_json::Value;
 use tokio::sync::mpsc;
+use yuan_shared::call::Pages;
 use yuan_shared::event::{Data, Event, Meta};
 use yuan_shared::report::Report;
 use yuan_shared::{Error, Result, json_text, locked};
@@ -15,6 +16,15 @@ use yuan_shared::{Error, Result, json_text, locked};
 pub trait Sink: Sync {
     /// An error ends the call.
     fn put(&self, event: Event) -> BoxFuture<'_, Result<()>>;
+
+    /// Says how a list could be carried on after the rows put so far.
+    fn checkpoint(&self, _: Resume) {}
+}
+
+pub struct Resume {
+    pub rest: Pages,
+    /// The list's total just now.
+    pub total: Option<u64>,
 }
 
 impl dyn Sink + '_ {

@@ -61,6 +61,8 @@ struct StoredOptions {
     strip_unsafe: bool,
     download: bool,
     batch: Option<Batch>,
+    #[serde(default)]
+    raw: bool,
 }
 
 impl StoredJob {
@@ -96,6 +98,7 @@ impl StoredJob {
             download,
             detach,
             batch,
+            raw,
         } = options;
         // A caller who waits for a batch bounds only the waiting.
         let timeout = if detach { timeout } else { None };
@@ -121,6 +124,7 @@ impl StoredJob {
                     strip_unsafe,
                     download,
                     batch,
+                    raw,
                 },
             },
             attachments,
@@ -157,6 +161,7 @@ impl StoredJob {
             strip_unsafe,
             download,
             batch,
+            raw,
         } = options;
         let options = Options {
             intent,
@@ -167,6 +172,7 @@ impl StoredJob {
             strip_unsafe,
             download,
             batch,
+            raw,
             live: false,
             detach: false,
         };

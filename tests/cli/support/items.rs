@@ -8,8 +8,9 @@ pub fn shop_paths() -> Value {
     let properties = json!({"name": {"type": "string"}, "size": {"type": "integer"}, "password": {"type": "string"}});
     let body = json!({"content": {"application/json": {"schema": {"type": "object", "properties": properties}}}});
     let id = json!([{"name": "id", "in": "path", "required": true, "schema": {"type": "string"}}]);
-    let paging = ["page", "page_size"]
-        .map(|name| json!({"name": name, "in": "query", "schema": {"type": "integer"}}));
+    let paging = ["page", "page_size"].map(
+        |name| json!({"name": name, "in": "query", "schema": {"type": "integer", "minimum": 1}}),
+    );
     json!({
         "/items": {"get": {"parameters": paging}, "post": {"requestBody": body}},
         "/items/{id}": {"parameters": id, "get": {}, "patch": {"requestBody": body}, "delete": {}},
@@ -35,7 +36,7 @@ pub fn shop_with(
 pub fn page_of(seen: &Seen, total: usize) -> Reply {
     let size = seen.count("page_size").unwrap_or(10);
     let rows: Vec<_> = (1..=total)
-        .skip((seen.count("page").unwrap_or(1) - 1) * size)
+        .skip(seen.count("page").unwrap_or(1).saturating_sub(1) * size)
         .take(size)
         .map(|id| json!({"id": id}))
         .collect();

@@ -105,16 +105,23 @@ impl<'a, 'c> Compiler<'a, 'c> {
             || stated_risk == Some(Risk::Read)
             || site.wording().is_named_as_read();
         let Described {
-            paging,
+            mut paging,
             reply,
             result,
             wrapper,
         } = result::describe(document, site, &slots, self.paging.as_ref(), may_page)?;
-        slots.retain(|slot| {
-            !paging
-                .as_ref()
-                .is_some_and(|paging| paging::replaces(paging, slot))
-        });
+        // Any other write keeps its inputs, which may mean more than paging.
+        let is_list = among(site.method, "get query")
+            || site.wording().is_named_as_read()
+            || declared.get("x-yuan-paging").is_some()
+            || declared["x-yuan-risk"] == "read";
+        if let Some(paging) = &mut paging {
+            if is_list {
+                slots.retain(|slot| !paging::replaces(paging, slot));
+            } else {
+                paging.required = false;
+            }
+        }
         let mut slots = inputs::arrange(document, site.path, slots)?;
         // A constant is never typed, even in the path.
         for slot in &mut slots {

@@ -45,6 +45,39 @@ const ZERO_BASED: &[&str] = &[
     "从 0",
 ];
 
+const ONE_BASED: &[&str] = &[
+    "1-based",
+    "one-based",
+    "1-indexed",
+    "from 1",
+    "at 1",
+    "从1",
+    "从 1",
+];
+
+/// Which way the fields of a body page, if they have a position: at its top, or within one of its objects.
+pub fn infer_in_body<'a>(document: &'a Document, slots: &[Slot<'a>]) -> Option<Paging> {
+    let with_position =
+        |slots: &[Slot]| infer(slots, Place::Body).filter(|paging| paging.param.is_some());
+    let within = |group: &Slot<'a>| {
+        let fields = group.schema.fields().into_iter();
+        let inner: Vec<_> = fields
+            .filter_map(|(name, field)| {
+                Slot::new(document, name, Place::Body, field.schema, false).ok()
+            })
+            .collect();
+        let mut paging = with_position(&inner).filter(|paging| paging.size_param.is_some())?;
+        for name in paging.param.iter_mut().chain(&mut paging.size_param) {
+            *name = format!("{}.{name}", group.input.name);
+        }
+        Some(paging)
+    };
+    let mut groups = slots.iter().filter(|slot| {
+        slot.input.place == Place::Body && slot.input.kind == Kind::Object && !slot.input.list
+    });
+    with_position(slots).or_else(|| groups.find_map(within))
+}
+
 /// Which way an operation's inputs page, if they seem to.
 pub fn infer(slots: &[Slot], place: Place) -> Option<Paging> {
     let named: Vec<_> = slots
@@ -60,7 +93,18 @@ pub fn infer(slots: &[Slot], place: Place) -> Option<Paging> {
             Some(slot.input.name.clone())
         })
     };
-    let sure_size = find(parameters::SIZES, may_count);
+    let mut sure_size = find(parameters::SIZES, may_count);
+    // A search that offers `offset` with `limit`, and `page` with `hitsPerPage`, ignores a size of the other pair.
+    if sure_size.as_deref().is_none_or(|name| name == "limit")
+        && find(parameters::PAGES, is_counter).is_some()
+    {
+        let per_page = named
+            .iter()
+            .find(|(name, slot)| name.ends_with("perpage") && may_count(slot));
+        sure_size = per_page
+            .map(|(_, slot)| slot.input.name.clone())
+            .or(sure_size);
+    }
     let size = sure_size
         .clone()
         .or_else(|| find(parameters::VAGUE_SIZES, is_number));
@@ -100,7 +144,13 @@ fn measure(paging: &mut Paging, slots: &[Slot]) {
     if let Some(page) = position
         && paging.style == PagingStyle::Page
     {
-        paging.zero_based |= mentions(page, ZERO_BASED) || number(page, "default") == Some(0);
+        let stated = match (number(page, "default"), number(page, "minimum")) {
+            _ if mentions(page, ZERO_BASED) => Some(true),
+            (Some(0), _) => Some(true),
+            (Some(1), _) | (_, Some(1)) => Some(false),
+            _ => mentions(page, ONE_BASED).then_some(false),
+        };
+        paging.zero_based = paging.zero_based.or(stated);
     }
     if let Some(size) = size {
         paging.default_size = paging
@@ -131,11 +181,11 @@ fn carries(paging: &Paging, slot: &Slot, name: &Option<String>) -> bool {
 }
 
 /// The operation's own declaration, else the service's if the operation has its parameters.
-pub fn declared(
-    document: &Document,
+pub fn declared<'a>(
+    document: &'a Document,
     operation: &Value,
     common: Option<&Paging>,
-    slots: &[Slot],
+    slots: &[Slot<'a>],
 ) -> Result<Option<Paging>> {
     let fitting = common.and_then(|common| {
         [common.in_body, !common.in_body]
@@ -159,6 +209,7 @@ pub fn declared(
             own,
             fitting
                 .or_else(|| infer(slots, Place::Query))
+                .or_else(|| infer_in_body(document, slots))
                 .or_else(|| infer(slots, Place::Body)),
         )?,
         None => match (fitting, common) {
@@ -209,7 +260,16 @@ pub fn replaces(paging: &Paging, slot: &Slot) -> bool {
     let numbered = matches!(paging.style, PagingStyle::Page | PagingStyle::Offset);
     carries(paging, slot, &paging.size_param)
         || carries(paging, slot, &paging.snapshot)
+        || (paging.style == PagingStyle::Page && is_of_other_pair(paging, slot))
         || (numbered && carries(paging, slot, &paging.param))
+}
+
+/// The `limit` beside a size such as `hitsPerPage`.
+fn is_of_other_pair(paging: &Paging, slot: &Slot) -> bool {
+    let size = paging.size_param.as_deref().map(squash).unwrap_or_default();
+    size.ends_with("perpage")
+        && !among(&size, parameters::SIZES)
+        && carries(paging, slot, &Some("limit".into()))
 }
 
 fn is_number(slot: &Slot) -> bool {

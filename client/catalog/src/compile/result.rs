@@ -27,7 +27,7 @@ pub struct Described<'a> {
 pub fn describe<'a>(
     document: &'a Document,
     site: Site<'a>,
-    slots: &[Slot],
+    slots: &[Slot<'a>],
     common: Option<&Paging>,
     may_page: bool,
 ) -> Result<Described<'a>> {
@@ -41,8 +41,14 @@ pub fn describe<'a>(
         common.is_some_and(|common| common.param.is_none() && common.size_param.is_none());
     let is_guess = paging.is_none() || (only_adds && !declares_own);
     if paging.is_none() && may_page {
-        paging = paging::infer(slots, Place::Query)
-            .or_else(|| paging::infer(slots, Place::Body).filter(|it| it.param.is_some()));
+        paging =
+            paging::infer(slots, Place::Query).or_else(|| paging::infer_in_body(document, slots));
+    }
+    // A POST that is not named as a read pages too, where it has both a position and a size.
+    if paging.is_none() && site.method == "post" {
+        let inferred =
+            paging::infer(slots, Place::Query).or_else(|| paging::infer_in_body(document, slots));
+        paging = inferred.filter(|paging| paging.param.is_some() && paging.size_param.is_some());
     }
     let has_position = paging.as_ref().is_some_and(|paging| match paging.style {
         // An `offset` with no size beside it may be one of time or place, so only a list's schema confirms it.

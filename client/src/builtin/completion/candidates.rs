@@ -134,8 +134,9 @@ fn locate(context: &Context, line: &Line) -> Result<Position> {
             let command = declare::with_inputs(Command::new("yuan"), &operation, |_| true);
             let flags = command
                 .get_arguments()
-                .chain(declare::flags_of_concern(&operation));
-            let flags = flags.cloned().collect();
+                .cloned()
+                .chain(declare::flags_of_concern(&operation))
+                .collect();
             Ok(Position {
                 names,
                 flags,

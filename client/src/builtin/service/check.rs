@@ -11,7 +11,7 @@ use yuan_shared::call::{Account, Arguments, Call};
 use yuan_shared::operation::{Operation, Risk};
 use yuan_shared::paging::PagingStyle;
 use yuan_shared::reply::Shape;
-use yuan_shared::{Error, ErrorType, Result, limits};
+use yuan_shared::{Error, ErrorType, Result, limits, shell};
 
 use crate::context::Context;
 use crate::output::target::{Existing, Target};
@@ -27,6 +27,8 @@ const MOST_LISTED: usize = 50;
 struct Survey {
     paging: Vec<PagingKind>,
     unpaged_lists: u64,
+    /// The commands of the POSTs that look like reads.
+    likely_reads: Vec<String>,
     /// The read that says most about the service, of those that need no input.
     probe: Option<Operation>,
 }
@@ -78,6 +80,18 @@ pub fn check(run: &Run, opened: &Opened, draft_path: Option<&Path>) -> Result<Ou
         "reachable": probe.has_answered,
         "probe": probe.report,
     });
+    if !survey.likely_reads.is_empty() {
+        let marks = survey
+            .likely_reads
+            .iter()
+            .flat_map(|command| ["--read", command]);
+        let words = ["service", "update", &opened.service.name]
+            .into_iter()
+            .chain(marks)
+            .chain(["--yes"]);
+        report["likely_reads"] =
+            json!({"commands": survey.likely_reads, "mark": shell::yuan(words)});
+    }
     if let Some(mut draft) = draft {
         draft.append(yuan_catalog::draft_overlay(&opened.index)?.as_bytes())?;
         report["draft_overlay"] = draft.keep()?.path.to_string_lossy().into();
@@ -97,6 +111,9 @@ fn survey(index: &Index) -> Result<Survey> {
     for listing in index.listings()? {
         let operation = index.operation(listing.id)?;
         survey.count(&operation);
+        if operation.looks_like_read {
+            survey.likely_reads.push(operation.command.join(" "));
+        }
         let best = survey.probe.as_ref();
         if can_probe(&operation) && best.is_none_or(|best| rank(&operation) > rank(best)) {
             survey.probe = Some(operation);

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
@@ -10,8 +10,9 @@ use serde_json::Value;
 use tokio::sync::{Semaphore, watch};
 use yuan_shared::attachment::Attachment;
 use yuan_shared::call::Arguments;
-use yuan_shared::event::{Event, Meta, Progress};
-use yuan_shared::{Delivery, Error, ErrorType, Result, Subtype, msg};
+use yuan_shared::event::{Event, ListMeta, Meta, Progress};
+use yuan_shared::reply::Shape;
+use yuan_shared::{Delivery, Error, ErrorType, Result, Subtype, locked, msg};
 
 use super::counts::Counts;
 use super::rows::lines;
@@ -54,6 +55,8 @@ pub struct Sender<'a> {
     unknown_in_a_run: AtomicU32,
     /// A failure that every later row would meet too.
     halt: OnceLock<Error>,
+    /// What the reads of a batch said besides their rows.
+    read_meta: Mutex<Meta>,
 }
 
 /// Keeps the rows for one record in the file's order.
@@ -117,6 +120,7 @@ impl<'a> Sender<'a> {
             interval,
             unknown_in_a_run: AtomicU32::new(0),
             halt: OnceLock::new(),
+            read_meta: Mutex::default(),
         }
     }
 
@@ -207,7 +211,7 @@ impl<'a> Sender<'a> {
         if let Some(error) = error {
             return Err(error.detail("summary", counts));
         }
-        let mut meta = Meta::default();
+        let mut meta = locked(&self.read_meta).clone();
         if self.permit.is_none() {
             return Ok(Outcome::of_sink(meta));
         }
@@ -308,14 +312,33 @@ impl<'a> Sender<'a> {
                 arguments,
                 &self.run.attachments,
             )?;
-            let collected =
-                collect(self.run, session, &request, call.options.pages.clone()).await?;
+            // The rows of all the lists become one, so each is read whole unless the caller names a part.
+            let mut pages = call.options.pages.clone();
+            if !pages.is_given() && operation.reply.shape != Shape::Record {
+                pages.all = true;
+                pages.limit = None;
+            }
+            let allow_partial = pages.allow_partial;
+            let collected = collect(self.run, session, &request, pages).await?;
+            if !collected.is_whole() && !allow_partial {
+                return Err(Error::new(Subtype::PageLimit, msg!("batch.more_rows")));
+            }
+            let mut meta = locked(&self.read_meta);
+            if !collected.is_whole() {
+                meta.list = Some(ListMeta {
+                    truncated: true,
+                    ..ListMeta::default()
+                });
+            }
             if collected
                 .meta
                 .list
                 .is_some_and(|list| list.has_more == Some(true))
             {
-                return Err(Error::new(Subtype::PageLimit, msg!("batch.more_rows")));
+                meta.add_notice(msg!("paging.more_rows"));
+            }
+            for notice in collected.meta.notices {
+                meta.add_notice(notice);
             }
             Ok(RowResult::Done(collected.rows))
         };

@@ -3,11 +3,14 @@
 use std::time::Duration;
 
 use bytes::{Bytes, BytesMut};
-use futures_util::StreamExt;
+use futures_util::{StreamExt, stream};
+use serde::de::IgnoredAny;
 use url::Url;
 use yuan_shared::{Error, Result, Subtype, limits, msg};
 
-use crate::net::transport::Pieces;
+use super::mask::masked;
+use crate::net::response::{Response, Stream, StreamKind};
+use crate::net::transport::{self, Pieces};
 use crate::run::Run;
 
 const USUAL_SILENCE: Duration = Duration::from_secs(30);
@@ -56,17 +59,47 @@ pub async fn next_piece(run: &Run, url: &Url, pieces: &mut Pieces) -> Result<Opt
     })
 }
 
-/// The `declared` length counts only once a body begins, since a reply to HEAD has the one without the other.
-pub async fn read_whole(
+/// Reads the body into `response`. With `may_be_lines`, one that turns out to be JSON Lines is left as a stream.
+pub async fn read_into(
     run: &Run,
-    url: &Url,
+    response: &mut Response,
     mut pieces: Pieces,
-    declared: Option<u64>,
-) -> Result<Bytes> {
+    mut may_be_lines: bool,
+) -> Result<()> {
     let mut body = BytesMut::new();
-    while let Some(piece) = next_piece(run, url, &mut pieces).await? {
-        require_within_limit(declared.unwrap_or(0).max((body.len() + piece.len()) as u64))?;
+    let mut first_line_end = None;
+    while let Some(piece) = next_piece(run, &response.url, &mut pieces).await? {
+        // The declared length counts only once a body begins, since a reply to HEAD has the one without the other.
+        require_within_limit(
+            response
+                .content_length()
+                .unwrap_or(0)
+                .max((body.len() + piece.len()) as u64),
+        )?;
+        if may_be_lines && first_line_end.is_none() {
+            first_line_end = memchr::memchr(b'\n', &piece).map(|place| body.len() + place);
+        }
         body.extend_from_slice(&piece);
+        if may_be_lines
+            && let Some(end) = first_line_end
+            && !body[end..].trim_ascii_start().is_empty()
+        {
+            if body.starts_with(b"{") && serde_json::from_slice::<IgnoredAny>(&body[..end]).is_ok()
+            {
+                let pieces = transport::pieces(stream::iter([Ok(body.freeze())]).chain(pieces));
+                response.stream = Some(Stream {
+                    kind: StreamKind::JsonLines,
+                    pieces,
+                });
+                return Ok(());
+            }
+            may_be_lines = false;
+        }
     }
-    Ok(body.freeze())
+    response.body = body.freeze();
+    if let Some(text) = masked(&response.body, response.credential.as_ref()) {
+        response.body = text.into();
+        response.is_masked = true;
+    }
+    Ok(())
 }

@@ -8,24 +8,21 @@ use http::{StatusCode, header};
 use serde_json::json;
 use tokio::time::Instant;
 use url::Url;
-use yuan_shared::secret::MASK;
+use yuan_shared::paging::PagingStyle;
 use yuan_shared::service::Service;
 use yuan_shared::{Error, Result, Secret, Subtype, locked, msg};
 
-use super::body::{longest_silence, read_whole, silent};
+use super::body::{longest_silence, read_into, silent};
 use super::redirect;
 use super::sign::sign;
 use crate::net::cache;
-use crate::net::response::Response;
+use crate::net::response::{Response, Stream, StreamKind};
 use crate::net::transport::{self, Content, Fault, Pieces};
 use crate::request::prepared::Prepared;
 use crate::run::Run;
 
 const MOST_REDIRECTS: usize = 10;
-/// A shorter token could be an ordinary word of a reply.
-const SHORTEST_MASKED_TOKEN: usize = 8;
-
-/// A body is left as a stream if it is one of events, or if `download` is set and it is a file.
+/// A body is left as a stream if it is one of events or of JSON Lines, or if `download` is set and it is a file.
 pub async fn exchange(
     run: &Run,
     service: &Service,
@@ -38,8 +35,8 @@ pub async fn exchange(
         let current = redirected.as_ref().unwrap_or(request);
         let response = send_once(run, service, token, current, download).await?;
         match redirect::follow(current, &response, token) {
-            Some(next) => redirected = Some(next),
-            None => return Ok(response),
+            Some(next) if !request.is_raw => redirected = Some(next),
+            _ => return Ok(response),
         }
     }
     let message = msg!("reply.redirect_loop", url = request.shown_url());
@@ -55,7 +52,9 @@ async fn send_once(
 ) -> Result<Response, Fault> {
     let mut outgoing = sign(run, service, token, request).map_err(Fault::NotSent)?;
     let cached = match &run.resources.cache {
-        Some(cache) if request.is_read() => cache::Key::of(&outgoing).map(|key| (cache, key)),
+        Some(cache) if request.is_read() && !request.is_raw => {
+            cache::Key::of(&outgoing).map(|key| (cache, key))
+        }
         _ => None,
     };
     let held = cached.as_ref().and_then(|(cache, key)| cache.get(key));
@@ -86,15 +85,18 @@ async fn send_once(
         url: request.url.clone(),
         body: Bytes::new(),
         stream: None,
+        credential: token.cloned(),
+        is_masked: false,
     };
-    let is_stream = response.is_event_stream() || (download && request.expects_file(&response));
-    if is_stream && status.is_success() && status != StatusCode::NO_CONTENT {
-        response.stream = Some(pieces);
-    } else {
-        let body = read_whole(run, &request.url, pieces, response.content_length())
-            .await
-            .map_err(Fault::Unanswered)?;
-        response.body = mask_token(body, token);
+    let may_stream = status.is_success() && status != StatusCode::NO_CONTENT && !request.is_raw;
+    match stream_kind(request, &response, download) {
+        Some(kind) if may_stream => response.stream = Some(Stream { kind, pieces }),
+        _ => {
+            let may_be_lines = may_stream && response.is_json() && !is_page(request, &response);
+            read_into(run, &mut response, pieces, may_be_lines)
+                .await
+                .map_err(Fault::Unanswered)?;
+        }
     }
 
     let (code, ms) = (status.as_u16(), started.elapsed().as_millis());
@@ -113,6 +115,32 @@ async fn send_once(
         cache.settle(key, held, &mut response);
     }
     Ok(response)
+}
+
+fn stream_kind(request: &Prepared, response: &Response, download: bool) -> Option<StreamKind> {
+    if response.is_event_stream() {
+        Some(StreamKind::Events)
+    } else if response.is_json_lines() && !(download && response.is_attachment()) {
+        (!is_page(request, response)).then_some(StreamKind::JsonLines)
+    } else {
+        (download && request.expects_file(response)).then_some(StreamKind::File)
+    }
+}
+
+/// Whether other pages may follow this reply, so that its rows must be counted with theirs.
+fn is_page(request: &Prepared, response: &Response) -> bool {
+    let paging = request.operation.paging.as_ref();
+    let is_paging_header = |name: &str| {
+        name == "link"
+            || ["next", "total", "cursor"]
+                .iter()
+                .any(|part| name.contains(part))
+    };
+    paging.is_some_and(|paging| paging.is_numbered() || paging.style == PagingStyle::LastId)
+        || response
+            .headers
+            .keys()
+            .any(|name| is_paging_header(name.as_str()))
 }
 
 /// Waits for the head of the reply. An upload that is still being taken does not count as silence.
@@ -142,16 +170,4 @@ async fn await_reply(
             return reply;
         }
     }
-}
-
-/// Some services quote the token back, above all when they refuse it.
-fn mask_token(body: Bytes, token: Option<&Secret>) -> Bytes {
-    if let Some(token) = token.map(Secret::expose)
-        && token.len() >= SHORTEST_MASKED_TOKEN
-        && memchr::memmem::find(&body, token.as_bytes()).is_some()
-        && let Ok(text) = str::from_utf8(&body)
-    {
-        return text.replace(token, MASK).into();
-    }
-    body
 }

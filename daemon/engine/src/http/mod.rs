@@ -2,5 +2,6 @@
 
 pub mod body;
 pub mod exchange;
+pub mod mask;
 pub mod redirect;
 mod sign;

@@ -3,12 +3,12 @@
 use std::sync::Mutex;
 
 use futures_util::future::{BoxFuture, ready};
-use yuan_shared::call::Pages;
-use yuan_shared::event::{Event, Progress};
-use yuan_shared::{Result, locked};
+use yuan_shared::event::{Data, Event, Progress};
+use yuan_shared::{Result, json_text, locked};
 
 use super::output::{Frame, Output};
-use crate::sink::Sink;
+use crate::read::paging::keys::Keys;
+use crate::sink::{Resume, Sink};
 use crate::store::jobs::Checkpoint;
 use crate::stored::StoredEvent;
 use crate::task::cancelled;
@@ -21,8 +21,6 @@ struct State {
     base: Option<Checkpoint>,
     latest: Option<Checkpoint>,
     progress: Progress,
-    /// The list is no longer the one that `base` was made of.
-    is_stale: bool,
 }
 
 impl Log {
@@ -32,24 +30,34 @@ impl Log {
             latest: base.clone(),
             base,
             progress,
-            is_stale: false,
         }))
     }
 
-    /// What is left to read, where this run carries on from an earlier one.
-    pub fn rest(&self) -> Option<Pages> {
-        locked(&self.0).base.as_ref().map(|base| base.rest.clone())
+    /// The checkpoint of the earlier run that this one carries on from.
+    pub fn base(&self) -> Option<Checkpoint> {
+        locked(&self.0).base.clone()
     }
 
-    /// Forgets the earlier run if the list has changed since, and says whether it had.
-    pub fn restart_if_stale(&self) -> Result<bool> {
+    /// Whether the rows of both runs together are one sound list of `total` rows, where there is a total.
+    pub fn is_one_list(&self, total: Option<u64>) -> Result<bool> {
         let mut state = locked(&self.0);
-        if !std::mem::take(&mut state.is_stale) {
-            return Ok(false);
+        let mut keys = Keys::default();
+        let mut rows = 0;
+        for frame in state.output.frames()? {
+            if let Frame::Data(Data::Rows, page) = frame? {
+                let hashes = keys.hashes(json_text::lines(&page));
+                keys.add(&hashes);
+                rows += json_text::lines(&page).count() as u64;
+            }
         }
+        Ok(keys.repeats() == 0 && total.is_none_or(|total| total == rows))
+    }
+
+    /// Forgets the earlier run.
+    pub fn start_afresh(&self) -> Result<()> {
+        let mut state = locked(&self.0);
         state.base = None;
-        state.restart()?;
-        Ok(true)
+        state.restart()
     }
 
     /// The progress, and a checkpoint whose output is safely on disk.
@@ -75,6 +83,18 @@ impl Sink for Log {
     fn put(&self, event: Event) -> BoxFuture<'_, Result<()>> {
         Box::pin(ready(locked(&self.0).take(event)))
     }
+
+    fn checkpoint(&self, Resume { rest, total }: Resume) {
+        let mut state = locked(&self.0);
+        // A list that has changed since an earlier run must still be seen to differ from that run's.
+        let total = state.base.as_ref().map_or(total, |base| base.total);
+        state.latest = Some(Checkpoint {
+            output_bytes: state.output.length(),
+            progress: state.progress.clone(),
+            rest,
+            total,
+        });
+    }
 }
 
 impl State {
@@ -82,7 +102,8 @@ impl State {
         let stored = match event {
             Event::Data(kind, bytes) => return self.output.append(Frame::Data(kind, bytes)),
             Event::Progress(progress) => return self.advance(progress),
-            Event::Restart if self.base.is_some() => return self.give_up_resuming(),
+            // The error ends the read, which the runner then begins afresh.
+            Event::Restart if self.base.is_some() => return Err(cancelled()),
             Event::Restart => return self.restart(),
             Event::Note(_) | Event::Job(_) | Event::Report(_) => return Ok(()),
             Event::Batch(source) => StoredEvent::Batch(source),
@@ -95,22 +116,8 @@ impl State {
 
     fn advance(&mut self, mut progress: Progress) -> Result<()> {
         if let Some(base) = &self.base {
-            // A list that is resumed by number counts the rows left, and one resumed by cursor counts all.
-            let is_same = |total: u64| {
-                [Some(total), Some(total + base.progress.done)].contains(&base.progress.total)
-            };
-            if progress.total.is_some_and(|total| !is_same(total)) && base.rest.limit.is_none() {
-                return self.give_up_resuming();
-            }
             progress.done += base.progress.done;
             progress.total = base.progress.total;
-        }
-        if let Some(rest) = progress.resume.take() {
-            self.latest = Some(Checkpoint {
-                output_bytes: self.output.length(),
-                progress: progress.clone(),
-                rest,
-            });
         }
         self.progress = progress;
         Ok(())
@@ -119,11 +126,5 @@ impl State {
     fn restart(&mut self) -> Result<()> {
         self.latest = None;
         self.output.cut(0)
-    }
-
-    /// The error ends the read, which the runner then begins again.
-    fn give_up_resuming(&mut self) -> Result<()> {
-        self.is_stale = true;
-        Err(cancelled())
     }
 }

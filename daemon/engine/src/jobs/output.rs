@@ -73,6 +73,12 @@ impl Output {
         Ok(())
     }
 
+    /// All that has been written so far.
+    pub fn frames(&mut self) -> Result<impl Iterator<Item = Result<Frame>> + use<>> {
+        self.write(BufWriter::flush)?;
+        frames(&self.path)
+    }
+
     pub fn sync(&mut self) -> Result<()> {
         self.write(|file| {
             file.flush()?;

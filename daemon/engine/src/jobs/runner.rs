@@ -232,30 +232,35 @@ async fn run_and_report(run: &Run, id: &str, call: Call, log: &Log) -> Result<Ou
 }
 
 async fn run_from_checkpoint(run: &Run, call: Call, log: &Log) -> Result<Outcome> {
-    loop {
-        let mut resumed = call.clone();
-        let rest = log.rest();
-        if let Some(rest) = &rest {
-            resumed.options.pages = rest.clone();
-        }
-        let result = run
-            .bounded(async { execute(run, admit(run, resumed).await?, log).await })
-            .await;
-        if log.restart_if_stale()? {
-            continue;
-        }
-        let mut outcome = result?;
-        // The meta is that of the whole command, though only its rest was run.
-        if rest.is_some()
-            && let Some(list) = &mut outcome.meta.list
-        {
-            list.page = call.options.pages.page.or(Some(1));
-            if let Some(next) = &mut list.next {
-                next.limit = call.options.pages.limit;
+    let run_call = |call| run.bounded(async { execute(run, admit(run, call).await?, log).await });
+    let Some(base) = log.base() else {
+        return run_call(call).await;
+    };
+    let pages = &call.options.pages;
+    let mut rest = call.clone();
+    rest.options.pages = base.rest;
+    match run_call(rest).await {
+        Ok(mut outcome) => {
+            let list = outcome.meta.list.get_or_insert_default();
+            let is_whole = pages.page.is_none() && pages.cursor.is_none() && !list.truncated;
+            let rows_due = if is_whole { base.total } else { None };
+            if list.total == base.total && log.is_one_list(rows_due)? {
+                // The meta is that of the whole command, though only its rest was run.
+                list.page = pages.page.or(Some(1));
+                if let Some(next) = &mut list.next {
+                    next.limit = pages.limit;
+                }
+                return Ok(outcome);
             }
         }
-        return Ok(outcome);
+        Err(error) if run.stop.is_cancelled() || error.subtype == Subtype::IdentityChanged => {
+            return Err(error);
+        }
+        // Its cursor may have expired meanwhile.
+        Err(_) => {}
     }
+    log.start_afresh()?;
+    run_call(call).await
 }
 
 struct Reporter<'a> {

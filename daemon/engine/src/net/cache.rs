@@ -101,6 +101,7 @@ fn is_storable(response: &Response) -> bool {
         .is_some_and(|rule| rule.contains("no-store"));
     response.status == StatusCode::OK
         && response.stream.is_none()
+        && !response.is_masked
         && !may_page_by_header
         && !is_forbidden
 }

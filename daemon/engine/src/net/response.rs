@@ -5,6 +5,7 @@ use std::time::SystemTime;
 use bytes::Bytes;
 use http::{HeaderMap, StatusCode};
 use url::Url;
+use yuan_shared::Secret;
 use yuan_shared::service::Service;
 
 use super::transport::Pieces;
@@ -16,8 +17,24 @@ pub struct Response {
     pub url: Url,
     /// Empty where the body is still a `stream`.
     pub body: Bytes,
-    /// A download or a stream of events.
-    pub stream: Option<Pieces>,
+    pub stream: Option<Stream>,
+    /// The credential that the request carried, which the reply may quote.
+    pub credential: Option<Secret>,
+    /// Whether `body` quoted it, and now has a mask there.
+    pub is_masked: bool,
+}
+
+/// A body that is passed on as it arrives.
+pub struct Stream {
+    pub kind: StreamKind,
+    pub pieces: Pieces,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum StreamKind {
+    File,
+    Events,
+    JsonLines,
 }
 
 impl Response {
@@ -50,6 +67,19 @@ impl Response {
     pub fn is_json(&self) -> bool {
         self.media_type()
             .is_some_and(|kind| kind.subtype() == mime::JSON || kind.suffix() == Some(mime::JSON))
+    }
+
+    pub fn is_json_lines(&self) -> bool {
+        const NAMES: [&str; 5] = ["ndjson", "jsonl", "jsonlines", "json-lines", "stream"];
+        self.media_type().is_some_and(|kind| {
+            let name = kind.subtype().as_str().trim_start_matches("x-");
+            NAMES.contains(&name) && (name != "stream" || self.is_json())
+        })
+    }
+
+    pub fn is_attachment(&self) -> bool {
+        self.header("content-disposition")
+            .is_some_and(|value| value.starts_with("attachment"))
     }
 
     pub fn is_html(&self) -> bool {

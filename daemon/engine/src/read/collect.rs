@@ -8,7 +8,7 @@ use yuan_shared::event::Meta;
 use yuan_shared::operation::Operation;
 use yuan_shared::{Error, Result};
 
-use super::paging;
+use super::paging::{self, Reads};
 use crate::auth::session::Session;
 use crate::request::check::check;
 use crate::request::prepared::Prepared;
@@ -62,7 +62,14 @@ pub async fn collect(
         pages,
         ..Options::default()
     };
-    let outcome = Box::pin(paging::read(run, session, request, &options, &collector)).await?;
+    let outcome = Box::pin(paging::read(
+        run,
+        &Reads(session),
+        request,
+        &options,
+        &collector,
+    ))
+    .await?;
     let rows = match outcome.returned {
         Returned::Record(json) => vec![serde_json::from_slice(&json).map_err(Error::bug)?],
         Returned::Nothing | Returned::Report(_) => collector.into_rows(),

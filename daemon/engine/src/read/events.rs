@@ -7,12 +7,14 @@ use futures_util::stream::BoxStream;
 use futures_util::{StreamExt, stream};
 use serde_json::{Map, Value, json};
 use url::Url;
-use yuan_shared::event::Data;
+use yuan_shared::event::{Data, Meta};
 use yuan_shared::field_path::plain_text;
 use yuan_shared::reply::Stream;
 use yuan_shared::{Error, Result, Subtype, msg};
 
 use crate::http::body::{next_piece, require_within_limit};
+use crate::http::mask::masked;
+use crate::net::response::Response;
 use crate::net::transport::Pieces;
 use crate::reply::complaint::{message_in, reports_failure};
 use crate::reply::outline::Outline;
@@ -38,21 +40,26 @@ struct Gathered {
     /// A chat has begun, and has not said that it is finished.
     mid_chat: bool,
     ended: bool,
+    is_masked: bool,
 }
 
 /// The record that the whole stream amounts to.
 pub async fn read_events(
     run: &Run,
-    url: &Url,
+    response: &Response,
     pieces: Pieces,
     stream: Stream,
     sink: &dyn Sink,
+    meta: &mut Meta,
 ) -> Result<Map<String, Value>> {
     let mut gathered = Gathered {
         stream,
         ..Gathered::default()
     };
-    let listened = listen(run, url, pieces, &mut gathered, sink).await;
+    let listened = listen(run, response, pieces, &mut gathered, sink).await;
+    if gathered.is_masked {
+        meta.add_notice(msg!("reply.masked"));
+    }
     let mut record = Map::new();
     match (listened, gathered.text) {
         (Err(error), Some(text)) => return Err(error.detail("partial_text", text)),
@@ -101,14 +108,15 @@ fn decoded<'a>(
 
 async fn listen(
     run: &Run,
-    url: &Url,
+    response: &Response,
     pieces: Pieces,
     gathered: &mut Gathered,
     sink: &dyn Sink,
 ) -> Result<()> {
     let end = OnceLock::new();
     let body_error = || end.get().and_then(|end: &Result<()>| end.clone().err());
-    let mut parsed = sse_stream::SseByteStream::new(decoded(run, url, pieces, &end)).boxed();
+    let mut parsed =
+        sse_stream::SseByteStream::new(decoded(run, &response.url, pieces, &end)).boxed();
     while let Some(event) = parsed.next().await {
         let is_unterminated = end.get().is_some();
         let event = match event {
@@ -121,7 +129,11 @@ async fn listen(
                 ));
             }
         };
-        let Some(data) = event.data else { continue };
+        let Some(mut data) = event.data else { continue };
+        if let Some(text) = masked(data.as_bytes(), response.credential.as_ref()) {
+            data = text;
+            gathered.is_masked = true;
+        }
         // Some services leave out every blank line, which makes one event of all their lines.
         let parts = if data.lines().all(|line| gathered.is_whole(line)) {
             data.lines().collect()

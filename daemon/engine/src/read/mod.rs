@@ -2,5 +2,6 @@
 
 pub mod collect;
 mod events;
+mod lines;
 pub mod paging;
 pub mod stream;

@@ -3,23 +3,33 @@
 use std::borrow::Cow;
 
 use bytes::Bytes;
-use serde_json::{Value, json};
-use yuan_shared::event::{Data, Meta};
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
+use serde_json::{Map, Value, json};
+use yuan_shared::event::Meta;
 use yuan_shared::reply::Shape;
 use yuan_shared::service::Service;
-use yuan_shared::{Amendment, Error, Result, Subtype, json_text, msg};
+use yuan_shared::{Amendment, Error, Message, Result, Subtype, json_text, msg};
 
-use super::outline::{Found, Outline};
+use super::extra::{extra_of, fields_around};
+use super::locate::{Evidence, Location, locate};
+use super::outline::Outline;
+use crate::http::mask::masked;
 use crate::net::response::Response;
 use crate::request::prepared::Prepared;
-use crate::sink::{Outcome, Returned, Sink};
 
 const QUOTED_CHARACTERS: usize = 200;
 
-pub enum Answer {
+pub struct Answer {
+    pub content: Content,
+    pub location: Location,
+    /// The rest of the reply, in which the result is null.
+    pub around: Value,
+}
+
+pub enum Content {
     Record(Bytes),
-    /// With the rest of the reply, in which the rows are null.
-    Rows(Rows, Value),
+    Rows(Rows),
 }
 
 /// Rows as compact JSON, a line each.
@@ -31,6 +41,42 @@ pub struct Rows {
 }
 
 impl Rows {
+    fn of<'a>(
+        rows: impl IntoIterator<Item = &'a str>,
+        bytes: usize,
+        is_escaped: bool,
+    ) -> Result<Self> {
+        let mut lines = Vec::with_capacity(bytes + 1);
+        let mut ends = Vec::new();
+        for row in rows {
+            compact(row, is_escaped, &mut lines)?;
+            lines.push(b'\n');
+            ends.push(lines.len());
+        }
+        Ok(Self {
+            lines: lines.into(),
+            ends,
+        })
+    }
+
+    /// The rows of JSON Lines. `before` counts the lines that came earlier, for the error.
+    pub fn of_lines(text: &str, before: usize, is_escaped: bool) -> Result<Self> {
+        let is_bad = |line: &str| {
+            !line.trim().is_empty() && serde_json::from_str::<IgnoredAny>(line).is_err()
+        };
+        if let Some(place) = text.lines().position(is_bad) {
+            return Err(Error::new(
+                Subtype::InvalidReply,
+                msg!("reply.bad_line", line = before + place + 1),
+            ));
+        }
+        Self::of(
+            text.lines().filter(|line| !line.trim().is_empty()),
+            text.len(),
+            is_escaped,
+        )
+    }
+
     pub fn len(&self) -> u64 {
         self.ends.len() as u64
     }
@@ -54,84 +100,130 @@ impl Answer {
     pub fn read(request: &Prepared, response: &Response) -> Result<Self> {
         let reply = &request.operation.reply;
         let text = text_of(response).ok_or_else(|| not_text(response))?;
+        let whole = |content, evidence| Self {
+            content,
+            location: Location::at_root(evidence),
+            around: Value::Null,
+        };
+        if response.is_json_lines() {
+            return Ok(whole(
+                Content::Rows(Rows::of_lines(&text, 0, reply.html_escaped)?),
+                Evidence::JsonLines,
+            ));
+        }
         let outline = match text.trim() {
             "" => Outline::parse("null"),
             _ if reply.shape == Shape::File && !response.is_json() => None,
             text => Outline::parse(text),
         };
         let Some(outline) = outline else {
+            if response.is_json()
+                && text.starts_with('{')
+                && let Ok(rows) = Rows::of_lines(&text, 0, reply.html_escaped)
+            {
+                return Ok(whole(Content::Rows(rows), Evidence::JsonLines));
+            }
             let is_page = response.is_html() && reply.shape != Shape::File;
             if response.is_json() || is_page || reply.shape == Shape::List {
                 return Err(not_json(response, &text));
             }
-            return Ok(Self::Record(json!({"text": text}).to_string().into()));
+            return Ok(whole(
+                Content::Record(json!({"text": text}).to_string().into()),
+                Evidence::WholeRecord,
+            ));
         };
-        let line = |json: &str, lines: &mut Vec<u8>| {
-            if reply.html_escaped {
-                json_text::compact(&unescape_html(json), lines)
-            } else {
-                json_text::compact(json, lines)
-            }
-        };
-        let mut lines = Vec::with_capacity(text.len() + 1);
-        match outline.result(reply) {
-            Found::Record(json) => line(json, &mut lines).map(|()| Self::Record(lines.into())),
-            Found::Rows(rows, around) => {
-                let mut ends = Vec::with_capacity(rows.len());
-                for row in rows {
-                    line(row.get(), &mut lines)?;
-                    lines.push(b'\n');
-                    ends.push(lines.len());
-                }
-                Ok(Self::Rows(
-                    Rows {
-                        lines: lines.into(),
-                        ends,
-                    },
-                    around,
-                ))
-            }
+        let mut location = locate(&outline, &request.operation);
+        // The rows may be yet to come.
+        if location.evidence == Evidence::RowsLeftOut
+            && response.status == http::StatusCode::ACCEPTED
+        {
+            location = Location::at_root(Evidence::WholeRecord);
         }
+        let content = match (&outline, outline.text_at(&location.path)) {
+            (Outline::Array(_, rows), _) => Content::Rows(Rows::of(
+                rows.iter().map(|row| row.get()),
+                text.len(),
+                reply.html_escaped,
+            )?),
+            _ if location.evidence == Evidence::RowsLeftOut => Content::Rows(Rows::default()),
+            (_, Some(json)) if location.is_list() => {
+                let rows: Vec<&RawValue> = serde_json::from_str(json).map_err(Error::bug)?;
+                Content::Rows(Rows::of(
+                    rows.iter().map(|row| row.get()),
+                    json.len(),
+                    reply.html_escaped,
+                )?)
+            }
+            (_, None | Some("null")) => Content::Record("{}".into()),
+            (_, Some(json)) => {
+                let mut record = Vec::with_capacity(json.len());
+                compact(json, reply.html_escaped, &mut record)?;
+                Content::Record(record.into())
+            }
+        };
+        Ok(Self {
+            content,
+            around: outline.without(&location.path),
+            location,
+        })
     }
 
     pub fn value(&self) -> Value {
         let parse = |json: &[u8]| serde_json::from_slice(json).unwrap_or_default();
-        match self {
-            Self::Record(json) => parse(json),
-            Self::Rows(rows, _) => Value::Array(rows.iter().map(parse).collect()),
+        match &self.content {
+            Content::Record(json) => parse(json),
+            Content::Rows(rows) => Value::Array(rows.iter().map(parse).collect()),
         }
     }
 
-    /// Ends a call with this as its result.
-    pub async fn into_outcome(self, meta: Meta, sink: &dyn Sink) -> Result<Outcome> {
-        match self {
-            Self::Record(json) => Ok(Outcome {
-                returned: Returned::Record(json),
-                meta,
-            }),
-            Self::Rows(rows, _) => {
-                sink.put_data(Data::Rows, rows.lines).await?;
-                Ok(Outcome::of_sink(meta))
-            }
-        }
+    /// All that its wrapper held besides.
+    pub fn extra(&self) -> Map<String, Value> {
+        extra_of(&fields_around(&self.around, &self.location.path))
     }
 }
 
-/// What a reply's headers say of its result.
-pub fn meta_of(service: &Service, response: &Response) -> Meta {
-    let mut status_url = None;
-    if response.status == http::StatusCode::ACCEPTED {
-        let names = ["operation-location", "location", "content-location"];
-        status_url = names
-            .iter()
-            .find_map(|name| response.url.join(response.header(name)?).ok());
+fn compact(json: &str, is_escaped: bool, out: &mut Vec<u8>) -> Result<()> {
+    if is_escaped {
+        json_text::compact(&unescape_html(json), out)
+    } else {
+        json_text::compact(json, out)
     }
-    Meta {
+}
+
+/// What a reply's status and headers say of its result.
+pub fn meta_of(service: &Service, response: &Response) -> Meta {
+    let mut meta = Meta {
         request_id: response.request_id(service),
         etag: response.header("etag").map(str::to_owned),
-        status_url: status_url.map(String::from),
         ..Meta::default()
+    };
+    if response.status == http::StatusCode::ACCEPTED {
+        let names = ["operation-location", "location", "content-location"];
+        let address = names
+            .iter()
+            .find_map(|name| response.url.join(response.header(name)?).ok());
+        meta.status_url = address.map(String::from);
+        meta.notices.push(accepted());
     }
+    for warning in response.headers.get_all("warning") {
+        let warning = String::from_utf8_lossy(warning.as_bytes());
+        // The text is quoted, after a code and the name of whoever warns.
+        let text = warning
+            .split_once('"')
+            .and_then(|(_, rest)| rest.strip_suffix('"'));
+        let said = text.map_or_else(|| warning.to_string(), |text| text.replace("\\\"", "\""));
+        let said = masked(said.as_bytes(), response.credential.as_ref()).unwrap_or(said);
+        meta.notices.push(msg!("reply.warning", said = said));
+    }
+    if response.is_masked {
+        meta.notices.push(msg!("reply.masked"));
+    }
+    meta
+}
+
+/// The notice of a 202 whose work is not waited for.
+pub fn accepted() -> Message {
+    msg!("reply.accepted")
 }
 
 /// The body in the charset that it names, else UTF-8.

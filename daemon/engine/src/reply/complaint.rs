@@ -20,8 +20,24 @@ pub fn reports_failure(body: &Outline) -> bool {
     let flag = field("ok").or(field("success"));
     let explained = has(Word::Message) || has(Word::Errors);
     let says_no = flag == Some("false") || field("errcode").is_some_and(is_bad_code);
+    let is_filled = |wanted: &str| field(wanted).is_some_and(|json| !is_empty(json));
+    let has_holder = has(Word::Data) || has(Word::Rows);
     match flag {
         _ if has(Word::Identity) => false,
+        _ if is_filled("errors")
+            && body.is_wrapper()
+            && (has_holder || body.fields().count() == 1) =>
+        {
+            true
+        }
+        None if is_filled("error")
+            && body.is_wrapper()
+            && has_holder
+            && !has_result
+            && !field("error").is_some_and(is_success_code) =>
+        {
+            true
+        }
         Some("true") => false,
         _ if says_no => {
             body.is_wrapper()
@@ -42,6 +58,35 @@ pub fn reports_failure(body: &Outline) -> bool {
     }
 }
 
+/// The message of a line that holds only an error. A line that is a record may tell of an error that is not the stream's.
+pub fn failure_in_stream(line: &[u8]) -> Option<String> {
+    if !line.starts_with(b"{\"error") {
+        return None;
+    }
+    let object = Outline::parse(str::from_utf8(line).ok()?)?;
+    if !object
+        .fields()
+        .all(|(name, json)| name.starts_with("error") && !is_empty(json))
+    {
+        return None;
+    }
+    message_in(&object.value_at(&[])?)
+}
+
+pub fn is_empty(json: &str) -> bool {
+    let inner = json.strip_circumfix(['[', '{', '"'], [']', '}', '"']);
+    matches!(json, "null" | "false" | "0") || inner.is_some_and(|inner| inner.trim().is_empty())
+}
+
+/// Whether a verdict's value says that all is well.
+pub fn is_success_code(json: &str) -> bool {
+    let code = json.trim_matches('"');
+    let is_number = code.parse::<u64>().is_ok();
+    json == "true"
+        || tells_of_success(json)
+        || (is_number && (!is_bad_code(json) || matches!(code.trim_matches('0'), "1" | "2")))
+}
+
 /// A number other than 0 and HTTP's successes, perhaps after letters as in `A0230`, or a name such as `INVALID_TOKEN`.
 fn is_bad_code(json: &str) -> bool {
     let code = json.trim_matches('"').to_lowercase();
@@ -53,7 +98,7 @@ fn is_bad_code(json: &str) -> bool {
     }
 }
 
-fn tells_of_success(json: &str) -> bool {
+pub fn tells_of_success(json: &str) -> bool {
     let said = serde_json::from_str::<String>(json)
         .unwrap_or_default()
         .to_lowercase();

@@ -2,4 +2,8 @@
 
 pub mod answer;
 pub mod complaint;
+pub mod extra;
+pub mod locate;
 pub mod outline;
+pub mod raw;
+mod wrapper;

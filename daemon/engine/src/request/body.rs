@@ -266,7 +266,7 @@ impl Payload {
 }
 
 /// Sets `a.b.c`, making the objects on the way. A number makes or extends an array.
-fn set_field(root: &mut Value, path: &[&str], value: Value) -> Result<()> {
+pub fn set_field(root: &mut Value, path: &[&str], value: Value) -> Result<()> {
     let conflict = || {
         Error::new(
             Subtype::InvalidValue,

@@ -12,10 +12,10 @@ use yuan_shared::field_path::plain_text;
 use yuan_shared::operation::{Encoding, Operation, Place, Risk};
 use yuan_shared::reply::Shape;
 use yuan_shared::service::Service;
-use yuan_shared::{Error, Result, Subtype, msg};
+use yuan_shared::{Error, FieldPath, Result, Subtype, msg};
 
 use super::address::{self, set_query};
-use super::body::Payload;
+use super::body::{Payload, set_field};
 use super::style;
 use crate::net::response::Response;
 use crate::net::transport::Content;
@@ -46,6 +46,8 @@ pub struct Prepared {
     pub trusted: Origin,
     /// The path inputs' values, in order.
     pub path_values: Vec<Value>,
+    /// It is sent once, and its reply is not interpreted.
+    pub is_raw: bool,
 }
 
 impl Prepared {
@@ -132,6 +134,7 @@ impl Prepared {
             payload: None,
             trusted: service.base_url.origin(),
             path_values: Vec::new(),
+            is_raw: false,
         };
         for (name, value) in &service.conventions.headers {
             request.set_header(name, value)?;
@@ -176,17 +179,33 @@ impl Prepared {
         Ok(())
     }
 
-    /// Sets a query parameter, or a top-level field of the body.
-    pub fn set_parameter(&mut self, name: &str, value: Value, in_body: bool) {
+    /// A query parameter, or a field of the body, as text.
+    pub fn parameter(&self, name: &str, in_body: bool) -> Option<String> {
         if !in_body {
-            return set_query(&mut self.url, name, &plain_text(&value));
+            return self
+                .url
+                .query_pairs()
+                .find(|(own, _)| own == name)
+                .map(|(_, value)| value.into_owned());
+        }
+        let body = &self.payload.as_ref()?.value;
+        let value = body.get(name).or_else(|| FieldPath::from(name).get(body))?;
+        (!value.is_null()).then(|| plain_text(value))
+    }
+
+    pub fn set_parameter(&mut self, name: &str, value: Value, in_body: bool) -> Result<()> {
+        if !in_body {
+            set_query(&mut self.url, name, &plain_text(&value));
+            return Ok(());
         }
         let payload = self
             .payload
             .get_or_insert_with(|| Payload::of(Encoding::Json, json!({})));
-        if let Some(fields) = payload.value.as_object_mut() {
-            fields.insert(name.to_owned(), value);
-        }
+        set_field(
+            &mut payload.value,
+            &name.split('.').collect::<Vec<_>>(),
+            value,
+        )
     }
 
     /// The body's bytes. The headers that describe them are added to `headers`.
@@ -200,9 +219,7 @@ impl Prepared {
 
     /// Whether a successful reply is bytes to save, and not data to read.
     pub fn expects_file(&self, response: &Response) -> bool {
-        let is_attachment = response
-            .header("content-disposition")
-            .is_some_and(|it| it.starts_with("attachment"));
+        let is_attachment = response.is_attachment();
         match self.operation.reply.shape {
             Shape::File => is_attachment || !response.is_json() || self.operation.errors.is_empty(),
             Shape::List => false,

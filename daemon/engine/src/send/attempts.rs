@@ -31,6 +31,8 @@ pub struct Sending<'a> {
     pub window: Option<&'a Window>,
     /// A reply that is a file is left as a stream.
     pub download: bool,
+    /// The caller can do without the reply, so a failure is not tried again.
+    pub is_optional: bool,
 }
 
 /// The attempts at one request.
@@ -160,7 +162,7 @@ impl<'a> Attempts<'a> {
         let run = self.run;
         let is_pushed_back = is_push_back(failure);
         let allowed = match (&run.job, self.how.window) {
-            _ if !run.retries || !failure.error.retryable => 0,
+            _ if !run.retries || self.how.is_optional || !failure.error.retryable => 0,
             // It has already taken half a minute.
             _ if failure.error.subtype == Subtype::Timeout => u32::from(run.job.is_some()),
             (Some(_), _) if is_pushed_back => RETRIES_IN_A_JOB,

@@ -19,7 +19,6 @@ use crate::reply::complaint::{beyond_message, code_in, flatten, message_in, repo
 use crate::reply::outline::Outline;
 use crate::request::prepared::Prepared;
 
-/// A reply that only reports a failure is short, so a longer one is not looked into unless a rule asks.
 const LONGEST_FAILURE: usize = 16 * 1024;
 const LONGEST_MESSAGE: usize = 600;
 
@@ -98,9 +97,7 @@ fn find_failure(
         Some(rule) => rule.verdict != Verdict::Success,
         None if response.status == 304 => !request.headers.contains_key("if-none-match"),
         None if !response.status.is_success() => true,
-        None => {
-            response.body.len() <= LONGEST_FAILURE && body.as_ref().is_some_and(reports_failure)
-        }
+        None => may_report_failure(&response.body) && body.as_ref().is_some_and(reports_failure),
     };
     if !has_failed {
         return None;
@@ -129,15 +126,23 @@ fn find_failure(
     } else {
         said
     };
-    let verdict = rule.map_or_else(|| verdict_of(session, response, &said), |rule| rule.verdict);
+    let own_code = declared(|rule| &rule.code).or_else(|| code_in(&whole));
+    // Some services answer 200 to everything, and put the true status in their wrapper.
+    let status = match own_code.and_then(|code| plain_text(code).parse().ok()) {
+        Some(code @ (401 | 403)) if response.status.is_success() => code,
+        _ => response.status.as_u16(),
+    };
+    let verdict = rule.map_or_else(
+        || verdict_of(session, response, status, &said),
+        |rule| rule.verdict,
+    );
     let service = &session.account.service;
     let mut error = describe(session, request, response, verdict, &said);
-    let own_code = declared(|rule| &rule.code).or_else(|| code_in(&whole));
     error.code = own_code
         .cloned()
         .unwrap_or_else(|| response.status.as_u16().into());
     error.request_id = response.request_id(service);
-    error = error.detail("http_status", response.status.as_u16());
+    error.http_status = Some(response.status.as_u16());
     if let Some(rest) = beyond_message(request.masked(whole.clone()), &said) {
         error = error.detail("details", rest);
     }
@@ -156,6 +161,11 @@ fn find_failure(
         },
         said,
     ))
+}
+
+/// A reply that only reports a failure is short, but one with `errors` beside its data need not be.
+fn may_report_failure(body: &[u8]) -> bool {
+    body.len() <= LONGEST_FAILURE || memchr::memmem::find(body, b"\"errors\"").is_some()
 }
 
 /// A page's title, or the start of any other text.
@@ -183,7 +193,7 @@ fn holds(condition: &Condition, found: &Value) -> bool {
             .is_none_or(|part| text.to_lowercase().contains(&part.to_lowercase()))
 }
 
-fn verdict_of(session: &Session, response: &Response, said: &str) -> Verdict {
+fn verdict_of(session: &Session, response: &Response, status: u16, said: &str) -> Verdict {
     let said = said.to_lowercase();
     let about_token = [
         "invalid token",
@@ -195,9 +205,10 @@ fn verdict_of(session: &Session, response: &Response, said: &str) -> Verdict {
     let limit = &session.account.service.conventions.rate_limit;
     let exhausted =
         throttle::exhausted_for(limit, response).is_some() || said.contains("rate limit");
-    match response.status.as_u16() {
+    match status {
         401 => Verdict::Authentication,
         403 if exhausted => Verdict::RateLimit,
+        403 if response.status.is_success() => Verdict::Authorization,
         403 if !session.has_credential()
             || about_token.iter().any(|phrase| said.contains(phrase)) =>
         {

@@ -4,10 +4,24 @@ use yuan_shared::{Error, Result};
 
 use super::attempts::{Attempts, Sending};
 use crate::auth::session::Session;
+use crate::http::exchange::exchange;
 use crate::net::response::Response;
 use crate::request::prepared::Prepared;
 use crate::run::Run;
 use crate::task::cancelled;
+
+/// One attempt, and whatever reply it gets.
+pub async fn send_raw(run: &Run, session: &Session, request: &Prepared) -> Result<Response> {
+    let token = session.token(run).await?;
+    Ok(exchange(
+        run,
+        &session.account.service,
+        token.as_ref(),
+        request,
+        false,
+    )
+    .await?)
+}
 
 /// The service's successful reply, or the error that its last one amounts to.
 pub async fn send_read(

@@ -12,10 +12,10 @@ use crate::request::prepared::Prepared;
 use crate::run::Run;
 
 /// What became of a write.
-pub enum Sent {
-    Applied(Response),
+pub enum Fate {
+    Applied(Box<Response>),
     /// It was applied, and this 303 names the address of its result.
-    SeeOther(Response),
+    SeeOther(Box<Response>),
     NotSent(Error),
     Refused(Error),
     Unknown(Error),
@@ -28,7 +28,7 @@ pub async fn send_write(
     request: &Prepared,
     how: Sending<'_>,
     is_in_doubt: bool,
-) -> Sent {
+) -> Fate {
     let account = &session.account;
     let header = account.service.conventions.idempotency_header.as_ref();
     let is_keyed = header.is_some_and(|name| request.headers.contains_key(name));
@@ -38,16 +38,16 @@ pub async fn send_write(
     let undone = loop {
         let turn = match attempts.turn().await {
             Ok(turn) => turn,
-            Err(error) => break Sent::NotSent(error),
+            Err(error) => break Fate::NotSent(error),
         };
         let mut failure = match attempts.send(turn).await {
-            Ok(response) => return Sent::Applied(response),
+            Ok(response) => return Fate::Applied(response.into()),
             Err(failure) => failure,
         };
         let may_repeat = match failure.delivery {
             Delivery::Applied => match failure.reply.take() {
-                Some(reply) => return Sent::SeeOther(reply.response),
-                None => return Sent::Unknown(failure.error),
+                Some(reply) => return Fate::SeeOther(reply.response.into()),
+                None => return Fate::Unknown(failure.error),
             },
             Delivery::NotSent => true,
             // In the foreground, the caller decides whether to wait for a busy service.
@@ -66,13 +66,37 @@ pub async fn send_write(
         match prepare_again(&mut attempts, &failure, may_repeat).await {
             Ok(true) => {}
             Ok(false) if failure.delivery == Delivery::NotSent => {
-                break Sent::NotSent(failure.error);
+                break Fate::NotSent(failure.error);
             }
-            Ok(false) => break Sent::Refused(failure.error),
-            Err(error) => break Sent::NotSent(error),
+            Ok(false) => break Fate::Refused(failure.error),
+            Err(error) => break Fate::NotSent(error),
         }
     };
-    doubt.map_or(undone, Sent::Unknown)
+    doubt.map_or(undone, Fate::Unknown)
+}
+
+/// One attempt. Any reply is given as it came, with what it says of the write.
+pub async fn send_raw_write(
+    run: &Run,
+    session: &Session,
+    request: &Prepared,
+) -> Result<(Delivery, Response), Fate> {
+    let mut attempts = Attempts::new(run, session, request, Sending::default());
+    let turn = attempts.turn().await.map_err(Fate::NotSent)?;
+    match attempts.send(turn).await {
+        Ok(response) => Ok((Delivery::Applied, response)),
+        Err(Failure {
+            reply: Some(reply),
+            delivery,
+            ..
+        }) => Ok((delivery, reply.response)),
+        Err(Failure {
+            delivery: Delivery::NotSent,
+            error,
+            ..
+        }) => Err(Fate::NotSent(error)),
+        Err(failure) => Err(Fate::Unknown(in_doubt(&session.account, request, &failure))),
+    }
 }
 
 async fn prepare_again(

@@ -24,6 +24,9 @@ pub struct Checkpoint {
     pub output_bytes: u64,
     pub progress: Progress,
     pub rest: Pages,
+    /// The list's total then.
+    #[serde(default)]
+    pub total: Option<u64>,
 }
 
 pub struct JobEntry {

@@ -3,6 +3,8 @@
 
 mod delivery;
 mod guard;
+mod model;
 mod paging;
+mod replies;
 mod retry;
 mod rig;

@@ -11,6 +11,7 @@ use url::Url;
 use yuan_shared::backend::{Action, AuditFilter, Backend, Caller, Keychain, Network, Request};
 use yuan_shared::call::{Account, Arguments, Call, Intent};
 use yuan_shared::event::{Data, Event, Meta};
+use yuan_shared::field_path::plain_text;
 use yuan_shared::operation::{Input, Operation, Place, Risk, Style};
 use yuan_shared::service::{Conventions, Service};
 use yuan_shared::{Error, Home, Result, Subtype, json_text, locked, msg};
@@ -25,11 +26,20 @@ pub struct Seen {
     pub method: String,
     pub url: Url,
     pub key: Option<String>,
+    pub body: Value,
     /// How many requests came before.
     pub number: usize,
 }
 
 impl Seen {
+    /// A number in the query or the body.
+    pub fn count(&self, name: &str) -> Option<i64> {
+        self.query(name)
+            .or_else(|| self.body.get(name).map(plain_text))?
+            .parse()
+            .ok()
+    }
+
     pub fn query(&self, name: &str) -> Option<String> {
         self.url
             .query_pairs()
@@ -105,6 +115,10 @@ impl Transport for Scripted {
                 .headers()
                 .get("idempotency-key")
                 .map(|key| key.to_str().unwrap().into()),
+            body: match request.body() {
+                Content::Whole(bytes) => serde_json::from_slice(bytes).unwrap_or_default(),
+                Content::Streamed(_) => Value::Null,
+            },
             number: log.len(),
         };
         let reply = locked(&self.script)(&seen);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use url::Url;
 use yuan_shared::event::Meta;
 use yuan_shared::field_path::plain_text;
@@ -15,11 +15,12 @@ use crate::http::redirect::{is_sign_in_address, is_sign_in_page};
 use crate::net::response::Response;
 use crate::net::throttle::Window;
 use crate::reply::answer::{Answer, meta_of};
+use crate::reply::raw::Raw;
 use crate::request::prepared::Prepared;
 use crate::run::Run;
 use crate::send::attempts::Sending;
 use crate::send::read::send_read;
-use crate::send::write::{Sent, outcome_unknown_after, send_write};
+use crate::send::write::{Fate, outcome_unknown_after, send_raw_write, send_write};
 use crate::store::guard::Receipt;
 use crate::store::ledger::{Effect, EffectKind, Settlement, Ticket};
 
@@ -39,6 +40,8 @@ pub struct Courier {
 
 /// What the service gave back for a write that it applied.
 struct Received {
+    /// Only under `--raw` is it anything but applied.
+    delivery: Delivery,
     reply: Reply,
     meta: Meta,
     location: Option<Url>,
@@ -84,21 +87,30 @@ impl Courier {
         let how = Sending {
             window: self.window.as_deref(),
             download: self.download,
+            is_optional: false,
         };
-        let (delivery, error) = match send_write(
-            &self.run,
-            &self.session,
-            &self.request,
-            how,
-            ticket.is_resend,
-        )
-        .await
-        {
-            Sent::Applied(response) => {
+        let sent = if self.request.is_raw {
+            match send_raw_write(&self.run, &self.session, &self.request).await {
+                Ok((delivery, response)) => return Ok(self.raw(delivery, &response)),
+                Err(sent) => sent,
+            }
+        } else {
+            send_write(
+                &self.run,
+                &self.session,
+                &self.request,
+                how,
+                ticket.is_resend,
+            )
+            .await
+        };
+        let (delivery, error) = match sent {
+            Fate::Applied(response) => {
                 let (meta, location) = (self.meta_of(&response), response.location());
-                match self.read(response) {
+                match self.read(*response) {
                     Ok(reply) => {
                         return Ok(Received {
+                            delivery: Delivery::Applied,
                             reply,
                             meta,
                             location,
@@ -111,9 +123,10 @@ impl Courier {
                     ),
                 }
             }
-            Sent::SeeOther(response) => match self.fetch_result(&response).await {
+            Fate::SeeOther(response) => match self.fetch_result(&response).await {
                 Ok(reply) => {
                     return Ok(Received {
+                        delivery: Delivery::Applied,
                         reply,
                         meta: self.meta_of(&response),
                         location: response.location(),
@@ -121,15 +134,33 @@ impl Courier {
                 }
                 Err(error) => (Delivery::Unknown, error),
             },
-            Sent::NotSent(error) => (Delivery::NotSent, error),
-            Sent::Refused(error) => (Delivery::Refused, error),
-            Sent::Unknown(error) => (Delivery::Unknown, error),
+            Fate::NotSent(error) => (Delivery::NotSent, error),
+            Fate::Refused(error) => (Delivery::Refused, error),
+            Fate::Unknown(error) => (Delivery::Unknown, error),
         };
         Err(Undone {
             delivery,
             error,
             is_fresh: true,
         })
+    }
+
+    fn raw(&self, delivery: Delivery, response: &Response) -> Received {
+        let mut meta = Meta {
+            applied: delivery == Delivery::Applied,
+            ..self.meta_of(response)
+        };
+        match delivery {
+            Delivery::Applied => {}
+            Delivery::Unknown => meta.notices.push(msg!("write.unknown_hint")),
+            Delivery::NotSent | Delivery::Refused => meta.notices.push(msg!("write.raw_refused")),
+        }
+        Received {
+            delivery,
+            reply: Reply::Kept(json!(Raw::of(response))),
+            meta,
+            location: response.location(),
+        }
     }
 
     fn meta_of(&self, response: &Response) -> Meta {
@@ -147,7 +178,10 @@ impl Courier {
             return Ok(Reply::Stream(response.into()));
         }
         match Answer::read(&self.request, &response) {
-            Ok(answer) => Ok(Reply::Answer(answer)),
+            Ok(answer) => Ok(Reply::Answer {
+                answer: answer.into(),
+                response: response.into(),
+            }),
             Err(error) if response.is_html() => Err(error),
             Err(error) => Ok(Reply::Lost(error)),
         }
@@ -173,23 +207,19 @@ impl Courier {
             Error::new(Subtype::Timeout, msg!("write.applied_timeout")).delivery(Delivery::Applied),
         );
         // A row's result is not shown, so it is not worth waiting for.
-        let is_needed = self.window.is_none() || self.request.operation.poll.is_some();
-        let run = if is_needed {
-            self.run.clone()
-        } else {
-            self.run.without_retries()
-        };
+        let is_optional = self.window.is_some() && self.request.operation.poll.is_none();
         let mut read = self.request.read_of(address);
         for (name, value) in &account.service.conventions.headers {
             read.set_header(name, value)?;
         }
         let response = match send_read(
-            &run,
+            &self.run,
             &self.session,
             &read,
             Sending {
                 window: None,
                 download: self.download,
+                is_optional,
             },
         )
         .await
@@ -231,7 +261,7 @@ impl Courier {
                 Some(kept.to_string()).filter(|kept| kept.len() <= LARGEST_KEPT_RESULT);
         }
         Settlement {
-            delivery: Delivery::Applied,
+            delivery: received.delivery,
             error: None,
             receipt,
             effect,

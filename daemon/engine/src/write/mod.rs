@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use http::Method;
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 use yuan_shared::backend::AuditOutcome;
 use yuan_shared::call::Arguments;
 use yuan_shared::event::Meta;
@@ -21,7 +22,9 @@ use crate::admit::{self, Admitted, WritePermit};
 use crate::clock::shown_time;
 use crate::net::throttle::Window;
 use crate::poll::Work;
+use crate::read::paging::only_reply;
 use crate::read::stream::relay;
+use crate::reply::answer::accepted;
 use crate::request::prepared::Prepared;
 use crate::request::shown::ShownRequest;
 use crate::request::unresolved::Unresolved;
@@ -34,6 +37,7 @@ use crate::store::ledger::{Attempt, Claim, Effect};
 /// How often a write that another caller has in flight is looked at.
 const CHECK_INTERVAL: Duration = Duration::from_millis(10);
 
+#[derive(Clone)]
 pub struct Write<'a> {
     run: &'a Run,
     admitted: &'a Admitted,
@@ -44,8 +48,8 @@ pub struct Write<'a> {
 }
 
 enum Claimed {
-    Sent(Result<Applied, Undone>),
-    Taken(Earlier),
+    Sent(Box<Result<Applied, Undone>>),
+    Taken(Box<Earlier>),
 }
 
 impl<'a> Write<'a> {
@@ -97,6 +101,7 @@ impl<'a> Write<'a> {
             arguments,
             &self.run.attachments,
         )?;
+        self.request.is_raw = call.options.raw;
         self.attempt.url = self.request.shown_url();
         self.marks.fingerprint = Some(self.request.fingerprint()?);
         self.effect = effect_of(&self.request, arguments);
@@ -106,6 +111,29 @@ impl<'a> Write<'a> {
     /// Makes it a row of a batch: the first, or a later one, of those that are alike.
     pub fn set_occurrence(&mut self, occurrence: u64) {
         self.marks.occurrence = Some(occurrence);
+    }
+
+    /// The write of one page of this one's list. The guard knows the first page by the rows that the command asks for,
+    /// and has no say in the later ones.
+    pub fn for_page(&self, request: &Prepared, is_first: bool) -> Result<Self> {
+        let mut page = Self {
+            request: request.clone(),
+            ..self.clone()
+        };
+        page.attempt.url = request.shown_url();
+        page.marks.repeat |= !is_first;
+        page.marks.fingerprint = Some(if is_first {
+            hex::encode(Sha256::digest(
+                json!([self.fingerprint(), self.admitted.call.options.pages]).to_string(),
+            ))
+        } else {
+            request.fingerprint()?
+        });
+        Ok(page)
+    }
+
+    pub fn request(&self) -> &Prepared {
+        &self.request
     }
 
     /// The same for the same request, as far as it is resolved.
@@ -167,9 +195,9 @@ impl<'a> Write<'a> {
     ) -> Result<Applied, Undone> {
         loop {
             let earlier = match self.claim_and_deliver(window).await? {
-                Claimed::Taken(earlier) => earlier,
+                Claimed::Taken(earlier) => *earlier,
                 Claimed::Sent(sent) => {
-                    let mut applied = sent?;
+                    let mut applied = (*sent)?;
                     if self.marks.caller_key.is_none() {
                         applied.meta.created = None;
                     }
@@ -217,10 +245,10 @@ impl<'a> Write<'a> {
                 {
                     Ok(Claim::Mine(ticket)) => {
                         let _head_start = run.job.as_ref().map(|job| job.slot.begin_writing());
-                        Claimed::Sent(courier.deliver(ticket).await)
+                        Claimed::Sent(courier.deliver(ticket).await.into())
                     }
-                    Ok(Claim::Taken(earlier)) => Claimed::Taken(earlier),
-                    Err(error) => Claimed::Sent(Err(Undone::not_sent(error))),
+                    Ok(Claim::Taken(earlier)) => Claimed::Taken(earlier.into()),
+                    Err(error) => Claimed::Sent(Err(Undone::not_sent(error)).into()),
                 },
             )
         });
@@ -345,13 +373,18 @@ impl<'a> Write<'a> {
         let Admitted {
             call, operation, ..
         } = self.admitted;
-        let work = Work::after(self.run, operation, &meta);
+        let work = if call.options.raw {
+            None
+        } else {
+            Work::after(self.run, operation, &meta)
+        };
         // A job's result stays on disk.
         let is_withheld = self.run.job.is_some() && operation.handles_secrets();
         let timeout = Error::new(Subtype::Timeout, msg!("write.applied_timeout"));
         let first = match reply {
-            Reply::Answer(answer) if work.is_none() && !is_withheld => {
-                return answer.into_outcome(meta, sink).await;
+            Reply::Answer { answer, response } if work.is_none() && !is_withheld => {
+                self.run.verbose(|| answer.location.explanation()).await;
+                return only_reply(&self.request, &response, *answer, meta, sink).await;
             }
             Reply::Lost(error) => {
                 return Err(error
@@ -370,12 +403,13 @@ impl<'a> Write<'a> {
                     &call.account.service,
                     &self.request,
                     *response,
+                    &call.options.pages,
                     sink,
                 )
                 .await
                 .map_err(applied)?;
-                meta.content_type = outcome.meta.content_type;
-                outcome.meta = meta;
+                outcome.meta.applied = true;
+                outcome.meta.created = meta.created;
                 return Ok(outcome);
             }
             reply => reply.record(),
@@ -395,8 +429,9 @@ impl<'a> Write<'a> {
             self.run.begin_polling();
             let last = self.await_work(work, entry, first).await;
             result = last.map_err(|undone| Error::from(undone).detail("record", &record))?;
+            meta.notices.retain(|notice| *notice != accepted());
         }
-        if self.run.job.is_some() {
+        if self.run.job.is_some() && !call.options.raw {
             meta.status_url = None;
         }
         if is_withheld {

@@ -18,8 +18,11 @@ pub struct Applied {
 }
 
 pub enum Reply {
-    Answer(Answer),
-    /// From the ledger, with its secrets masked.
+    Answer {
+        answer: Box<Answer>,
+        response: Box<Response>,
+    },
+    /// From the ledger, with its secrets masked; or the reply of `--raw`.
     Kept(Value),
     Stream(Box<Response>),
     /// The service's reply could not be read or fetched.
@@ -54,7 +57,7 @@ impl Reply {
     /// The result as JSON, or null where there is none to hand.
     pub fn record(&self) -> Value {
         match self {
-            Self::Answer(answer) => answer.value(),
+            Self::Answer { answer, .. } => answer.value(),
             Self::Kept(record) => record.clone(),
             Self::Stream(_) | Self::Lost(_) => Value::Null,
         }

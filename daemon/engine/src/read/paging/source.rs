@@ -1,131 +1,259 @@
 //! Asking for one page.
 
+use std::sync::{Arc, OnceLock};
+
+use bytes::Bytes;
+use http::StatusCode;
 use serde_json::Value;
 use url::Url;
 use yuan_shared::event::Meta;
+use yuan_shared::operation::Kind;
 use yuan_shared::paging::{Paging, PagingStyle};
+use yuan_shared::reply::Shape;
 use yuan_shared::service::Scheme;
-use yuan_shared::{Error, Result, Subtype, msg};
+use yuan_shared::vocabulary::{Word, word};
+use yuan_shared::{Error, ErrorType, Result, Subtype, msg};
 
+use super::ask::Ask;
+use super::next::{self, Position};
 use super::signals::Signals;
 use super::span::USUAL_SIZE;
-use crate::auth::session::Session;
 use crate::net::response::Response;
 use crate::net::throttle::Window;
-use crate::reply::answer::{Answer, Rows, meta_of};
+use crate::reply::answer::{Answer, Content, Rows, meta_of};
+use crate::reply::complaint::is_empty;
+use crate::reply::outline::Outline;
 use crate::request::prepared::Prepared;
 use crate::run::Run;
 use crate::send::attempts::Sending;
-use crate::send::read::send_read;
-use crate::sink::Sink;
-
-/// Where a page starts.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Position {
-    Start,
-    /// A page number from 0, or an offset.
-    Number(u64),
-    Cursor(String),
-    Address(Url),
-}
+use crate::sink::{Outcome, Returned};
 
 pub struct Page {
     pub rows: Rows,
     pub signals: Signals,
     pub meta: Meta,
+    /// It had no body, which is not how a list's own pages look.
+    pub is_blank: bool,
 }
 
-/// The first reply of a read, which may turn out not to be a list.
+pub struct Record {
+    pub json: Bytes,
+    pub meta: Meta,
+    pub status: StatusCode,
+    /// A header names a next page.
+    pub has_next: bool,
+}
+
+/// A reply that may turn out not to be a list.
 pub enum Opening {
-    Page(Page),
-    Record(Answer, Meta),
+    Whole(Whole),
     Stream(Box<Response>),
 }
 
 pub struct Source<'a> {
     pub run: &'a Run,
-    pub session: &'a Session,
-    pub request: &'a Prepared,
-    pub sink: &'a dyn Sink,
+    pub service: &'a dyn Ask,
+    pub request: Prepared,
     pub paging: Paging,
     pub window: Window,
+    /// The state of the list that later pages are pinned to.
+    pub snapshot: OnceLock<String>,
+}
+
+/// A whole reply.
+pub enum Whole {
+    Page(Box<Page>),
+    Record(Box<Record>),
+}
+
+impl Whole {
+    pub fn of(
+        paging: &Paging,
+        request: &Prepared,
+        response: &Response,
+        answer: Answer,
+        mut meta: Meta,
+    ) -> Self {
+        match &answer.content {
+            Content::Record(json) => {
+                meta.extra = answer.extra();
+                Self::Record(Box::new(Record {
+                    json: json.clone(),
+                    meta,
+                    status: response.status,
+                    has_next: next::is_in_headers(response),
+                }))
+            }
+            Content::Rows(rows) => {
+                let signals = Signals::read(paging, request, response, &answer, rows.len());
+                let is_blank = response.body.trim_ascii().is_empty()
+                    && response.status != StatusCode::NO_CONTENT
+                    && !response.is_json_lines();
+                Self::Page(Box::new(Page {
+                    rows: rows.clone(),
+                    signals,
+                    meta,
+                    is_blank,
+                }))
+            }
+        }
+    }
+}
+
+impl Record {
+    /// Adds what came in place of rows.
+    pub fn explaining(&self, error: Error) -> Error {
+        error.detail("details", serde_json::from_slice::<Value>(&self.json).ok())
+    }
+
+    /// Whether it is only a part of something longer, though no list can be made out in it.
+    pub fn goes_on(&self) -> bool {
+        let Some(object) = str::from_utf8(&self.json).ok().and_then(Outline::parse) else {
+            return false;
+        };
+        let has = |wanted: &[Word]| {
+            object
+                .fields()
+                .any(|(name, json)| wanted.contains(&word(name)) && !is_empty(json))
+        };
+        let has_rows = object.fields().any(|(_, json)| json.starts_with('['));
+        self.has_next || (has_rows && has(&[Word::Next, Word::More]) && !has(&[Word::Identity]))
+    }
+
+    pub fn into_outcome(self) -> Outcome {
+        Outcome {
+            returned: Returned::Record(self.json),
+            meta: self.meta,
+        }
+    }
 }
 
 impl Source<'_> {
-    pub async fn open(
-        &self,
-        position: &Position,
-        size: Option<u64>,
-        download: bool,
-    ) -> Result<Opening> {
-        let request = self.request_at(position, size)?;
-        let window = (*position != Position::Start).then_some(&self.window);
-        let response = send_read(
-            self.run,
-            self.session,
-            &request,
-            Sending { window, download },
-        )
-        .await?;
+    /// No page of a write is asked for twice, and none only to test a guess.
+    pub fn may_ask_freely(&self) -> bool {
+        self.request.is_read()
+    }
+
+    pub async fn open(&self, request: &Prepared, how: Sending<'_>) -> Result<Opening> {
+        let response = self.service.ask(self.run, request, how).await?;
         if response.stream.is_some() {
             return Ok(Opening::Stream(response.into()));
         }
-        let meta = meta_of(&self.session.account.service, &response);
-        Ok(match Answer::read(&request, &response)? {
-            Answer::Rows(rows, around) => Opening::Page(Page {
-                signals: Signals::read(&self.paging, &response, &rows, &around),
-                rows,
-                meta,
-            }),
-            record => Opening::Record(record, meta),
-        })
+        let answer = Answer::read(request, &response)?;
+        self.run.verbose(|| answer.location.explanation()).await;
+        let meta = meta_of(self.service.service(), &response);
+        Ok(Opening::Whole(Whole::of(
+            &self.paging,
+            request,
+            &response,
+            answer,
+            meta,
+        )))
     }
 
     pub async fn page(&self, position: &Position, size: Option<u64>) -> Result<Page> {
-        match self.open(position, size, false).await? {
-            Opening::Page(page) => Ok(page),
-            Opening::Record(Answer::Record(json), meta) if json == "{}" => Ok(Page {
-                rows: Rows::default(),
-                signals: Signals::default(),
-                meta,
-            }),
-            _ => Err(Error::new(Subtype::InvalidReply, msg!("paging.not_a_page"))),
+        self.page_for(&self.request_at(position, size)?).await
+    }
+
+    /// A page that only tests a guess, so that a failure which lasts is an answer too.
+    pub async fn probe(&self, request: &Prepared) -> Result<Option<Page>> {
+        let mut result = self.page_for(request).await;
+        let may_pass =
+            |error: &Error| matches!(error.subtype, Subtype::ServerError | Subtype::InvalidReply);
+        if self.may_ask_freely() && result.as_ref().is_err_and(may_pass) {
+            result = self.page_for(request).await;
+        }
+        match result {
+            Ok(page) => Ok(Some(page)),
+            Err(error) if error.subtype == Subtype::Cancelled => Err(error),
+            Err(error)
+                if matches!(
+                    error.subtype.error_type(),
+                    ErrorType::Api | ErrorType::Network
+                ) =>
+            {
+                Ok(None)
+            }
+            Err(error) => Err(error),
         }
     }
 
-    fn request_at(&self, position: &Position, size: Option<u64>) -> Result<Prepared> {
+    async fn page_for(&self, request: &Prepared) -> Result<Page> {
+        match self
+            .open(
+                request,
+                Sending {
+                    window: Some(&self.window),
+                    ..Sending::default()
+                },
+            )
+            .await?
+        {
+            Opening::Whole(Whole::Page(page)) => Ok(*page),
+            Opening::Whole(Whole::Record(record)) => Err(record.explaining(not_a_page())),
+            Opening::Stream(_) => Err(not_a_page()),
+        }
+    }
+
+    /// From now on a reply is known to be a page, of the snapshot that the first one names.
+    pub fn expect_pages_like(&mut self, first: &Page) {
+        let reply = &mut Arc::make_mut(&mut self.request.operation).reply;
+        reply.shape = Shape::List;
+        if let Some(snapshot) = &first.signals.snapshot {
+            self.snapshot.get_or_init(|| snapshot.clone());
+        }
+    }
+
+    pub fn request_at(&self, position: &Position, size: Option<u64>) -> Result<Prepared> {
         let paging = &self.paging;
         let mut request = self.request.clone();
         let size = size.or(paging
             .required
             .then(|| paging.default_size.unwrap_or(USUAL_SIZE)));
-        let first = u64::from(paging.style == PagingStyle::Page && !paging.zero_based);
+        let first = u64::from(paging.style == PagingStyle::Page && paging.zero_based != Some(true));
         let place: Option<Value> = match position {
             Position::Address(url) => {
                 request.url = self.own_address(url)?;
                 return Ok(request);
             }
             // Some services ignore a size that comes without a page.
-            Position::Start
-                if size.is_some()
-                    && matches!(paging.style, PagingStyle::Page | PagingStyle::Offset) =>
-            {
-                Some(first.into())
-            }
+            Position::Start if size.is_some() && paging.is_numbered() => Some(first.into()),
             Position::Start => None,
-            Position::Number(number) => Some((first + number).into()),
-            Position::Cursor(cursor) => Some(cursor.as_str().into()),
+            Position::Number(number) => Some(first.saturating_add(*number).into()),
+            Position::Cursor(cursor) => Some(self.typed_cursor(cursor)),
         };
         let size = size.map(|size| size.min(paging.max_size.unwrap_or(u64::MAX)).into());
-        for (name, value) in [(&paging.param, place), (&paging.size_param, size)] {
+        let snapshot = self.snapshot.get().map(|token| token.as_str().into());
+        for (name, value) in [
+            (&paging.param, place),
+            (&paging.size_param, size),
+            (&paging.snapshot, snapshot),
+        ] {
             if let (Some(name), Some(value)) = (name, value) {
-                request.set_parameter(name, value, paging.in_body);
+                request.set_parameter(name, value, paging.in_body)?;
             }
         }
         Ok(request)
     }
 
-    /// A service behind a proxy often names itself with the wrong scheme. Any other origin is refused.
+    /// In a body, a cursor that the description calls a number must be one.
+    fn typed_cursor(&self, cursor: &str) -> Value {
+        let input = self
+            .request
+            .operation
+            .inputs
+            .iter()
+            .find(|input| Some(&input.name) == self.paging.param.as_ref());
+        match input {
+            Some(input) if self.paging.in_body && input.kind == Kind::Integer => cursor
+                .parse::<serde_json::Number>()
+                .map_or_else(|_| cursor.into(), Value::Number),
+            _ => cursor.into(),
+        }
+    }
+
+    /// A service behind a proxy often names itself with the wrong scheme. Any other origin is refused, and so is another
+    /// route for a write.
     fn own_address(&self, url: &Url) -> Result<Url> {
         let own = &self.request.url;
         if url.host() != own.host() || url.port() != own.port() {
@@ -134,6 +262,14 @@ impl Source<'_> {
                 origin = url.origin().ascii_serialization()
             );
             return Err(Error::new(Subtype::ForeignOrigin, message));
+        }
+        if !self.request.method.is_safe()
+            && url.path().trim_end_matches('/') != own.path().trim_end_matches('/')
+        {
+            return Err(Error::new(
+                Subtype::PagingUnknown,
+                msg!("paging.unclear", field = url.path()),
+            ));
         }
         let mut address = own.clone();
         address.set_path(url.path());
@@ -145,7 +281,7 @@ impl Source<'_> {
     /// that no cursor can name another operation.
     pub fn spell(&self, position: &Position, skip: u64) -> Option<String> {
         let holds_token = matches!(
-            self.session.account.service.conventions.scheme,
+            self.service.service().conventions.scheme,
             Scheme::Query { .. }
         );
         match position {
@@ -181,4 +317,8 @@ impl Source<'_> {
             .zip(spelled[..digits].parse().ok())
             .ok_or_else(|| Error::new(Subtype::InvalidValue, msg!("paging.bad_cursor")))
     }
+}
+
+pub fn not_a_page() -> Error {
+    Error::new(Subtype::InvalidReply, msg!("paging.not_a_page"))
 }
