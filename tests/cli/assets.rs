@@ -202,3 +202,98 @@ fn a_diff_does_not_pass_for_the_effect_of_an_action() {
     };
     assert!(notice("repair").is_string() && notice("update").is_null());
 }
+
+/// Runs `list` while `write` is called over and over with a rising count. Gives the IDs, and how many writes there were.
+fn export_during_writes(machine: &Machine, list: &str, write: impl Fn(usize)) -> (Vec<u64>, usize) {
+    std::thread::scope(|scope| {
+        let export = scope.spawn(|| exported_ids(machine, list));
+        let mut writes = 0;
+        while !export.is_finished() {
+            write(writes);
+            writes += 1;
+        }
+        (export.join().unwrap(), writes)
+    })
+}
+
+/// As JSON Lines, a list cannot be read a second time.
+fn exported_ids(machine: &Machine, list: &str) -> Vec<u64> {
+    let ran = machine.run(&format!("{list} --page-limit 0 --jsonl"));
+    let rows = ran
+        .text()
+        .lines()
+        .map(serde_json::from_str::<serde_json::Value>);
+    rows.map(|row| row.unwrap()["id"].as_u64().unwrap())
+        .collect()
+}
+
+fn export_while_assets_are_added(count: u64, page_size: u64) {
+    let machine = Machine::new();
+    let _service = AssetService::with_app(&machine, &format!("--sample-assets {count}"));
+    let list = format!("assets list --page-size {page_size}");
+    let (ids, writes) = export_during_writes(&machine, &list, |number| {
+        machine.data(&format!(
+            "assets create --name new-{number} --category 1 --yes"
+        ));
+    });
+    let exported = ids.len() as u64;
+    assert!((count..=count + writes as u64).contains(&exported));
+    assert!(ids.into_iter().eq(1..=exported));
+}
+
+#[test]
+fn an_export_succeeds_while_assets_are_added() {
+    export_while_assets_are_added(2000, 4);
+}
+
+#[test]
+#[ignore = "makes a large register"]
+fn an_export_of_a_large_register_succeeds_while_assets_are_added() {
+    export_while_assets_are_added(100_000, 1000);
+}
+
+#[test]
+fn the_demo_exports_one_moment_while_rows_leave_and_join_with_or_without_a_daemon() {
+    for machine in [Machine::new(), Machine::new().without_daemon()] {
+        let list = "demo assets list --status in_use --page-size 4";
+        let in_use = exported_ids(&machine, list);
+        let (first, last) = (in_use[0], in_use[in_use.len() - 1]);
+        // One of these two is in the list at any moment. Each swap shifts all other rows and leaves the total alone.
+        let db = rusqlite::Connection::open(machine.path("yuan/demo/demo.db")).unwrap();
+        let swap = |number: usize| {
+            let (leaves, joins) = [(first, last), (last, first)][number % 2];
+            db.execute_batch(&format!(
+                "BEGIN IMMEDIATE;
+                 UPDATE assets SET status = 'in_repair' WHERE id = {leaves};
+                 UPDATE assets SET status = 'in_use' WHERE id = {joins};
+                 UPDATE company SET revision = revision + 1;
+                 COMMIT"
+            ))
+            .unwrap();
+        };
+        swap(1);
+        let (ids, _) = export_during_writes(&machine, list, swap);
+        let moments = [&in_use[1..], &in_use[..in_use.len() - 1]];
+        assert!(moments.contains(&ids.as_slice()), "{ids:?}");
+    }
+}
+
+#[test]
+fn exports_side_by_side_all_succeed_during_writes() {
+    let machine = Machine::new();
+    let _service = AssetService::with_app(&machine, "--sample-assets 100");
+    at_once(30, |number| {
+        machine.data(&format!(
+            "assets create --name new-{number} --category 1 --yes"
+        ));
+        let ids = exported_ids(&machine, "assets list --page-size 10");
+        assert!(ids.len() > 100 && ids.iter().copied().eq(1..=ids.len() as u64));
+    });
+}
+
+#[test]
+fn the_snapshot_parameter_has_no_flag() {
+    let machine = Machine::new().without_daemon();
+    let help = machine.run("demo assets list --help");
+    assert!(help.text().contains("--status") && !help.text().contains("snapshot"));
+}
