@@ -1,10 +1,11 @@
 //! One operation of a service, compiled: all that the engine needs to run it, and no help text.
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::paging::Paging;
-use crate::reply::{ErrorRule, Poll, Reply};
+use crate::reply::{ErrorRule, Reply};
 use crate::secret::{is_secret_noun, names_a_secret};
 use crate::{FieldPath, is_default};
 
@@ -277,4 +278,19 @@ pub struct LookupKey {
     pub field: FieldPath,
     /// The flag of the list that narrows it to likely rows. Without one, the whole list is read.
     pub filter: Option<String>,
+}
+
+/// An operation that only starts the work; another tells how it is going.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Poll {
+    pub status: Box<Operation>,
+    /// For each flag of `status`, the field of the first result that fills it.
+    pub arguments: IndexMap<String, FieldPath>,
+    /// The field of a status result that is compared with `done` and `failed`.
+    pub state: FieldPath,
+    pub done: Vec<Value>,
+    pub failed: Vec<Value>,
+    /// The field of a status result that says why the work failed.
+    pub message: Option<FieldPath>,
+    pub every_seconds: u64,
 }

@@ -1,11 +1,9 @@
-//! How to read an operation's replies: wrappers, failures, streams and unfinished work.
+//! How to read an operation's replies: wrappers, failures and streams.
 
-use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::FieldPath;
-use crate::operation::Operation;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -92,19 +90,4 @@ pub enum Verdict {
     Unavailable,
     /// Not a failure after all.
     Success,
-}
-
-/// An operation that only starts the work; another tells how it is going.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Poll {
-    pub status: Box<Operation>,
-    /// For each flag of `status`, the field of the first result that fills it.
-    pub arguments: IndexMap<String, FieldPath>,
-    /// The field of a status result that is compared with `done` and `failed`.
-    pub state: FieldPath,
-    pub done: Vec<Value>,
-    pub failed: Vec<Value>,
-    /// The field of a status result that says why the work failed.
-    pub message: Option<FieldPath>,
-    pub every_seconds: u64,
 }

@@ -165,31 +165,3 @@ fn every_subtype_is_documented() {
         assert!(manual.contains(&format!("`{name}`")), "{name}");
     }
 }
-
-#[test]
-fn crates_depend_one_way() {
-    let allowed = [
-        ("shared", ""),
-        ("proto", "shared"),
-        ("client/catalog", "shared"),
-        ("client/jq", ""),
-        ("client/sheets", "shared"),
-        ("server", "shared"),
-        ("daemon/engine", "shared"),
-        ("daemon", "shared engine proto"),
-        ("client", "shared catalog jq sheets"),
-    ];
-    for (name, allowed) in allowed {
-        let manifest =
-            std::fs::read_to_string(Path::new(ROOT).join(name).join("Cargo.toml")).unwrap();
-        for used in manifest
-            .lines()
-            .filter_map(|line| line.strip_prefix("yuan-")?.split(['.', ' ']).next())
-        {
-            assert!(
-                allowed.split(' ').any(|it| it == used),
-                "{name} must not use {used}"
-            );
-        }
-    }
-}

@@ -35,6 +35,7 @@ mod replies;
 mod risks;
 mod secrets;
 mod skills;
+mod structure;
 mod suggestions;
 mod support;
 mod upgrade;

@@ -7,7 +7,7 @@ use yuan_shared::call::{Arguments, Pages};
 use yuan_shared::event::Meta;
 use yuan_shared::field_path::plain_text;
 use yuan_shared::operation::Operation;
-use yuan_shared::reply::Poll;
+use yuan_shared::operation::Poll;
 use yuan_shared::{Error, Result, Subtype, msg};
 
 use crate::auth::session::Session;

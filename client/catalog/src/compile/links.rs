@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use yuan_shared::operation::Poll;
 use yuan_shared::operation::{Lookup, LookupKey, Operation, Place, Risk};
-use yuan_shared::reply::Poll;
 use yuan_shared::{Error, FieldPath, Result};
 
 use crate::document::{Document, Fault, members, text};
