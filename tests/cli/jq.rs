@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::output::answering;
-use crate::support::{Reply, shop};
+use crate::support::{Ran, Reply, shop};
 
 #[test]
 fn jq_has_the_filters_that_people_bring() {
@@ -168,4 +168,10 @@ fn local_time_follows_the_zone() {
         str::from_utf8(&printed).unwrap(),
         "2023-11-15 06:13 +0800\n6\n2023-11-14T22:13:20Z\n"
     );
+    let mut command = machine.command(r#"items --jq '1720000000 | strftime("%s")'"#);
+    let in_summer = command
+        .env("TZ", "EST5EDT,M3.2.0,M11.1.0")
+        .output()
+        .unwrap();
+    Ran::from(in_summer).error(2, "jq_failed");
 }

@@ -141,15 +141,11 @@ impl fmt::Display for Decimal {
 pub fn write_positional(out: &mut fmt::Formatter, digits: &str, magnitude: i64) -> fmt::Result {
     let places = magnitude.unsigned_abs() as usize;
     if magnitude < 0 {
-        write!(
-            out,
-            "0.{digits:0>width$}",
-            width = digits.len() + places - 1
-        )
+        write!(out, "0.{}{digits}", "0".repeat(places - 1))
     } else if digits.len() > places + 1 {
         let (whole, fraction) = digits.split_at(places + 1);
         write!(out, "{whole}.{fraction}")
     } else {
-        write!(out, "{digits:0<width$}", width = places + 1)
+        write!(out, "{digits}{}", "0".repeat(places + 1 - digits.len()))
     }
 }

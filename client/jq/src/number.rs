@@ -16,7 +16,7 @@ const EXACT_BELOW: f64 = (1u64 << 53) as f64;
 const MOST_TRAILING_ZEROS: i64 = 15;
 
 thread_local! {
-    /// Whether the filter that is running has calculated an integer that jq would make a float.
+    /// Whether the filter that is running has calculated an integer that jq might round.
     pub static HAS_AVOIDED_ROUNDING: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -155,6 +155,7 @@ impl Number {
             }
             // An integer has no negative zero, which jq's result may be.
             if exact.float() != rounded {
+                HAS_AVOIDED_ROUNDING.set(true);
                 return Self::Float(exact.float());
             }
         }

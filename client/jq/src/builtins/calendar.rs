@@ -131,6 +131,8 @@ impl Time {
 pub struct Zone {
     pub offset: i64,
     pub name: String,
+    pub is_local: bool,
+    pub is_summer_time: bool,
 }
 
 impl Zone {
@@ -138,6 +140,8 @@ impl Zone {
         Self {
             offset: 0,
             name: "GMT".into(),
+            is_local: false,
+            is_summer_time: false,
         }
     }
 
@@ -147,6 +151,8 @@ impl Zone {
         Ok(Self {
             offset: info.offset().seconds().into(),
             name: info.abbreviation().into(),
+            is_local: true,
+            is_summer_time: info.dst().is_dst(),
         })
     }
 }

@@ -101,8 +101,7 @@ fn field(time: &Time, zone: &Zone, conversion: char) -> Result<Option<Field>> {
         'n' => text("\n"),
         'p' => text(if time.hour < 12 { "AM" } else { "PM" }),
         'P' => text(if time.hour < 12 { "am" } else { "pm" }),
-        // C takes the fields for local time, whichever zone they are in.
-        's' => zeros(time.local_seconds()?, 1),
+        's' => zeros(seconds_since_1970(time, zone)?, 1),
         'S' => zeros(time.second, 2),
         't' => text("\t"),
         'u' => zeros(days_since_monday + 1, 1),
@@ -126,4 +125,16 @@ fn field(time: &Time, zone: &Zone, conversion: char) -> Result<Option<Field>> {
             None => return Ok(None),
         },
     }))
+}
+
+/// C takes the fields for local time, even if they are in UTC, and then for standard time, even in summer.
+fn seconds_since_1970(time: &Time, zone: &Zone) -> Result<i64> {
+    if zone.is_local {
+        return Ok(time.seconds() - zone.offset);
+    }
+    let seconds = time.local_seconds()?;
+    if Zone::local_at(seconds)?.is_summer_time {
+        return Err(Stop::unsupported("%s in strftime during summer time"));
+    }
+    Ok(seconds)
 }

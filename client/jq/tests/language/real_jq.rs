@@ -67,11 +67,9 @@ fn the_table_says_what_jq_gives() {
     });
 }
 
-/// Where integers are this long, only ours are exact.
-fn has_long_integer(outcome: &Outcome) -> bool {
-    let text = format!("{outcome:?}");
-    let mut numbers = text.split(|character: char| !character.is_ascii_digit() && character != '.');
-    numbers.any(|number| number.len() >= 16 && !number.contains('.'))
+/// `have_decnum` is unsupported once an integer was kept exact where jq might round it.
+fn is_unsupported_or_exact(code: &str, input: &str) -> bool {
+    outcome(&format!("[({code})?] | have_decnum"), input) == Outcome::Unsupported
 }
 
 #[test]
@@ -90,7 +88,7 @@ fn generated_programs_give_what_jq_gives() {
             match outcome(&code, input) {
                 found @ Outcome::Results(_) if found == expected => results += 1,
                 found if found == expected => errors += 1,
-                found if found == Outcome::Unsupported || has_long_integer(&found) => apart += 1,
+                _ if is_unsupported_or_exact(&code, input) => apart += 1,
                 // jq rejects a key as it compiles if it can work out that it is no string.
                 Outcome::Error(_) if expected == Outcome::Invalid => errors += 1,
                 found => {

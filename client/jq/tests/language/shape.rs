@@ -132,3 +132,10 @@ fn loops_need_no_stack_and_build_in_place() {
         assert_eq!(found, Outcome::Results(vec!["100000".into()]), "{code}");
     }
 }
+
+#[test]
+fn a_number_of_any_length_is_printed_whole() {
+    for number in ["7".repeat(70_000), format!("0.0{}", "7".repeat(70_000))] {
+        assert_eq!(outcome(".", &number), Outcome::Results(vec![number]));
+    }
+}
