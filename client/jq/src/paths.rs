@@ -19,7 +19,14 @@ pub fn index(value: &Value, key: &Value) -> Result {
         }
         (Value::Null, Value::String(_) | Value::Number(_) | Value::Object(_)) => None,
         (Value::Array(items), Value::Object(bounds)) => {
-            return Ok(items[slice(bounds, items.len())?].to_vec().into());
+            let part = &items[slice(bounds, items.len())?];
+            // As in jq, a slice that has every item is the array itself.
+            let is_whole = part.len() == items.len() && !part.is_empty();
+            return Ok(if is_whole {
+                value.clone()
+            } else {
+                part.to_vec().into()
+            });
         }
         (Value::String(text), Value::Object(bounds)) => {
             let range = slice(bounds, text.chars().count())?;
