@@ -13,6 +13,8 @@ pub struct Reply {
     pub data: Option<FieldPath>,
     /// Where a list's rows are, from the root of the reply.
     pub rows: Option<FieldPath>,
+    /// The schema has a field for the next page's cursor, so no other is taken for one.
+    pub has_cursor: bool,
     /// Strings arrive HTML-escaped.
     pub html_escaped: bool,
     /// The operation can answer with server-sent events.

@@ -100,8 +100,8 @@ pub fn word(name: &str) -> Word {
         "error" | "errors" => Word::Errors,
         "total" | "totalcount" | "totalitems" | "totalresults" | "totalelements" | "totalsize"
         | "totalrecords" | "totalentries" | "totalrows" | "totalnum" | "totalhits"
-        | "totalobjects" | "odatacount" => Word::Total,
-        "count" => Word::Count,
+        | "totalobjects" | "odatacount" | "numbermatched" => Word::Total,
+        "count" | "numberreturned" => Word::Count,
         "remainingitemcount" => Word::Remaining,
         "incompleteresults" | "incompletesearch" | "partialresults" | "timedout" => {
             Word::Incomplete

@@ -74,6 +74,7 @@ pub fn infer<'a>(document: &'a Document, site: Site<'a>, paged: bool) -> Inferre
             wrapper: None,
         };
     };
+    reply.has_cursor = paged && has_cursor(&schema, DEEPEST_WRAPPER);
     let item = site.path.trim_end_matches('/').ends_with('}');
     let collection = site.method == "get" && !item;
     let wrapper = Some(Wrapper::of(&schema));
@@ -96,6 +97,17 @@ pub fn infer<'a>(document: &'a Document, site: Site<'a>, paged: bool) -> Inferre
         result: Some(result),
         wrapper,
     }
+}
+
+fn has_cursor(wrapper: &Schema, depth: usize) -> bool {
+    wrapper
+        .fields()
+        .iter()
+        .any(|(name, field)| match word(name) {
+            Word::Next => true,
+            Word::Group | Word::Data => depth > 0 && has_cursor(&field.schema, depth - 1),
+            _ => false,
+        })
 }
 
 /// Reasons to take an object that holds an array for a list.

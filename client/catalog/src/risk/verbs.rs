@@ -23,7 +23,7 @@ impl Effect {
 const ENGLISH: [(Effect, &str); 5] = [
     (
         Effect::Lists,
-        "get list find fetch search query describe count lookup retrieve read show filter page",
+        "get list find fetch search query describe count lookup retrieve read show filter page paginate",
     ),
     (
         Effect::Reads,

@@ -168,14 +168,16 @@ fn rows_within(
     if has(&[Word::Identity]) && operation.reply.shape != Shape::List {
         return None;
     }
-    let has_paging = has(&[
-        Word::Total,
-        Word::Count,
-        Word::Pages,
-        Word::More,
-        Word::Next,
-        Word::Cursor,
-    ]);
+    let leads_on = wrapper::links_to_next(object);
+    let has_paging = leads_on
+        || has(&[
+            Word::Total,
+            Word::Count,
+            Word::Pages,
+            Word::More,
+            Word::Next,
+            Word::Cursor,
+        ]);
     let content: Vec<_> = object
         .fields()
         .filter(|(name, _)| matches!(word(name), Word::Data | Word::Rows | Word::Other))
@@ -195,7 +197,7 @@ fn rows_within(
     let chosen = match (arrays.as_slice(), of_objects.as_slice()) {
         _ if usual.is_some() && (is_expected || has_paging || may_be_paged) => usual,
         ([only], _) if is_expected => Some(only),
-        ([_, ..], [only]) if is_expected && has_paging => Some(*only),
+        ([_, ..], [only]) if leads_on || (is_expected && has_paging) => Some(*only),
         ([only], _)
             if content.len() == 1 && (has_paging || usual.is_some() || has(&[Word::Group])) =>
         {
@@ -271,6 +273,16 @@ mod tests {
                 Shape::Unknown,
                 r#"{"kind":"PodList","metadata":{},"items":[1,2]}"#,
                 "items",
+            ),
+            (
+                Shape::Unknown,
+                r#"{"type":"Set","crs":"x","shapes":[{"a":1}],"links":[{"rel":"next","href":"?at=1"}]}"#,
+                "shapes",
+            ),
+            (
+                Shape::Unknown,
+                r#"{"type":"FeatureCollection","features":[],"numberMatched":0,"numberReturned":0}"#,
+                "features",
             ),
             (
                 Shape::List,

@@ -6,4 +6,4 @@ pub mod extra;
 pub mod locate;
 pub mod outline;
 pub mod raw;
-mod wrapper;
+pub mod wrapper;

@@ -1,5 +1,6 @@
 //! Telling a wrapper from a record that only has some of a wrapper's words.
 
+use serde_json::Value;
 use yuan_shared::vocabulary::{Word, bare, is_common_in_records, word};
 
 use super::complaint::{is_empty, is_success_code, tells_of_success};
@@ -36,6 +37,25 @@ pub fn has_verdict(object: &Outline) -> bool {
     object
         .fields()
         .any(|(name, json)| word(name) == Word::Verdict && (is_fine || is_success_code(json)))
+}
+
+/// Whether a group such as `links` has a next page, by name or by relation.
+pub fn links_to_next(object: &Outline) -> bool {
+    let is_next = |name: &str| word(name) == Word::Next;
+    let groups = object
+        .fields()
+        .filter(|(name, _)| word(name) == Word::Group);
+    groups
+        .filter_map(|(_, json)| serde_json::from_str(json).ok())
+        .any(|group| match group {
+            Value::Array(links) => links
+                .iter()
+                .any(|link| link["rel"].as_str().is_some_and(is_next)),
+            Value::Object(links) => links
+                .iter()
+                .any(|(name, link)| is_next(name) && !is_empty(&link.to_string())),
+            _ => false,
+        })
 }
 
 fn belongs(name: &str, json: &str, has_verdict: bool) -> bool {

@@ -277,6 +277,31 @@ async fn a_next_page_is_found_by_a_declared_header_or_by_a_parameters_name() {
 }
 
 #[tokio::test]
+async fn a_version_in_the_wrapper_is_not_taken_for_a_cursor_that_is_left_out() {
+    for (total, has_cursor, requests) in [(4, true, 1), (4, false, 4), (160, false, 2)] {
+        let rig = Rig::new(move |seen| {
+            let at = seen.query("at").unwrap_or_else(|| "c0".into());
+            let Some(start) = at.strip_prefix('c').and_then(|at| at.parse::<i64>().ok()) else {
+                return Reply::json(400, json!({"message": "not a cursor"}));
+            };
+            let end = total.min(start + seen.count("size").unwrap());
+            let mut metadata = json!({"version": "813"});
+            if end < total {
+                metadata["continue"] = format!("c{end}").into();
+            }
+            Reply::json(
+                200,
+                json!({"metadata": metadata, "items": rows(start..end)}),
+            )
+        });
+        let mut call = list("list GET /items", PagingStyle::Cursor, json!({}), all());
+        call.operation.reply.has_cursor = has_cursor;
+        assert_eq!(rig.run(call).await.unwrap().rows, rows(0..total));
+        assert_eq!(rig.seen().len(), requests, "{total} {has_cursor}");
+    }
+}
+
+#[tokio::test]
 async fn equal_rows_are_kept_and_a_key_that_repeats_is_a_change() {
     let alike = Rig::new(|seen| {
         Reply::json(

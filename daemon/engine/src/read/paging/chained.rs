@@ -162,7 +162,13 @@ impl Walk<'_> {
         let mut was_named = false;
         let mut was_flagged = false;
         let mut last_held = Held::Nothing;
+        let mut names_its_next = false;
         loop {
+            // A list that has once named its next page would do so again.
+            names_its_next |= page.signals.next.is_some();
+            if names_its_next {
+                page.signals.guess = None;
+            }
             let start = tally.position;
             let held = tally.add(&page).await?;
             self.pages_read += 1;
@@ -283,14 +289,19 @@ impl Walk<'_> {
         if !source.may_ask_freely() || source.paging.size_param.is_none() {
             return Ok(may_be_a_cap(count));
         }
-        let gives_the_same = async |size| {
-            let again = source
+        let again = async |size| {
+            source
                 .probe(&source.request_at(position, Some(size))?)
-                .await?;
-            Result::<_>::Ok(again.is_some_and(|again| again.signals.guess == page.signals.guess))
+                .await
         };
+        let same_guess = |other: &Page| other.signals.guess == page.signals.guess;
+        if !again(count).await?.is_some_and(|same| same_guess(&same)) {
+            return Ok(false);
+        }
         let other_size = if count > 1 { count - 1 } else { count + 1 };
-        Ok(gives_the_same(count).await? && !gives_the_same(other_size).await?)
+        // A page that names its next shows that the cursor is elsewhere.
+        let other = again(other_size).await?;
+        Ok(!other.is_some_and(|other| same_guess(&other) || other.signals.next.is_some()))
     }
 
     /// What it means that a page with rows says nothing of a next.

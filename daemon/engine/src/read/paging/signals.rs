@@ -212,10 +212,10 @@ impl Reply<'_> {
             .filter_map(|field| field.value.as_str())
             .filter(is_opaque)
             .collect();
+        let may_guess =
+            self.paging.style == PagingStyle::Cursor && !self.request.operation.reply.has_cursor;
         next::unnamed_address(self.response, &self.fields).or(match texts.as_slice() {
-            [only] if self.paging.style == PagingStyle::Cursor => {
-                Some(Position::Cursor((*only).into()))
-            }
+            [only] if may_guess => Some(Position::Cursor((*only).into())),
             _ => None,
         })
     }

@@ -23,6 +23,7 @@ use crate::net::throttle::Window;
 use crate::reply::answer::{Answer, Content, Rows, meta_of};
 use crate::reply::complaint::is_empty;
 use crate::reply::outline::Outline;
+use crate::reply::wrapper::links_to_next;
 use crate::request::prepared::Prepared;
 use crate::run::Run;
 use crate::send::attempts::Sending;
@@ -117,7 +118,8 @@ impl Record {
                 .any(|(name, json)| wanted.contains(&word(name)) && !is_empty(json))
         };
         let has_rows = object.fields().any(|(_, json)| json.starts_with('['));
-        self.has_next || (has_rows && has(&[Word::Next, Word::More]) && !has(&[Word::Identity]))
+        let leads_on = has(&[Word::Next, Word::More]) || links_to_next(&object);
+        self.has_next || (has_rows && leads_on && !has(&[Word::Identity]))
     }
 
     pub fn into_outcome(self) -> Outcome {
