@@ -5,8 +5,12 @@ mod browser;
 mod clock;
 mod gitea;
 mod keychain;
+mod kinto;
+mod kubernetes;
+mod lists;
 mod nautobot;
 mod oidc;
+mod prefect;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod server;
