@@ -23,7 +23,12 @@ pub fn compile(document: &[u8], overlay: Option<&[u8]>, previous: Option<&Index>
             .iter()
             .map(|overlay| source("overlay.yaml", overlay))
             .collect(),
-        read: &mut |_| Err(Error::new(Subtype::InvalidFile, msg!("catalog.not_an_operation"))),
+        read: &mut |_| {
+            Err(Error::new(
+                Subtype::InvalidFile,
+                msg!("catalog.not_an_operation"),
+            ))
+        },
         previous,
         base_url: None,
         reads: &[],
