@@ -81,6 +81,7 @@ impl Earlier {
         } else {
             APPLIED_WINDOW
         };
-        is_guarded && self.at > now - window
+        // A write in flight is not old, whatever the clock says.
+        is_guarded && (self.outcome == AuditOutcome::Pending || self.at > now - window)
     }
 }
