@@ -302,6 +302,21 @@ async fn a_version_in_the_wrapper_is_not_taken_for_a_cursor_that_is_left_out() {
 }
 
 #[tokio::test]
+async fn a_refusal_of_page_one_is_not_taken_for_a_first_page_that_was_read() {
+    let rig = Rig::new(|seen| match seen.count("at") {
+        None => Reply::json(200, json!(rows(0..20))),
+        Some(1) => Reply::status(400),
+        Some(_) => Reply::json(200, json!([])),
+    });
+    let mut call = numbered(json!({}), all());
+    call.operation.paging.as_mut().unwrap().zero_based = None;
+    assert_eq!(
+        rig.run(call).await.err().unwrap().subtype,
+        Subtype::ListIncomplete
+    );
+}
+
+#[tokio::test]
 async fn equal_rows_are_kept_and_a_key_that_repeats_is_a_change() {
     let alike = Rig::new(|seen| {
         Reply::json(

@@ -20,7 +20,7 @@ use yuan_shared::reply::Shape;
 use yuan_shared::{Error, Result, Subtype, msg};
 
 pub use self::ask::{Ask, Reads};
-use self::ending::{Claim, unknown};
+use self::ending::{Claim, is_refusal, unknown};
 use self::next::Position;
 use self::numbered::ShortPages;
 use self::source::{Opening, Page, Record, Source, Whole};
@@ -338,10 +338,12 @@ impl<'a> Reading<'a> {
         }
         let from_zero = if !has_number {
             // It is the first page, and page 1 is either the same or the next.
-            let one = source
-                .probe(&source.request_at(&Position::Number(0), None)?)
-                .await?;
-            one.is_some_and(|one| one.rows.iter().next() != page.rows.iter().next())
+            match source.page(&Position::Number(0), None).await {
+                Ok(one) => one.rows.iter().next() != page.rows.iter().next(),
+                // No service refuses its own first page.
+                Err(error) if is_refusal(&error) => true,
+                Err(error) => return Err(error),
+            }
         } else if self.will_be_counted(&page) {
             self.doubts.page_one = Some((page.rows.clone(), asked));
             return Ok(page);
