@@ -1,4 +1,10 @@
-const SERVICES: [&str; 4] = ["control.proto", "call.proto", "auth.proto", "job.proto"];
+const SERVICES: [&str; 5] = [
+    "control.proto",
+    "call.proto",
+    "auth.proto",
+    "job.proto",
+    "plan.proto",
+];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=schema");

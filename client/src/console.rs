@@ -131,10 +131,20 @@ impl Console {
         self.print_error(format!("{}\n", unsafe_text::strip(&text, &mut 0)).as_bytes());
     }
 
+    /// That of standard output, if it is a terminal.
     pub fn width(&self) -> Option<u16> {
-        match terminal_size::terminal_size() {
-            Some((Width(width @ 1..), _)) if self.out_is_terminal => Some(width),
-            _ => None,
-        }
+        width_if(self.out_is_terminal)
+    }
+
+    /// That of standard error, if it is a terminal.
+    pub fn error_width(&self) -> Option<u16> {
+        width_if(self.err_is_terminal)
+    }
+}
+
+fn width_if(is_terminal: bool) -> Option<u16> {
+    match terminal_size::terminal_size() {
+        Some((Width(width @ 1..), _)) if is_terminal => Some(width),
+        _ => None,
     }
 }

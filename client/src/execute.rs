@@ -6,13 +6,14 @@ use std::sync::Mutex;
 use yuan_shared::{Error, Result, locked};
 
 use crate::builtin::{
-    api, audit, auth, completion, config, daemon, doctor, job, schema, search, server, service,
-    skills, upgrade, version,
+    api, audit, auth, completion, config, daemon, doctor, job, plan, schema, search, server,
+    service, skills, upgrade, version,
 };
 use crate::context::Context;
 use crate::invocation::builtin::Builtin;
 use crate::invocation::builtin::access::Service;
 use crate::invocation::builtin::machine::Skills;
+use crate::invocation::builtin::plan::Plan;
 use crate::invocation::{Command, Invocation};
 use crate::output::{self, Options, Output};
 use crate::run::Run;
@@ -91,6 +92,8 @@ fn guards_out_file_itself(invocation: &Invocation) -> bool {
                     Service::Update(_) | Service::Delete { .. } | Service::Check { .. }
                 ) | Builtin::Skills(Skills::Install { .. })
                     | Builtin::Server(_)
+                    | Builtin::Plan(Plan::Apply { .. })
+                    | Builtin::Undo(_)
             )
         )
 }
@@ -101,6 +104,8 @@ fn builtin(run: &Run, command: &Builtin) -> Result<Output> {
         Builtin::Search(given) => search::run(run, given),
         Builtin::Schema(given) => schema::run(run, given),
         Builtin::Api(given) => api::run(run, given),
+        Builtin::Plan(given) => plan::run(run, given),
+        Builtin::Undo(given) => plan::undo(run, given),
         Builtin::Service(given) => service::run(run, given),
         Builtin::Auth(given) => auth::run(run, given),
         Builtin::Job(given) => job::run(run, given),

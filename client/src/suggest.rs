@@ -8,6 +8,8 @@ use yuan_shared::call::Pages;
 use yuan_shared::field_path::plain_text;
 use yuan_shared::{Amendment, ColumnFix, Error, Suggestion, shell};
 
+use crate::invocation::builtin::Builtin;
+use crate::invocation::builtin::plan::Plan;
 use crate::invocation::values::Pair;
 use crate::invocation::{Command, Invocation};
 
@@ -34,6 +36,26 @@ pub fn or_help(error: Error, words: Option<Vec<String>>, topic: Vec<String>) -> 
     }
 }
 
+/// Suggests the help page of `topic` in place of a corrected command.
+///
+/// A plan's line needs this: corrected and run alone, it would leave out the other lines.
+pub fn uncorrected(error: Error, topic: Vec<String>) -> Error {
+    match error.suggestion {
+        Some(Suggestion::Run(_)) => error,
+        _ => or_help(error, None, topic),
+    }
+}
+
+/// For an error in a plan's line. What would have been suggested for the command alone is in `corrected_line`.
+pub fn for_line(mut error: Error, line: &Invocation) -> Error {
+    if let Some(Suggestion::Amend(amendment)) = &error.suggestion
+        && let Some(words) = amended(line.clone(), amendment)
+    {
+        error = error.detail("corrected_line", shell::join(words));
+    }
+    uncorrected(error, line.topic())
+}
+
 /// The command, moved on to the rest of its list.
 pub fn next_page(invocation: &Invocation, next: &Pages) -> Option<String> {
     let mut invocation = invocation.clone();
@@ -56,6 +78,11 @@ fn withdraw_consent(invocation: &mut Invocation) {
     invocation.global.yes = false;
     if let Some(flags) = invocation.call_flags_mut() {
         flags.writing.repeat = false;
+    }
+    if let Command::Builtin(builtin) = &mut invocation.command
+        && let Builtin::Plan(Plan::Apply { repeat, .. }) = builtin.as_mut()
+    {
+        *repeat = false;
     }
 }
 

@@ -8,6 +8,7 @@ use yuan_shared::{Error, Subtype, msg};
 
 use crate::invocation::flags;
 use crate::invocation::values::Expected;
+use crate::words::Words;
 
 /// What services and other tools call `--page-size`.
 const PAGE_SIZE_NAMES: [&str; 4] = ["per-page", "per_page", "size", "page_size"];
@@ -138,6 +139,16 @@ pub fn extra_argument(value: &str) -> Error {
         Subtype::InvalidValue,
         msg!("usage.extra_argument", value = value),
     )
+}
+
+/// Says which line of a plan is at fault.
+pub fn in_line(words: Words, number: u64, mut error: Error) -> Error {
+    error.message = msg!(
+        "plan.in_line",
+        line = number,
+        message = words.say(&error.message)
+    );
+    error.detail("line", number)
 }
 
 /// It quotes nothing that was typed.

@@ -137,7 +137,7 @@ impl Inner {
 fn outlives_caller(action: &Action) -> bool {
     match action {
         Action::Call(call) => call.writes() || call.options.detach || call.options.batch.is_some(),
-        Action::Auth(..) | Action::Job(_) => true,
+        Action::Auth(..) | Action::Job(_) | Action::Plan(_) => true,
         Action::Fetch(_) | Action::Audit(_) | Action::Probe(_) => false,
     }
 }

@@ -29,6 +29,8 @@ const LOCK_RETRY_DELAY: Duration = Duration::from_millis(5);
 const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(10);
 const LOG_BYTES: usize = 1 << 20;
 const MAX_THREADS: usize = 4;
+/// As much as a main thread has, where the same engine runs when there is no daemon.
+const STACK_BYTES: usize = 8 << 20;
 
 struct State {
     setup: Setup,
@@ -54,6 +56,7 @@ pub fn serve(setup: Setup, detached: bool) -> Result<()> {
         std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS));
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(threads)
+        .thread_stack_size(STACK_BYTES)
         .enable_all()
         .build()
         .map_err(Error::bug)?;

@@ -1,20 +1,20 @@
 //! The client's end: from a `Request` to the method that runs it.
 
-use futures_util::stream;
 use tonic::{Response, Status, Streaming};
 use yuan_shared::attachment::Attachment;
-use yuan_shared::backend::{Action, AuthAction, JobAction, Request};
+use yuan_shared::backend::{Action, AuthAction, JobAction, PlanAction, Request};
 
 use crate::attachments;
 use crate::control::{Identity, Stop};
 use crate::convert::{Wire, decode};
 use crate::events::Replies;
 use crate::http2::{Channel, Socket, origin};
+use crate::wire;
 use crate::wire::auth_client::AuthClient;
 use crate::wire::call_client::CallClient;
 use crate::wire::control_client::ControlClient;
 use crate::wire::job_client::JobClient;
-use crate::wire::{self, call_piece};
+use crate::wire::plan_client::PlanClient;
 
 type Reply = Result<Response<Streaming<wire::Event>>, Status>;
 
@@ -55,16 +55,13 @@ async fn send(channel: Channel, request: &Request) -> Reply {
         |channel| CallClient::with_origin(channel, origin()).max_decoding_message_size(usize::MAX);
     match &request.action {
         Action::Call(call) => {
-            let first = wire::CallPiece {
-                kind: Some(call_piece::Kind::Request(wire::CallRequest {
-                    caller,
-                    call: call.encode(),
-                    attachment_sizes: request.attachments.iter().map(Attachment::size).collect(),
-                })),
+            let first = wire::CallRequest {
+                caller,
+                call: call.encode(),
+                attachment_sizes: attachments::sizes(&request.attachments),
             };
-            let pieces =
-                std::iter::once(first).chain(attachments::pieces(request.attachments.clone()));
-            calls(channel).run(stream::iter(pieces)).await
+            let pieces = attachments::pieces(first, request.attachments.clone());
+            calls(channel).run(pieces).await
         }
         Action::Fetch(fetch) => {
             let fetch = fetch.encode();
@@ -88,6 +85,7 @@ async fn send(channel: Channel, request: &Request) -> Reply {
             Box::pin(auth(channel, caller, account.encode(), action)).await
         }
         Action::Job(action) => Box::pin(job(channel, caller, action)).await,
+        Action::Plan(action) => Box::pin(plan(channel, caller, action, &request.attachments)).await,
     }
 }
 
@@ -199,6 +197,59 @@ async fn job(channel: Channel, caller: Option<wire::Caller>, action: &JobAction)
                 tokens: tokens.encode(),
             };
             client.resume(request).await
+        }
+    }
+}
+
+async fn plan(
+    channel: Channel,
+    caller: Option<wire::Caller>,
+    action: &PlanAction,
+    files: &[Attachment],
+) -> Reply {
+    let mut client =
+        PlanClient::with_origin(channel, origin()).max_decoding_message_size(usize::MAX);
+    match action {
+        PlanAction::Create { lines } => {
+            let first = wire::PlanCreateRequest {
+                caller,
+                lines: lines.encode(),
+                attachment_sizes: attachments::sizes(files),
+            };
+            client
+                .create(attachments::pieces(first, files.to_vec()))
+                .await
+        }
+        PlanAction::List => client.list(wire::PlanListRequest { caller }).await,
+        PlanAction::Get { id } => {
+            let id = id.encode();
+            client.get(wire::PlanRequest { caller, id }).await
+        }
+        PlanAction::Delete { id } => {
+            let id = id.encode();
+            client.delete(wire::PlanRequest { caller, id }).await
+        }
+        PlanAction::Apply { id, repeat, how } => {
+            let request = wire::ApplyRequest {
+                caller,
+                id: id.encode(),
+                repeat: *repeat,
+                how: how.encode(),
+            };
+            client.apply(request).await
+        }
+        PlanAction::Undo {
+            id,
+            skip_conflicts,
+            how,
+        } => {
+            let request = wire::UndoRequest {
+                caller,
+                id: id.encode(),
+                skip_conflicts: *skip_conflicts,
+                how: how.encode(),
+            };
+            client.undo(request).await
         }
     }
 }

@@ -280,5 +280,6 @@ macro_rules! pairs {
 }
 
 pairs!(BTreeMap<String, Secret>, Pair);
+pairs!(BTreeMap<String, Url>, Pair);
 pairs!(IndexMap<String, Value>, JsonPair);
 pairs!(Map<String, Value>, JsonPair);

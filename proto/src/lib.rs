@@ -1,4 +1,4 @@
-//! The daemon's gRPC services: control, call, auth and job.
+//! The daemon's gRPC services: control, call, auth, job and plan.
 //!
 //! A [`Client`] sends a `Request` to them, and a [`Server`] answers from a `Backend`. No protobuf type leaves this crate.
 

@@ -8,9 +8,9 @@ use hyper_util::service::TowerToHyperService;
 use tokio_util::task::TaskTracker;
 use tonic::service::Routes;
 use tonic::{Response, Status, Streaming};
-use yuan_shared::backend::{Action, AuthAction, JobAction, Request};
+use yuan_shared::backend::{Action, AuthAction, JobAction, PlanAction, Request};
 use yuan_shared::event::Event;
-use yuan_shared::{Error, Home, Result, Secret};
+use yuan_shared::{Home, Result, Secret};
 
 use crate::control::Daemon;
 use crate::convert::{Wire, decode};
@@ -19,8 +19,8 @@ use crate::wire::auth_server::{Auth, AuthServer};
 use crate::wire::call_server::{Call, CallServer};
 use crate::wire::control_server::{Control, ControlServer};
 use crate::wire::job_server::{Job, JobServer};
-use crate::wire::{self, call_piece};
-use crate::{attachments, events};
+use crate::wire::plan_server::{Plan, PlanServer};
+use crate::{attachments, events, wire};
 
 type EventStream = BoxStream<'static, Result<wire::Event, Status>>;
 type Reply = Result<Response<EventStream>, Status>;
@@ -40,7 +40,8 @@ impl Server {
         let routes = Routes::new(ControlServer::new(services.clone()))
             .add_service(CallServer::new(services.clone()).max_decoding_message_size(usize::MAX))
             .add_service(AuthServer::new(services.clone()).max_decoding_message_size(usize::MAX))
-            .add_service(JobServer::new(services).max_decoding_message_size(usize::MAX));
+            .add_service(JobServer::new(services.clone()).max_decoding_message_size(usize::MAX))
+            .add_service(PlanServer::new(services).max_decoding_message_size(usize::MAX));
         Self(routes.prepare())
     }
 
@@ -98,16 +99,22 @@ impl Services {
         self.answer(caller, action)
     }
 
-    async fn receive_call(&self, mut pieces: Streaming<wire::CallPiece>) -> Result<Request> {
-        let first = pieces.message().await.map_err(Error::bug)?;
-        let Some(call_piece::Kind::Request(request)) = first.and_then(|piece| piece.kind) else {
-            return Err(Error::bug("a call does not start with its request"));
-        };
+    async fn receive_call(&self, pieces: Streaming<wire::CallPiece>) -> Result<Request> {
+        let (request, attachments) = attachments::receive(pieces, &self.home).await?;
         Ok(Request {
-            attachments: attachments::receive(pieces, &request.attachment_sizes, &self.home)
-                .await?,
             caller: decode(request.caller)?,
             action: Action::Call(decode(request.call)?),
+            attachments,
+        })
+    }
+
+    async fn receive_plan(&self, pieces: Streaming<wire::PlanPiece>) -> Result<Request> {
+        let (request, attachments) = attachments::receive(pieces, &self.home).await?;
+        let lines = decode(request.lines)?;
+        Ok(Request {
+            caller: decode(request.caller)?,
+            action: Action::Plan(PlanAction::Create { lines }),
+            attachments,
         })
     }
 }
@@ -274,5 +281,57 @@ impl Job for Services {
         let id = request.id;
         let action = decode(request.tokens).map(|tokens| JobAction::Resume { id, tokens });
         self.answer(request.caller, action.map(Action::Job))
+    }
+}
+
+#[tonic::async_trait]
+impl Plan for Services {
+    type CreateStream = EventStream;
+    type ListStream = EventStream;
+    type GetStream = EventStream;
+    type DeleteStream = EventStream;
+    type ApplyStream = EventStream;
+    type UndoStream = EventStream;
+
+    async fn create(&self, pieces: tonic::Request<Streaming<wire::PlanPiece>>) -> Reply {
+        let _receiving = self.requests.token();
+        self.submit(self.receive_plan(pieces.into_inner()).await)
+    }
+
+    async fn list(&self, request: tonic::Request<wire::PlanListRequest>) -> Reply {
+        let request = request.into_inner();
+        self.answer(request.caller, Ok(Action::Plan(PlanAction::List)))
+    }
+
+    async fn get(&self, request: tonic::Request<wire::PlanRequest>) -> Reply {
+        let request = request.into_inner();
+        let action = PlanAction::Get { id: request.id };
+        self.answer(request.caller, Ok(Action::Plan(action)))
+    }
+
+    async fn delete(&self, request: tonic::Request<wire::PlanRequest>) -> Reply {
+        let request = request.into_inner();
+        let action = PlanAction::Delete { id: request.id };
+        self.answer(request.caller, Ok(Action::Plan(action)))
+    }
+
+    async fn apply(&self, request: tonic::Request<wire::ApplyRequest>) -> Reply {
+        let request = request.into_inner();
+        let action = decode(request.how).map(|how| PlanAction::Apply {
+            id: request.id,
+            repeat: request.repeat,
+            how,
+        });
+        self.answer(request.caller, action.map(Action::Plan))
+    }
+
+    async fn undo(&self, request: tonic::Request<wire::UndoRequest>) -> Reply {
+        let request = request.into_inner();
+        let action = decode(request.how).map(|how| PlanAction::Undo {
+            id: request.id,
+            skip_conflicts: request.skip_conflicts,
+            how,
+        });
+        self.answer(request.caller, action.map(Action::Plan))
     }
 }

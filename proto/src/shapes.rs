@@ -2,7 +2,9 @@
 //!
 //! To add a field, add it to the message in `schema/` and to its list here.
 
-use yuan_shared::backend::{AuditFilter, AuditOutcome, Caller, Fetch, Keychain, Network};
+use yuan_shared::backend::{
+    Applying, AuditFilter, AuditOutcome, Caller, Fetch, Keychain, Network, PlanLine,
+};
 use yuan_shared::call::{Account, Arguments, Batch, Call, Intent, Options, Pages, Upload};
 use yuan_shared::error::Failure;
 use yuan_shared::event::{BadRow, Data, ListMeta, Meta, Note, Progress, Unit, Verbosity};
@@ -40,10 +42,15 @@ message! { Options, Options, [
     intent, pages, idempotency_key, repeat, scopes, strip_unsafe, live, download, detach, batch, raw,
 ] }
 enumeration! { Intent, Intent, [Unconfirmed, DryRun, Diff, Confirmed] }
-message! { Batch, Batch, [attachment, skip_invalid, source] }
+message! { Batch, Batch, [attachment, skip_invalid, skip_done, path, source] }
 message! { Fetch, Fetch, [url, account, etag] }
-message! { AuditFilter, AuditFilter, [service, outcome, since, until, limit] }
+message! { AuditFilter, AuditFilter, [service, outcome, since, until, limit, by_plan] }
 enumeration! { AuditOutcome, AuditOutcome, [Succeeded, Failed, Unknown, Pending, Blocked, Replayed] }
+
+// plan.proto
+
+message! { PlanLine, PlanLine, [call, has_inline_body] }
+message! { Applying, Applying, [is_confirmed, detach, tokens, base_urls] }
 
 // event.proto
 
@@ -54,7 +61,8 @@ message! { Progress, Progress, [done, total, unit] }
 enumeration! { Unit, Unit, [Rows, Bytes] }
 message! { BadRow, BadRow, [row, cells, occurrence, error] }
 message! { Meta, Meta, [
-    request_id, list, dry_run, applied, created, etag, content_type, status_url, extra, notices,
+    request_id, list, dry_run, applied, created, etag, plan_id, content_type, status_url, extra,
+    notices,
 ] }
 message! { ListMeta, ListMeta, [page, page_size, total, truncated, has_more, next] }
 

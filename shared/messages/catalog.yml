@@ -22,6 +22,12 @@ catalog.held_origin:
 catalog.held_risk:
   en: "it lowers the risk of \"%{command}\" from %{from} to %{to}"
   zh: "它把“%{command}”的风险从 %{from} 降为 %{to}"
+catalog.held_trial:
+  en: "it has previews of \"%{command}\" send the write as a trial (x-yuan-dry-run)"
+  zh: "它使“%{command}”的预览以试运行方式发送写请求（x-yuan-dry-run）"
+catalog.held_undo:
+  en: "it changes how \"%{command}\" is undone (x-yuan-undo)"
+  zh: "它改变了“%{command}”的撤销方式（x-yuan-undo）"
 catalog.ignored_extension:
   en: "%{name} at %{place} was ignored; did you mean %{choices}?"
   zh: "已忽略 %{place} 处的 %{name}；是否应为 %{choices}？"
@@ -106,6 +112,30 @@ catalog.too_large:
 catalog.too_many_files:
   en: "the description refers to more than %{limit} files"
   zh: "描述文件引用的文件超过 %{limit} 个"
+catalog.trial_fits_nothing:
+  en: "%{file}, line %{line}: no operation has one parameter \"%{name}\" that takes this value"
+  zh: "%{file} 第 %{line} 行：没有任何操作具有唯一且接受该值的参数“%{name}”"
+catalog.trial_needs_place:
+  en: "%{file}, line %{line}: the operation takes \"%{name}\" in several places; choose query, header or body with \"in\""
+  zh: "%{file} 第 %{line} 行：该操作在多个位置接受“%{name}”；请用“in”指定 query、header 或 body"
+catalog.trial_value:
+  en: "%{file}, line %{line}: \"%{name}\" does not take this value; check its type and its listed values"
+  zh: "%{file} 第 %{line} 行：“%{name}”不接受该值；请核对其类型和可选值"
+catalog.undo_cannot_keep:
+  en: "%{file}, line %{line}: \"%{name}\" is a secret or a file, and yuan keeps neither for an undo"
+  zh: "%{file} 第 %{line} 行：“%{name}”是密钥或文件，yuan 不会为撤销而保留它们"
+catalog.undo_cannot_set:
+  en: "%{file}, line %{line}: \"%{name}\" is a constant or a file, which an undo cannot set"
+  zh: "%{file} 第 %{line} 行：“%{name}”是常量或文件，撤销时无法设置"
+catalog.undo_has_no_record:
+  en: "%{file}, line %{line}: \"before\" needs a GET of the record, at the path of the write or one segment above it"
+  zh: "%{file} 第 %{line} 行：“before”需要一个读取该记录的 GET，其路径与写操作相同或在其上一级"
+catalog.undo_is_a_read:
+  en: "%{file}, line %{line}: %{name} is a read, so it undoes nothing"
+  zh: "%{file} 第 %{line} 行：%{name} 是读操作，无法撤销任何修改"
+catalog.undo_lacks_argument:
+  en: "%{file}, line %{line}: the inverse needs \"%{name}\"; add it to \"arguments\""
+  zh: "%{file} 第 %{line} 行：逆操作需要“%{name}”；请将其加入“arguments”"
 catalog.unknown_extension:
   en: "%{file}, line %{line}: %{name} means nothing here; did you mean %{choices}?"
   zh: "%{file} 第 %{line} 行：此处不能使用 %{name}；是否应为 %{choices}？"

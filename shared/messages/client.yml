@@ -82,6 +82,9 @@ jq.unsupported:
 jq.use_fields:
   en: "Use --fields, or a filter that only picks fields; neither needs a second process."
   zh: "请改用 --fields 或只提取字段的过滤器，二者都不需要另起进程。"
+mcp.not_for_action:
+  en: "This action does not take %{name}."
+  zh: "此操作不接受 %{name}。"
 mcp.wait_needs_status:
   en: "Only the action status takes wait."
   zh: "只有 status 操作接受 wait。"
@@ -103,6 +106,72 @@ output.no_id:
 output.sanitized:
   en: "%{count} hidden characters were removed from the output."
   zh: "已从输出中移除 %{count} 个隐藏字符。"
+plan.create_sends_nothing:
+  en: "plan create only previews, so --yes confirms nothing. Leave it out, then run plan apply with it."
+  zh: "plan create 只做预览，--yes 在此不确认任何操作。请去掉它，之后在 plan apply 时再加上。"
+plan.flag_in_line:
+  en: "--%{name} has no meaning in a plan's line."
+  zh: "--%{name} 不能用在计划的行中。"
+plan.in_line:
+  en: "Line %{line}: %{message}"
+  zh: "第 %{line} 行：%{message}"
+plan.no_lines:
+  en: "The plan has no commands. Give --step LINE, --file FILE or --stdin."
+  zh: "计划中没有命令。请提供 --step LINE、--file FILE 或 --stdin。"
+plan.not_a_call:
+  en: "A plan holds only a service's commands and yuan api."
+  zh: "计划中只能包含服务的命令和 yuan api。"
+plan.of_recipe:
+  en: "Its writes, previewed as one plan:"
+  zh: "把其中的写操作作为一个计划预览："
+plan.only_on_create:
+  en: "A plan keeps its own services and logins, so only plan create takes --%{name}."
+  zh: "计划自带其服务和登录身份，只有 plan create 接受 --%{name}。"
+plan.open_quote:
+  en: "A quote is not closed, or the line ends with a backslash. Each command must be on one line."
+  zh: "引号未闭合，或行以反斜杠结尾。每条命令必须写在一行内。"
+plan.stdin_twice:
+  en: "Standard input is used already, and can be read only once."
+  zh: "标准输入已被使用，且只能读取一次。"
+plan.too_many_lines:
+  en: "A plan has at most %{limit} commands. One line with --batch can hold more rows."
+  zh: "一个计划最多包含 %{limit} 条命令。使用 --batch 的一行可以容纳更多数据行。"
+preview.after:
+  en: "after"
+  zh: "修改后"
+preview.before:
+  en: "before"
+  zh: "修改前"
+preview.field:
+  en: "field"
+  zh: "字段"
+preview.more:
+  en: "These are the first %{shown}. See all: %{command}"
+  zh: "以上是前 %{shown} 步。查看全部：%{command}"
+preview.no:
+  en: "no"
+  zh: "否"
+preview.none:
+  en: "(none)"
+  zh: "（无）"
+preview.record:
+  en: "record"
+  zh: "记录"
+preview.row:
+  en: "row %{row}"
+  zh: "第 %{row} 行"
+preview.step:
+  en: "step"
+  zh: "步骤"
+preview.summary:
+  en: "Steps: %{steps}, unchanged: %{unchanged}, unchecked: %{unchecked}, irreversible: %{irreversible}."
+  zh: "共 %{steps} 步：无变化 %{unchanged}，未核对 %{unchecked}，不可撤销 %{irreversible}。"
+preview.undoable:
+  en: "undoable"
+  zh: "可撤销"
+preview.yes:
+  en: "yes"
+  zh: "是"
 progress.of:
   en: "%{done} of %{total}"
   zh: "%{done}/%{total}"

@@ -1,6 +1,9 @@
+batch.duplicate_hint:
+  en: "Ask the person. --repeat sends these rows again, and --batch-skip-done leaves them out."
+  zh: "请询问用户。--repeat 会再次发送这些行，--batch-skip-done 会略过它们。"
 batch.duplicate_rows:
-  en: "%{duplicates} of %{total} rows were sent in the last 24 hours under another login, which may be yours, so nothing was sent."
-  zh: "%{total} 行中有 %{duplicates} 行在过去 24 小时内已由另一次登录（可能是你本人）发送过，因此未发送任何内容。"
+  en: "%{duplicates} of %{total} rows were sent in the last 24 hours by another run, so nothing was sent."
+  zh: "%{total} 行中有 %{duplicates} 行在最近 24 小时内已由另一次运行发送过，因此没有发送任何内容。"
 batch.earlier_row_failed:
   en: "Not sent, because an earlier row for the same record was not done."
   zh: "未发送：同一记录的前一行没有完成。"
@@ -23,8 +26,8 @@ batch.run_of_unknowns:
   en: "The batch stopped after %{count} rows in a row whose outcome is unknown."
   zh: "连续 %{count} 行的结果未知，批处理已停止。"
 batch.skipped:
-  en: "%{skipped} rows had been done already and were not sent again; --repeat sends them."
-  zh: "有 %{skipped} 行此前已完成，未再次发送；加 --repeat 可重新发送。"
+  en: "%{skipped} rows had been done already and were not sent again."
+  zh: "%{skipped} 行此前已完成，未再次发送。"
 daemon.lost_read:
   en: "The daemon went away after part of the result was printed."
   zh: "已输出部分结果后，守护进程退出了。"
@@ -43,12 +46,18 @@ gate.confirm:
 gate.confirm_destructive:
   en: "\"%{command}\" destroys data and was not sent."
   zh: "“%{command}”会删除或销毁数据，尚未发送。"
+gate.confirm_plan:
+  en: "The plan %{id} changes data and was not applied."
+  zh: "计划 %{id} 会修改数据，尚未应用。"
 gate.looks_like_read:
   en: "Show the preview to the person, and add --yes once they agree. If this command only reads, they can mark it so for good: %{command}"
   zh: "请把预览给用户看，经其同意后加上 --yes。如果此命令只读取数据，用户可以将其永久标记为读操作：%{command}"
 gate.outside_scope:
   en: "--scope does not allow %{scopes}."
   zh: "--scope 未允许 %{scopes}。"
+gate.plan_hint:
+  en: "Show the preview to the person, and run the suggestion once they agree. It sends exactly what is shown."
+  zh: "请向用户展示预览，对方同意后再运行建议的命令。它只会发送所展示的内容。"
 gate.read_only:
   en: "YUAN_READ_ONLY is set, so no write is sent."
   zh: "已设置 YUAN_READ_ONLY，不会发送写操作。"
@@ -184,6 +193,81 @@ paging.total_changed:
 paging.unclear:
   en: "The reply's \"%{field}\" speaks of more rows, but not of how to get them."
   zh: "响应中的“%{field}”表明还有更多数据，但没有说明如何获取。"
+plan.bad_placeholder:
+  en: "%{text} must name an earlier command of the plan that is no batch."
+  zh: "%{text} 必须指向计划中更早的、非批量的命令。"
+plan.cannot_carry:
+  en: "This update replaces the whole record, and the present value of %{names} cannot be read back in a form that can be written. Nothing was sent."
+  zh: "此更新会替换整条记录，而 %{names} 的当前值无法以可写入的形式读回。没有发送任何内容。"
+plan.cannot_carry_hint:
+  en: "Give these fields too, or give the whole body with --data or --file."
+  zh: "请同时给出这些字段，或用 --data、--file 给出完整的请求体。"
+plan.changed_since:
+  en: "These fields have changed since the step was applied: %{fields}."
+  zh: "该步骤应用之后，这些字段已被改动：%{fields}。"
+plan.conflicts:
+  en: "%{count} of %{total} steps cannot be undone, since their records have changed or cannot be read. Nothing was sent."
+  zh: "%{total} 个步骤中有 %{count} 个无法撤销，因为其记录已被改动或无法读取。没有发送任何内容。"
+plan.duplicate_steps:
+  en: "%{count} of this plan's steps were sent lately by another command, so nothing was sent."
+  zh: "此计划中有 %{count} 个步骤最近已由其他命令发送过，因此没有发送任何内容。"
+plan.earlier_command_failed:
+  en: "Not sent, because an earlier command of the plan was not done."
+  zh: "未发送，因为计划中更早的命令没有完成。"
+plan.inputs_not_kept:
+  en: "This step's secrets or uploads are not kept any more. Run its command again."
+  zh: "该步骤的机密或上传内容已不再保留。请重新运行其命令。"
+plan.irreversible:
+  en: "%{count} of %{total} steps have no known inverse, or an unknown outcome. Nothing was sent."
+  zh: "%{total} 个步骤中有 %{count} 个没有已知的逆操作，或结果未知。没有发送任何内容。"
+plan.is_a_read:
+  en: "\"%{command}\" only reads, and a plan is made of writes. Run it first, and put its result in the line."
+  zh: "“%{command}”只读取数据，而计划由写操作组成。请先运行它，再把结果写入该行。"
+plan.left_out:
+  en: "%{count} steps were left as they are."
+  zh: "%{count} 个步骤保持原样，未撤销。"
+plan.moved:
+  en: "The plan is for %{service} at %{address}, which has since been moved or deleted."
+  zh: "该计划针对位于 %{address} 的 %{service}，而该服务此后已迁移或被删除。"
+plan.no_such_result:
+  en: "The earlier command's result has no value for %{text}."
+  zh: "更早命令的结果中没有 %{text} 对应的值。"
+plan.not_applied:
+  en: "The plan %{id} has not been applied, so there is nothing to undo."
+  zh: "计划 %{id} 尚未应用，无可撤销。"
+plan.not_saved:
+  en: "The plan could not be saved (%{cause}), so only the command itself can be confirmed."
+  zh: "计划无法保存（%{cause}），因此只能直接确认该命令。"
+plan.old_version:
+  en: "The row is from version %{exported} of its record, which is now at version %{now}. Export it again."
+  zh: "该行导出自记录的第 %{exported} 版，而记录现在已是第 %{now} 版。请重新导出。"
+plan.placeholder_in_cell:
+  en: "A cell looks like a placeholder, in a batch whose line has one. Give that batch's value another way."
+  zh: "批量命令所在行含有占位符，而某个单元格看起来也像占位符。请改用其他方式给出该值。"
+plan.record_gone:
+  en: "The record has been deleted since."
+  zh: "该记录此后已被删除。"
+plan.running:
+  en: "The plan %{id} is being applied."
+  zh: "计划 %{id} 正在应用中。"
+plan.stale:
+  en: "The record \"%{record}\" of step %{step} has changed since the preview, so the plan stopped."
+  zh: "第 %{step} 步的记录“%{record}”在预览之后已被改动，计划已停止。"
+plan.superseded:
+  en: "The plan %{id} was stale, and a fresh preview has replaced it."
+  zh: "计划 %{id} 已过时，并已被新的预览取代。"
+plan.trial_failed:
+  en: "The service's trial of step %{step} did not pass: %{cause}"
+  zh: "服务对第 %{step} 步的试运行未通过：%{cause}"
+plan.unknown:
+  en: "There is no plan %{id}."
+  zh: "没有计划 %{id}。"
+plan.unread:
+  en: "A record could not be read (%{cause}), so its step is unchecked."
+  zh: "有记录无法读取（%{cause}），因此其步骤未经核对。"
+plan.will_carry:
+  en: "This update replaces the whole record, so its other fields will be read and sent along."
+  zh: "此更新会替换整条记录，因此会先读取其他字段并一同发送。"
 reply.accepted:
   en: "The service has accepted the request (202), and has not finished the work."
   zh: "服务已接受请求（202），但尚未完成处理。"

@@ -95,8 +95,8 @@ flag.async:
   en: "Run as a job, and print its ID at once"
   zh: "作为任务运行，并立即返回任务 ID"
 flag.batch:
-  en: "Run once for each row of a CSV, XLSX or JSON Lines file"
-  zh: "对 CSV、XLSX 或 JSON Lines 文件的每一行执行一次"
+  en: "Run once for each row of a CSV, XLSX or JSON Lines file; - reads JSON Lines from stdin"
+  zh: "对 CSV、XLSX 或 JSON Lines 文件的每一行执行一次；- 表示从标准输入读取 JSON Lines"
 flag.batch-encoding:
   en: "The file's encoding, such as gb18030"
   zh: "文件编码，如 gb18030"
@@ -109,6 +109,9 @@ flag.batch-map:
 flag.batch-sheet:
   en: "The worksheet to read"
   zh: "要读取的工作表"
+flag.batch-skip-done:
+  en: "Leave out the rows that another run sent lately"
+  zh: "跳过最近已由其他运行发送过的行"
 flag.batch-skip-invalid:
   en: "Send the valid rows although others are invalid"
   zh: "即使存在无效行，也发送有效行"
@@ -122,8 +125,8 @@ flag.debug:
   en: "Also print each request, on stderr"
   zh: "在 stderr 另行输出每个请求"
 flag.diff:
-  en: "A dry run that shows each field before and after"
-  zh: "演练，并显示各字段的前后对比"
+  en: "Show each field before and after, and save that as a plan"
+  zh: "显示各字段的前后对比，并保存为计划"
 flag.dry-run:
   en: "Print the request and send nothing"
   zh: "只显示请求，不发送"
@@ -262,6 +265,9 @@ cli.audit.about:
 cli.audit.list.about:
   en: "List write attempts, the newest first"
   zh: "列出写操作记录，最新的在前"
+cli.audit.list.by-plan:
+  en: "One entry for each plan"
+  zh: "每个计划只显示一条记录"
 cli.audit.list.limit:
   en: "The most entries: 50 unless given, 0 for all"
   zh: "最多显示的条数：默认 50，0 表示不限"
@@ -385,6 +391,51 @@ cli.schema.all:
 cli.schema.command:
   en: "A service, a group or a command"
   zh: "服务、命令组或命令"
+cli.plan.about:
+  en: "Preview several writes, then apply exactly those"
+  zh: "预览多个写操作，再原样执行"
+cli.plan.apply.about:
+  en: "Send a plan, unless its records have changed since"
+  zh: "执行计划；若记录此后有变则不执行"
+cli.plan.apply.repeat:
+  en: "Also send steps of unknown outcome, and those sent lately"
+  zh: "同时发送结果未知的步骤和最近已发送过的步骤"
+cli.plan.apply.yes:
+  en: "Confirm the plan that was previewed"
+  zh: "确认执行已预览的计划"
+cli.plan.create.about:
+  en: "Preview commands as one plan, and save it"
+  zh: "把多条命令作为一个计划预览并保存"
+cli.plan.create.file:
+  en: "A file with one command a line; # starts a comment"
+  zh: "每行一条命令的文件；# 之后为注释"
+cli.plan.create.step:
+  en: "A command; repeatable. A value {{N.path}} is read from the Nth result"
+  zh: "一条命令，可重复。值 {{N.path}} 取自第 N 条命令的结果"
+cli.plan.delete.about:
+  en: "Forget a plan, with all that would undo it"
+  zh: "删除计划及其撤销所需的数据"
+cli.plan.get.about:
+  en: "Show every step, with its changes and its outcome"
+  zh: "显示每个步骤及其变更和结果"
+cli.plan.id:
+  en: "The plan_id of a preview or a write"
+  zh: "预览或写操作给出的 plan_id"
+cli.plan.list.about:
+  en: "List saved and applied plans"
+  zh: "列出已保存和已执行的计划"
+cli.undo.about:
+  en: "Reverse a write, a batch or a plan"
+  zh: "撤销写操作、批量操作或计划"
+cli.undo.id:
+  en: "The meta.plan_id of what was done"
+  zh: "已执行操作的 meta.plan_id"
+cli.undo.skip-conflicts:
+  en: "Leave out steps that have no inverse, or were changed since"
+  zh: "跳过无法撤销或此后已被改动的步骤"
+cli.undo.yes:
+  en: "Confirm the undo; without it, only a preview"
+  zh: "确认撤销；否则只做预览"
 cli.search.about:
   en: "Find the command for a task"
   zh: "按任务查找命令"

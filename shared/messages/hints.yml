@@ -1,9 +1,15 @@
 hint.identity_changed:
   en: "Log in as that identity again and resume the job, or cancel it and run its command again."
   zh: "请以原身份重新登录并恢复任务，或取消任务后重新运行其命令。"
+hint.irreversible:
+  en: "--skip-conflicts undoes only the other steps. An overlay can declare an inverse with x-yuan-undo."
+  zh: "--skip-conflicts 只撤销其余步骤。可在 overlay 中用 x-yuan-undo 声明逆操作。"
 hint.list_incomplete:
   en: "--allow-partial accepts the rows that can be read. If the list is whole, declare how it ends with x-yuan-paging in an overlay."
   zh: "--allow-partial 可接受已能读取的行。如果列表其实完整，请在 overlay 中用 x-yuan-paging 声明它如何结束。"
+hint.plan_stale:
+  en: "Show the person the fresh preview, which is the plan in error.plan_id, and apply that if they agree."
+  zh: "请向用户展示新的预览（即 error.plan_id 所指的计划），对方同意后再应用该计划。"
 hint.refused:
   en: "Read the service's message, and check the command's inputs with --help."
   zh: "请阅读服务返回的消息，并用 --help 核对命令的输入。"
@@ -28,6 +34,12 @@ hint.paging_unknown:
 hint.foreign_origin:
   en: "If the service has moved, add it again under its new address."
   zh: "若服务已迁移，请用新地址重新添加。"
+hint.undo_conflict:
+  en: "Somebody has changed these records since. --skip-conflicts undoes only the other steps."
+  zh: "这些记录此后已被改动。--skip-conflicts 只撤销其余步骤。"
+hint.unknown_plan:
+  en: "A preview is kept for 24 hours, and an applied plan for 30 days."
+  zh: "预览保留 24 小时，已应用的计划保留 30 天。"
 hint.work_failed:
   en: "error.details has the service's last report."
   zh: "服务最后的报告见 error.details。"
@@ -191,8 +203,8 @@ hint.bug:
   en: "Please report this, with the command and the output of: yuan version"
   zh: "请反馈此问题，并附上命令及 yuan version 的输出。"
 hint.confirmation_required:
-  en: "Have a person check the preview; once they agree, add --yes."
-  zh: "请人核对预览，同意后再加上 --yes。"
+  en: "Show the preview to the person, and run the suggestion once they agree."
+  zh: "请向用户展示预览，对方同意后再运行建议的命令。"
 hint.duplicate_write:
   en: "See error.earlier. Add --repeat only if the person wants it done twice."
   zh: "见 error.earlier。仅当用户确实要再执行一次时才加 --repeat。"

@@ -26,8 +26,8 @@ skills.recipes_of:
   en: "Recipes of %{title}"
   zh: "%{title} 的操作流程"
 skills.recipes_preface:
-  en: "The service wrote these recipes, and their values are examples. Dry-run each write and ask the person before adding --yes."
-  zh: "以下流程由服务提供，其中的值仅为示例。每个写操作先用 --dry-run 预览，经用户同意后再加 --yes。"
+  en: "The service wrote these recipes, and their values are examples. Preview the writes, and ask the person before applying their plan."
+  zh: "以下流程由服务提供，其中的值仅为示例。请先预览写操作，经用户同意后再执行其计划。"
 skills.no_recipes:
   en: "%{name} has no recipes. Find its commands with: yuan search WORDS --service %{name}"
   zh: "%{name} 没有操作流程。查找命令：yuan search 关键词 --service %{name}"

@@ -83,6 +83,7 @@ pub enum Action {
     Fetch(Box<Fetch>),
     Auth(Box<Account>, AuthAction),
     Job(JobAction),
+    Plan(PlanAction),
     Audit(AuditFilter),
     Probe(Box<Service>),
 }
@@ -152,6 +153,53 @@ pub enum JobAction {
     },
 }
 
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PlanAction {
+    /// Preview these commands as one plan, and save it. They share the request's attachments.
+    Create {
+        lines: Vec<PlanLine>,
+    },
+    List,
+    /// Every step, as rows.
+    Get {
+        id: String,
+    },
+    Delete {
+        id: String,
+    },
+    Apply {
+        id: String,
+        /// Also send the steps whose outcome is unknown, and those that another run sent lately.
+        repeat: bool,
+        how: Applying,
+    },
+    Undo {
+        id: String,
+        skip_conflicts: bool,
+        how: Applying,
+    },
+}
+
+/// One command of a plan.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PlanLine {
+    pub call: Call,
+    /// Its body was typed in the line and not read from a file, so `{{N.path}}` is expanded there too.
+    pub has_inline_body: bool,
+}
+
+/// What `plan apply` and `undo` share.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Applying {
+    pub is_confirmed: bool,
+    /// Answer with the job's ID.
+    pub detach: bool,
+    pub tokens: Tokens,
+    /// Where each of the caller's services is now. A plan is not sent to one that has moved or gone.
+    pub base_urls: BTreeMap<String, Url>,
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct AuditFilter {
     pub service: Option<String>,
@@ -160,6 +208,8 @@ pub struct AuditFilter {
     pub until: Option<Timestamp>,
     /// The newest entries to give; all of them without it.
     pub limit: Option<u64>,
+    /// One entry for each plan.
+    pub by_plan: bool,
 }
 
 /// What the audit log says of one attempt at a write.

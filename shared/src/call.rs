@@ -163,6 +163,12 @@ impl Pages {
 pub struct Batch {
     pub attachment: usize,
     pub skip_invalid: bool,
+    /// Leave out the rows that another run sent lately.
+    #[serde(default)]
+    pub skip_done: bool,
+    /// The file's absolute path, or `-`. A later run of the same one may carry on.
+    #[serde(default)]
+    pub path: String,
     /// The client's own account of the file, handed back with the result.
     pub source: Value,
 }
@@ -178,6 +184,8 @@ pub struct BatchRow {
     pub fields: Vec<(String, String)>,
     /// Which of several identical rows this was, where it comes from a file of failed rows.
     pub occurrence: Option<u64>,
+    /// The record's read-only `version`, where the file is an export that has one.
+    pub version: Option<String>,
     /// A cell that the client could not read.
     pub error: Option<Error>,
 }

@@ -78,6 +78,8 @@ subtypes! {
         ForeignOrigin = "foreign_origin",
         WorkFailed = "work_failed",
         RowsFailed = "rows_failed",
+        PlanStale = "plan_stale",
+        UndoConflict = "undo_conflict",
         Cancelled = "cancelled",
     }
     Validation {
@@ -100,6 +102,8 @@ subtypes! {
         IdempotencyKeyReused = "idempotency_key_reused",
         InvalidRows = "invalid_rows",
         UnknownJob = "unknown_job",
+        UnknownPlan = "unknown_plan",
+        Irreversible = "irreversible",
         JobUnfinished = "job_unfinished",
     }
     Config {

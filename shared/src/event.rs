@@ -81,6 +81,8 @@ pub struct Meta {
     /// With an idempotency key: whether this call made the write, or an earlier one.
     pub created: Option<bool>,
     pub etag: Option<String>,
+    /// The plan that a write was a part of.
+    pub plan_id: Option<String>,
     pub content_type: Option<String>,
     /// Where a service that answered 202 reports on the work.
     pub status_url: Option<String>,

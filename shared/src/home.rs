@@ -49,6 +49,10 @@ impl Home {
         self.join("state.db")
     }
 
+    pub fn plans(&self) -> Result<PathBuf> {
+        self.join("plans")
+    }
+
     pub fn jobs(&self) -> Result<PathBuf> {
         self.join("jobs")
     }

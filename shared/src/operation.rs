@@ -44,9 +44,29 @@ pub struct Operation {
     /// For a write, the read that shows its effect: the record it addresses, else the collection it adds to.
     /// Its path inputs are, by position, the first of this operation's.
     pub read_back: Option<Box<Operation>>,
+    /// For an update, the list that holds its record. Its path inputs are, by position, the first of this operation's.
+    #[serde(skip_serializing_if = "is_default")]
+    pub listed_by: Option<Box<Operation>>,
+    /// The fields of its record that an update can write, where it is no update itself.
+    #[serde(skip_serializing_if = "is_default")]
+    pub writable: Vec<String>,
+    /// How the write is reversed, where that is not by restoring its fields.
+    #[serde(skip_serializing_if = "is_default")]
+    pub undo: Option<Undo>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub trial: Option<Trial>,
 }
 
 impl Operation {
+    /// Whether its method or its verb says that it updates a record.
+    pub fn sets_fields(&self) -> bool {
+        match self.method.as_str() {
+            "PUT" | "PATCH" => true,
+            "POST" => self.command.last().is_some_and(|verb| verb == "update"),
+            _ => false,
+        }
+    }
+
     /// Whether its nouns name a secret, so that any value of its body or its reply may be one.
     pub fn handles_secrets(&self) -> bool {
         match self.command.split_last() {
@@ -168,6 +188,9 @@ pub struct Input {
     pub secret: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub deprecated: bool,
+    /// A field of the body that the schema of `read_back` has too, so a record without it has no value there.
+    #[serde(skip_serializing_if = "is_default")]
+    pub readable: bool,
     /// Column headings that stand for this input in a spreadsheet.
     #[serde(skip_serializing_if = "is_default")]
     pub titles: Vec<String>,
@@ -293,4 +316,40 @@ pub struct Poll {
     /// The field of a status result that says why the work failed.
     pub message: Option<FieldPath>,
     pub every_seconds: u64,
+}
+
+/// The inverse of a write. Its operation has a `read_back`, and no look-ups, `listed_by` or `undo` of its own.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Undo {
+    /// The description says that there is none.
+    Never,
+    /// The DELETE one segment below a creation's path.
+    Delete(Box<Operation>),
+    Declared {
+        operation: Box<Operation>,
+        /// By flag.
+        arguments: IndexMap<String, UndoArgument>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum UndoArgument {
+    /// What the write was given for this flag.
+    Input(String),
+    /// A field of the write's result.
+    Result(FieldPath),
+    /// A field of the record as it was before the write.
+    Before(FieldPath),
+    Value(Value),
+}
+
+/// The parameter that makes the service check a write without doing it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trial {
+    /// The query, a header or the body.
+    pub place: Place,
+    pub name: String,
+    pub value: Value,
 }

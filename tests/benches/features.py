@@ -128,6 +128,32 @@ def calls(yuan: Yuan, server: Server) -> None:
     report("64 clients, 100 reads each", (time.perf_counter() - started) * 1000, f"daemon {yuan.daemon_mib():.1f} MiB")
 
 
+def plans(yuan: Yuan, server: Server) -> None:
+    schema = {"type": "object", "properties": {"name": {"type": "string"}}}
+    body = {"requestBody": {"content": {"application/json": {"schema": schema}}}}
+    key = {"name": "id", "in": "path", "required": True, "schema": {"type": "integer"}}
+    paths = {"/records/{id}": {"parameters": [key], "get": {}, "patch": body}, "/items": {"post": body}}
+    Path("records.json").write_text(json.dumps({"openapi": "3.1.0", "paths": paths}))
+    for count, rtt in ((1000, 40), (100_000, 0)):
+        name = f"records{rtt}"
+        yuan.env[f"YUAN_{name.upper()}_TOKEN"] = TOKEN
+        yuan.data(f"service add {name} --spec records.json --base-url {server.url(rtt)}")
+        Path("edits.csv").write_text("id,name\n" + "".join(f"{row},new-{row}\n" for row in range(1, count + 1)))
+        yuan.restart()
+        yuan.data(f"{name} records get 1")
+        print(f"{count:,} updates over {rtt} ms, whose round trips at 16 in flight take {count * rtt / 16:.0f} ms a pass")
+
+        def measure(title: str, line: str) -> None:
+            elapsed_ms, mib = yuan.once(line)
+            report(f"  {title}", elapsed_ms, f"client {mib:.0f} MiB, daemon {yuan.daemon_mib():.0f} MiB")
+
+        measure("preview", f"{name} records update --batch edits.csv --diff")
+        plan = yuan.data("plan list")[0]["plan_id"]
+        measure("apply, in two passes", f"plan apply {plan} --yes")
+        measure("plan get", f"plan get {plan} --out steps.jsonl --yes")
+        assert Path("steps.jsonl").read_text().count('"status":"succeeded"') == count
+
+
 @contextmanager
 def asset_service(yuan: Yuan, count: int, name: str = "a", scope: str = ASSET_SCOPES) -> Iterator[tuple[str, str]]:
     """Serves `count` assets as the service `name`, and gives its address and a token."""
@@ -198,16 +224,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--yuan", required=True, metavar="PATH", type=os.path.abspath)
     parser.add_argument("--spec", metavar="FILE", type=os.path.abspath, default="", help="a large description")
-    parser.add_argument("--only", default="catalog,calls,assets")
+    parser.add_argument("--only", default="catalog,calls,plans,assets")
     args = parser.parse_args()
     isolate_network()
     with tempfile.TemporaryDirectory(prefix="yuan-bench-") as folder:
         os.chdir(folder)
-        with closing(Server(Path.cwd(), [0])) as server:
+        with closing(Server(Path.cwd(), [0, 40])) as server:
             server.download(f"{server.url(0)}/openapi.json", Path("small.json"))
             server.download(f"{server.url(0)}/openapi.json?big", Path("big.json"))
             spec = Path(args.spec if os.path.isfile(args.spec) else "big.json")
-            parts = {"catalog": lambda it: catalog(it, server, spec), "calls": lambda it: calls(it, server), "assets": assets}
+            parts = {
+                "catalog": lambda it: catalog(it, server, spec),
+                "calls": lambda it: calls(it, server),
+                "plans": lambda it: plans(it, server),
+                "assets": assets,
+            }
             for name in args.only.split(","):
                 with closing(Yuan(args.yuan, Path(name), SSL_CERT_FILE=str(server.ca), YUAN_TOKEN=TOKEN)) as yuan:
                     parts[name](yuan)

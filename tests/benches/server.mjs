@@ -85,6 +85,9 @@ function handle(request, response) {
       send(201, replies.get("/items/7 ").body);
     });
   }
+  // These have no list, so a plan must read each one. A PATCH changes nothing, so every run has the same work.
+  const [, id] = url.pathname.match(/^\/records\/(\d+)$/) ?? [];
+  if (id) return text(request).then(() => send(200, json(record(Number(id)))));
   const [parameter, fallback = ""] = POSITION[url.pathname] ?? [];
   const given = url.searchParams.get(parameter) ?? fallback;
   const position = fallback ? Number(given) : given; // "001" is page 1

@@ -96,12 +96,17 @@ fn a_file_run_again_sends_only_what_was_not_done() {
     );
 
     machine.write("rows.csv", "NAME\nb\na\ngood\na\na\n");
+    // The row that the file of failed rows sent is another run's.
+    let error = machine
+        .run("items create --batch rows.csv --yes")
+        .error(10, "duplicate_write");
+    assert_eq!(error["summary"]["duplicates"], 1);
     let preview = machine
-        .run("items create --batch rows.csv")
+        .run("items create --batch rows.csv --batch-skip-done")
         .error(10, "confirmation_required")["preview"]
         .take();
     assert!(preview["skipped"] == 4 && preview["skipped_ran"]["first"].is_string());
-    let again = machine.data("items create --batch rows.csv --yes");
+    let again = machine.data("items create --batch rows.csv --batch-skip-done --yes");
     assert_eq!(
         (&again["succeeded"], &again["skipped"]),
         (&json!(1), &json!(4))
@@ -118,7 +123,7 @@ fn rows_for_one_record_keep_their_order_even_across_a_failure() {
     let broken = Arc::new(AtomicBool::new(true));
     let is_broken = broken.clone();
     let (machine, server) = shop(move |seen| {
-        let size = seen.json()["size"].as_u64().unwrap();
+        let size = seen.json()["size"].as_u64().unwrap_or(0);
         std::thread::sleep(std::time::Duration::from_millis(10 - size));
         Reply::json(
             if size == 5 && seen.path() == "/items/a" && is_broken.load(SeqCst) {
@@ -135,17 +140,18 @@ fn rows_for_one_record_keep_their_order_even_across_a_failure() {
             format!("{rows}a,{size}\nb,{size}\n")
         }),
     );
-    assert_eq!(
-        machine
-            .run("items update --batch rows.csv --yes")
-            .error(1, "rows_failed")["summary"]["not_sent"],
-        4
-    );
+    let error = machine
+        .run("items update --batch rows.csv --yes")
+        .error(1, "rows_failed");
+    assert_eq!(error["summary"]["not_sent"], 4);
     broken.store(false, SeqCst);
-    machine.data("items update --batch rows.csv --yes");
+    machine.data(&format!(
+        "plan apply {} --repeat --yes",
+        error["plan_id"].as_str().unwrap()
+    ));
     let sizes = |path: &str| {
         server
-            .seen()
+            .writes()
             .iter()
             .filter(|seen| seen.path() == path)
             .map(|seen| seen.json()["size"].take())
@@ -303,10 +309,11 @@ fn an_export_can_be_edited_and_fed_back() {
         .iter_mut()
         .filter(|row| row["tag"] == "LT-0002")
         .for_each(|row| row["tag"] = "LT-9002".into());
-    for file in ["assets.xlsx", "assets.jsonl", "assets.csv"] {
+    for (file, edited) in [("assets.xlsx", 0), ("assets.jsonl", 0), ("assets.csv", 1)] {
+        let counts = machine.data(&format!("assets update --batch {file} --yes"));
         assert_eq!(
-            machine.data(&format!("assets update --batch {file} --repeat --yes"))["succeeded"],
-            60,
+            (&counts["succeeded"], &counts["unchanged"]),
+            (&json!(edited), &json!(60 - edited)),
             "{file}"
         );
     }

@@ -41,6 +41,7 @@ fn check(name: &str, (machine, server): (Machine, Scripted), lines: &[&str]) {
         (r#""duration_ms":\d+"#, r#""duration_ms":0"#),
         (r"\d{4}-\d\d-\d\dT[\d:]+Z", "[TIME]"),
         (r"job_[0-9a-f]{12}", "[JOB]"),
+        (r"plan_[0-9a-f]{12}", "[PLAN]"),
         (r#""os_user":"[^"]*""#, r#""os_user":"[USER]""#),
     ];
     insta::with_settings!({filters => filters, omit_expression => true, prepend_module_to_snapshot => false}, {

@@ -278,7 +278,7 @@ fn windows_shells_get_hints_and_their_files_load() {
     }
     assert_eq!(
         server
-            .seen()
+            .writes()
             .iter()
             .map(|seen| seen.json())
             .collect::<Vec<_>>(),

@@ -31,7 +31,7 @@ fn a_row_answered_with_see_other_is_done_whatever_its_result_meets() {
             2
         );
         assert_eq!(
-            machine.data("items create --batch rows.csv --yes")["skipped"],
+            machine.data("items create --batch rows.csv --batch-skip-done --yes")["skipped"],
             2
         );
         assert_eq!(posts(&server), 2);

@@ -340,9 +340,12 @@ fn a_token_that_was_rotated_just_before_a_kill_ends_the_login_clearly() {
 #[test]
 fn a_storm_of_refusals_is_ridden_out_or_named() {
     for (status, code, subtype) in [(429, 5, "rate_limited"), (503, 6, "unavailable")] {
-        let (machine, server) = shop(move |seen| match seen.number {
+        let refusable = std::sync::atomic::AtomicUsize::new(0);
+        let next = move || refusable.fetch_add(1, std::sync::atomic::Ordering::SeqCst);
+        let (machine, server) = shop(move |seen| match seen.path() {
+            "/items/1" if seen.method == "GET" => Reply::ok(json!({"id": 1})),
             // Four refusals in a row, then two answers.
-            number if number % 6 < 4 || seen.path() == "/items/never" => {
+            path if next() % 6 < 4 || path == "/items/never" => {
                 Reply::json(status, json!({})).header("retry-after", 0)
             }
             _ => Reply::ok(json!({"id": 1})),
@@ -352,15 +355,19 @@ fn a_storm_of_refusals_is_ridden_out_or_named() {
             machine.data("items update 1 --batch rows.csv --yes")["succeeded"],
             4
         );
-        assert_eq!(server.seen().len(), 12);
+        assert_eq!(server.writes().len(), 12);
         assert_eq!(
             machine.run("items get never").error(code, subtype)["retryable"],
             true
         );
         machine.run("items delete never --yes").error(code, subtype);
         assert_eq!(
-            server.seen().len(),
-            12 + 4 + 1,
+            server
+                .seen()
+                .iter()
+                .filter(|seen| seen.path() == "/items/never")
+                .count(),
+            4 + 1,
             "a read is tried four times, and a write once"
         );
     }

@@ -5,6 +5,7 @@ use std::process::{Child, ChildStdout, Stdio};
 
 use serde_json::{Value, json};
 
+use crate::plan_commands::register;
 use crate::skills::approve;
 use crate::support::{Machine, Ran, Reply, Scripted};
 
@@ -101,7 +102,7 @@ fn shop(machine: &Machine) -> Scripted {
 }
 
 #[test]
-fn six_tools_say_what_they_may_do() {
+fn seven_tools_say_what_they_may_do() {
     let mut host = Host::start(&Machine::new());
     let tools = host.ask("tools/list", json!({}))["result"]["tools"].take();
     let hints = tools.as_array().unwrap().iter().map(|tool| {
@@ -117,6 +118,7 @@ fn six_tools_say_what_they_may_do() {
         ["schema", true, false],
         ["read", true, false],
         ["write", false, true],
+        ["plan", false, true],
         ["job", false, true],
         ["login", false, false],
     ]);
@@ -157,14 +159,14 @@ fn a_task_goes_from_search_through_login_to_a_write() {
         "pending"
     );
     approve(&pending);
-    let mut write =
+    let write =
         json!({"command": command, "arguments": {"id": "tag:LT-0042", "holder": "name:张三"}});
-    assert_eq!(
-        host.refusal("write", write.clone()),
-        "confirmation_required"
+    let gate = host.envelope("write", write, true)["error"].take();
+    assert_eq!(gate["subtype"], "confirmation_required");
+    host.data(
+        "plan",
+        json!({"action": "apply", "plan_id": gate["plan_id"], "confirm": true}),
     );
-    write["confirm"] = true.into();
-    host.data("write", write);
     assert_eq!(
         host.data("read", json!({"command": "demo assets get tag:LT-0042"}))["holder_name"],
         "张三"
@@ -189,6 +191,69 @@ fn a_task_goes_from_search_through_login_to_a_write() {
         json!({"action": "result", "job_id": id, "fields": ["id"]}),
     );
     assert_eq!(rows, json!([{"id": 1}, {"id": 2}]));
+}
+
+#[test]
+fn a_plan_is_created_applied_and_undone_behind_the_gate() {
+    let (machine, _server, items) = register();
+    let mut host = Host::start(&machine);
+    let steps = json!([
+        {"command": "shop items create", "arguments": {"name": "new"}},
+        {"command": "shop items update 1", "arguments": {"size": "{{1.id}}"}},
+    ]);
+    let id = host.data("plan", json!({"action": "create", "steps": steps}))["plan_id"].take();
+    let steps = host.data("plan", json!({"action": "get", "plan_id": id}));
+    assert_eq!(steps[1]["command"], "shop items update");
+    let at_first = items.all();
+    for action in ["apply", "undo"] {
+        let before = items.all();
+        let mut input = json!({"action": action, "plan_id": id});
+        assert_eq!(host.refusal("plan", input.clone()), "confirmation_required");
+        assert_eq!(items.all(), before);
+        input["confirm"] = true.into();
+        host.data("plan", input);
+        assert_ne!(items.all(), before);
+    }
+    assert_eq!(items.all(), at_first);
+}
+
+#[test]
+fn the_plan_tool_opens_no_file_and_ignores_no_parameter() {
+    let machine = Machine::new();
+    let (server, mut host) = (shop(&machine), Host::start(&machine));
+    machine.write("photo.png", "private");
+    let create = |step| json!({"action": "create", "steps": [step]});
+    let delete = json!({"command": "shop items delete 1"});
+    for (input, subtype) in [
+        (
+            create(json!({"command": "shop photos create", "arguments": {"photo": "photo.png"}})),
+            "invalid_value",
+        ),
+        (
+            create(json!({"command": "shop items create --batch -"})),
+            "unknown_command",
+        ),
+        (
+            create(json!({"command": "api DELETE /items/1"})),
+            "unknown_command",
+        ),
+        (json!({"action": "create"}), "missing_argument"),
+        (
+            json!({"action": "apply", "confirm": true}),
+            "missing_argument",
+        ),
+        (
+            json!({"action": "create", "steps": [delete], "confirm": true}),
+            "invalid_value",
+        ),
+        (
+            json!({"action": "undo", "plan_id": "plan_1", "repeat": true}),
+            "invalid_value",
+        ),
+    ] {
+        assert_eq!(host.refusal("plan", input.clone()), subtype, "{input}");
+    }
+    assert!(server.seen().is_empty());
 }
 
 #[test]
@@ -289,7 +354,7 @@ fn nothing_is_written_without_confirm() {
         ),
         "read_only"
     );
-    assert!(server.seen().is_empty());
+    assert!(server.seen().iter().all(|seen| seen.method == "GET"));
 }
 
 #[test]
@@ -366,7 +431,7 @@ fn the_official_client_lists_reads_and_meets_the_gate() {
             .unwrap(),
     );
     let expected = json!({
-        "tools": ["search", "schema", "read", "write", "job", "login"],
+        "tools": ["search", "schema", "read", "write", "plan", "job", "login"],
         "read": [{"id": 1}, {"id": 2}],
         "refusals": ["read_only", "confirmation_required"],
     });
@@ -401,11 +466,11 @@ fn a_malformed_line_is_answered_and_the_server_goes_on() {
 fn a_number_is_an_id_also_in_the_suggested_command() {
     let mut host = Host::start(&Machine::new());
     let input =
-        json!({"command": "demo assets checkout", "arguments": {"id": 42, "holder": "name:张三"}});
+        json!({"command": "demo org users update", "arguments": {"id": 42, "status": "lefy"}});
     let error = host.envelope("write", input, true)["error"].take();
     let suggestion = error["suggestion"].as_str().unwrap();
     assert!(
-        suggestion.starts_with("yuan demo assets checkout id:42 --holder name:张三 "),
+        suggestion.starts_with("yuan demo org users update id:42 --status left"),
         "{error}"
     );
 }

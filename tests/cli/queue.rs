@@ -193,5 +193,10 @@ fn dropping_old_results_reads_only_the_entries_that_have_one() {
         .unwrap();
     // The statement names its index, so SQLite refuses it where it would have to scan.
     assert_eq!(machine.without_daemon().data("job list"), json!([]));
+    assert_eq!(kept(), 3);
+    database
+        .execute("UPDATE plans SET expires_at = 1", [])
+        .unwrap();
+    assert_eq!(machine.without_daemon().data("plan list"), json!([]));
     assert_eq!(kept(), 0);
 }

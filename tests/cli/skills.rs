@@ -41,18 +41,30 @@ fn follow(machine: &Machine, text: &str) {
 #[derive(Default)]
 pub struct Reader {
     job: String,
+    plan: String,
     /// The administrator's, from `server init`.
     password: String,
 }
 
 impl Reader {
     pub fn run(&mut self, machine: &Machine, line: &str) {
-        let ran = machine.run(&line.replace("JOB_ID", &self.job));
+        let ran = machine.run(
+            &line
+                .replace("JOB_ID", &self.job)
+                .replace("PLAN_ID", &self.plan),
+        );
         assert!(
             ran.code == 0 && !(ran.stdout.clone() + &ran.stderr).contains("No row has"),
             "{line}: {ran:?}"
         );
-        let data = &serde_json::from_str::<Value>(&ran.stdout).unwrap_or_default()["data"];
+        let envelope = serde_json::from_str::<Value>(&ran.stdout).unwrap_or_default();
+        let data = &envelope["data"];
+        if let Some(id) = data["plan_id"]
+            .as_str()
+            .or(envelope["meta"]["plan_id"].as_str())
+        {
+            self.plan = id.into();
+        }
         if let Some(password) = data["password"].as_str() {
             self.password = password.into();
         }
@@ -190,6 +202,34 @@ fn references_and_recipes_are_read_as_text() {
     machine
         .run("skills read nothing")
         .error(3, "unknown_service");
+}
+
+#[test]
+fn a_recipe_s_writes_run_as_one_plan() {
+    let (machine, mut reader) = (Machine::new(), Reader::default());
+    let plan_of = |recipe: &str| {
+        let ran = machine.run(&format!("skills read demo {recipe}"));
+        let mut lines = ran.text().lines().map(str::trim);
+        lines
+            .find(|line| line.starts_with("yuan plan create"))
+            .map(str::to_owned)
+    };
+    assert_eq!(plan_of("quarter-end"), None, "it only reads");
+    assert_eq!(
+        plan_of("import").unwrap().matches("--step").count(),
+        1,
+        "its dry runs are left out"
+    );
+    reader.run(
+        &machine,
+        "auth login --service demo --scope assets:write,org:write --no-wait",
+    );
+    reader.run(&machine, &plan_of("onboarding").unwrap());
+    reader.run(&machine, "plan apply PLAN_ID --yes");
+    assert_eq!(
+        machine.data("demo assets get tag:LT-0042")["holder_name"],
+        "林晓"
+    );
 }
 
 #[test]

@@ -72,11 +72,12 @@ fn nothing_is_sent_until_it_is_confirmed() {
     machine
         .run("items create --scope items:read --yes")
         .error(4, "outside_scope");
-    assert!(server.seen().is_empty());
+    assert!(server.writes().is_empty());
 
-    assert_eq!(machine.data(error["suggestion"].as_str().unwrap())["id"], 1);
+    machine.data(error["suggestion"].as_str().unwrap());
+    assert_eq!(server.writes().len(), 1);
     assert_eq!(
-        server.seen()[0].header("authorization"),
+        server.writes()[0].header("authorization"),
         Some("Bearer top-secret")
     );
 }
@@ -163,7 +164,7 @@ fn the_same_post_is_stopped_unless_it_is_meant() {
         .error(10, "duplicate_write");
     machine.data("items create --name a --size 1 --repeat --yes");
     (0..2).for_each(|_| drop(machine.data("items update 1 --name a --yes")));
-    assert_eq!(server.seen().len(), 5);
+    assert_eq!(server.writes().len(), 5);
     assert_eq!(
         outcomes(&machine),
         [
@@ -199,7 +200,7 @@ fn a_write_with_no_answer_is_not_sent_again() {
                 .error(10, "duplicate_write")["earlier"]["outcome"],
             "unknown"
         );
-        assert_eq!(server.seen().len(), count);
+        assert_eq!(server.writes().len(), count);
     }
     for _ in 0..2 {
         assert_eq!(
@@ -209,7 +210,7 @@ fn a_write_with_no_answer_is_not_sent_again() {
             "yuan shop items get 7"
         );
     }
-    assert_eq!(server.seen().len(), 4);
+    assert_eq!(server.writes().len(), 4);
 }
 
 #[test]

@@ -2,16 +2,18 @@
 
 use std::collections::{HashMap, HashSet};
 
+use indexmap::IndexMap;
 use serde::Serialize;
 use url::Url;
 use yuan_shared::field_path::plain_text;
 use yuan_shared::login::Login;
-use yuan_shared::operation::{Input, Operation, Risk};
+use yuan_shared::operation::{Input, Operation, Risk, Undo, UndoArgument};
 use yuan_shared::{Message, Result, msg};
 
 use crate::index::Index;
 use crate::index::identity::counterparts;
 use crate::model::CommandId;
+use crate::path::template;
 use crate::risk::risk_of;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -73,6 +75,62 @@ impl Changes {
             ));
         }
     }
+
+    /// A trial is a write that is sent without `--yes`, and an inverse is one that nobody typed.
+    fn hold_new_declarations(&mut self, former: Option<&Operation>, operation: &Operation) {
+        let had_same_trial = former.is_some_and(|former| {
+            former.trial == operation.trial && Address::of(former) == Address::of(operation)
+        });
+        if operation.trial.is_some() && !had_same_trial {
+            self.held
+                .push(msg!("catalog.held_trial", command = name(operation)));
+        }
+        // An operation that has become a read has no undo, and waits for its risk.
+        if operation.risk != Risk::Read
+            && former.and_then(DeclaredUndo::of) != DeclaredUndo::of(operation)
+        {
+            self.held
+                .push(msg!("catalog.held_undo", command = name(operation)));
+        }
+    }
+}
+
+/// Where an operation's requests go.
+#[derive(PartialEq)]
+struct Address<'a> {
+    method: &'a str,
+    server: Option<&'a str>,
+    shape: String,
+}
+
+impl<'a> Address<'a> {
+    fn of(operation: &'a Operation) -> Self {
+        Self {
+            method: &operation.method,
+            server: operation.server.as_deref(),
+            shape: template::shape(&operation.path),
+        }
+    }
+}
+
+/// What `x-yuan-undo` says, without the parts of the inverse that are reported under its own command.
+#[derive(PartialEq)]
+enum DeclaredUndo<'a> {
+    Never,
+    By(Address<'a>, &'a IndexMap<String, UndoArgument>),
+}
+
+impl<'a> DeclaredUndo<'a> {
+    fn of(write: &'a Operation) -> Option<Self> {
+        match write.undo.as_ref()? {
+            Undo::Delete(_) => None,
+            Undo::Never => Some(Self::Never),
+            Undo::Declared {
+                operation,
+                arguments,
+            } => Some(Self::By(Address::of(operation), arguments)),
+        }
+    }
 }
 
 /// The names of the fields in which two values differ.
@@ -116,6 +174,7 @@ pub fn diff(old: &Index, new: &Index) -> Result<Changes> {
         if let Some(risk) = risk {
             changes.hold_if_lower(operation, risk, operation.risk);
         }
+        changes.hold_new_declarations(former.map(|former| &before[former]), operation);
         if let Some(origin) = own_origin(operation)
             && origins.insert(origin.clone())
         {
@@ -201,8 +260,11 @@ fn of_command(old: &Operation, new: &Operation) -> Option<Change> {
     };
     let mut other = differing!(
         old, new, method, path, server, risk, idempotent, deprecated, body, access, reply, paging,
-        errors, poll
+        errors, poll, trial
     );
+    if DeclaredUndo::of(old) != DeclaredUndo::of(new) {
+        other.push("undo");
+    }
     // A look-up holds its whole list operation, most of which has no say in which record a name finds.
     let matching = |operation: &Operation| -> Vec<_> {
         let lookups = operation.lookups.iter().cloned();
@@ -238,7 +300,11 @@ fn of_command(old: &Operation, new: &Operation) -> Option<Change> {
 /// By flag, with choices sorted: some servers list them in another order after each restart.
 fn inputs(operation: &Operation) -> HashMap<&str, Input> {
     let sorted = |input: &Input| {
-        let mut input = input.clone();
+        // What a read reports is no change to the flag.
+        let mut input = Input {
+            readable: false,
+            ..input.clone()
+        };
         input
             .choices
             .sort_by_cached_key(|choice| plain_text(&choice.value));

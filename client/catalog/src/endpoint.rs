@@ -3,6 +3,7 @@
 use serde_json::Value;
 use yuan_shared::operation::Operation;
 
+use crate::document::schema::Schema;
 use crate::document::text;
 use crate::index::identity::Identity;
 use crate::model::Manual;
@@ -28,6 +29,8 @@ pub struct Endpoint<'a> {
     pub hidden: bool,
     /// The command that it had in the previous index.
     pub former_command: Option<Vec<String>>,
+    /// The schema of its result: for a list, of the array of rows.
+    pub result: Option<Schema<'a>>,
     /// Around its reply, if the document describes one.
     pub wrapper: Option<Wrapper>,
     /// What the schema of its result, or else of its body, says the thing is.

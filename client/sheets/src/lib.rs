@@ -6,6 +6,6 @@ mod read;
 mod source;
 mod write;
 
-pub use read::{Reading, read};
+pub use read::{Reading, read, read_piped};
 pub use source::Source;
 pub use write::{Lines, toon, write_csv, write_record, write_table, write_xlsx};

@@ -17,15 +17,17 @@ use crate::write::csv::{BOM, CsvFile};
 use crate::write::flatten::Cell;
 use crate::write::xlsx::{Sheet, workbook};
 
+pub const REASON: &str = "yuan_error";
 pub const OCCURRENCE: &str = "yuan_occurrence";
 /// The columns that a file of failed rows adds.
-pub const ADDED: [&str; 3] = ["yuan_row", "yuan_error", OCCURRENCE];
+pub const ADDED: [&str; 3] = ["yuan_row", REASON, OCCURRENCE];
 
 type Failures<'a> = &'a mut dyn Iterator<Item = Result<(BadRow, String)>>;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Source {
-    /// Absolute.
+    /// Absolute, since a plan may be applied from another folder. Piped rows count as the file `stdin` in the
+    /// current one.
     pub path: PathBuf,
     pub headings: Vec<String>,
     /// What was left out or decided on the way.

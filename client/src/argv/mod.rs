@@ -60,6 +60,13 @@ pub fn parse(context: &Context, line: &Line) -> Result<Parsed> {
     Err(suggest::or_help(error, words, parser.topic))
 }
 
+/// As [`parse`], for a line that is part of something larger. A mistake suggests a help page, and no corrected line.
+pub fn parse_as_typed(context: &Context, line: &Line) -> Result<Parsed> {
+    let mut parser = Parser::new(context, line);
+    let parsed = parser.parse();
+    parsed.map_err(|error| suggest::uncorrected(error, parser.topic))
+}
+
 struct Parser<'a> {
     context: &'a Context,
     line: &'a Line,

@@ -10,13 +10,25 @@ use crate::output::Output;
 use crate::run::Run;
 
 const USUAL_LIMIT: u64 = 50;
-const COLUMNS: [&str; 6] = ["time", "command", "record", "outcome", "identity", "agent"];
+/// A table leaves out those that its rows lack, such as `steps` without `--by-plan`.
+const COLUMNS: [&str; 9] = [
+    "time",
+    "command",
+    "record",
+    "record_name",
+    "steps",
+    "outcome",
+    "plan_id",
+    "identity",
+    "agent",
+];
 
 pub fn run(run: &Run, given: &Audit) -> Result<Output> {
     let Audit::List {
         since,
         until,
         outcome,
+        by_plan,
         limit,
         page_all,
         page_limit,
@@ -30,6 +42,7 @@ pub fn run(run: &Run, given: &Audit) -> Result<Output> {
     let filter = AuditFilter {
         service: run.flags.service.clone(),
         outcome: *outcome,
+        by_plan: *by_plan,
         since: bound(since, civil::Time::MIN)?,
         until: bound(until, civil::Time::MAX)?,
         limit: match *limit {

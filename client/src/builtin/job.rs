@@ -33,7 +33,7 @@ pub fn run(run: &Run, given: &Job) -> Result<Output> {
     run.receive(Action::Job(action))
 }
 
-fn tokens(context: &Context) -> Result<Tokens> {
+pub fn tokens(context: &Context) -> Result<Tokens> {
     let mut tokens = Tokens::new();
     for name in services::all(context)? {
         if let Some(token) = services::environment_token(context, &name) {

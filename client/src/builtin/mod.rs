@@ -8,6 +8,7 @@ pub mod config;
 pub mod daemon;
 pub mod doctor;
 pub mod job;
+pub mod plan;
 pub mod schema;
 pub mod search;
 pub mod server;

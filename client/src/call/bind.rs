@@ -1,9 +1,11 @@
 //! From typed flags to the call that the engine runs.
 
+use std::rc::Rc;
+
 use yuan_catalog::CommandId;
 use yuan_shared::backend::Action;
 use yuan_shared::call::{Arguments, Call, Intent, Options, Pages};
-use yuan_shared::operation::{Operation, Risk};
+use yuan_shared::operation::{Encoding, Operation, Risk};
 use yuan_shared::reply::Shape;
 use yuan_shared::{Error, Result, Subtype, limits, msg};
 
@@ -17,24 +19,39 @@ use crate::usage;
 
 const LONGEST_KEY: usize = 255;
 
-/// What is called.
-pub struct Target<'a> {
-    pub opened: &'a Opened,
+/// What is called, with the values that are not in yuan's own flags.
+pub struct Target {
+    pub opened: Rc<Opened>,
     /// `None` for `yuan api`.
     pub id: Option<CommandId>,
     pub operation: Operation,
+    pub arguments: Arguments,
 }
 
-pub fn send(
-    run: &Run,
-    target: Target,
-    mut arguments: Arguments,
-    flags: &CallFlags,
-) -> Result<Output> {
+impl Target {
+    pub fn has_raw_body(&self) -> bool {
+        let body = self.operation.body.as_ref();
+        body.is_some_and(|body| body.encoding == Encoding::Raw)
+    }
+}
+
+/// Runs one command.
+pub fn send(run: &Run, target: Target, flags: &CallFlags) -> Result<Output> {
+    let mut files = Files::new(run.context);
+    files.uploads_may_be_missing = intent(run, flags) == Intent::DryRun;
+    let call = bind(run, target, flags, &mut files)?;
+    let mut request = run.context.request(Action::Call(call.into()))?;
+    request.attachments = files.attachments;
+    output::receive(run.context, run.options, request)
+}
+
+/// The call that a command or a plan's line stands for. Its attachments are added to `files`.
+pub fn bind(run: &Run, target: Target, flags: &CallFlags, files: &mut Files) -> Result<Call> {
     let Target {
         opened,
         id,
         operation,
+        mut arguments,
     } = target;
     check(run, flags)?;
     if operation.risk == Risk::Read {
@@ -42,7 +59,6 @@ pub fn send(
     }
     arguments.params.extend(tuples(&flags.param));
     arguments.fields = tuples(&flags.body.field);
-    let mut files = Files::new(run.context, flags.preview.is_dry_run());
     files.take_body(&operation, &mut arguments, &flags.body)?;
     if let Some(body) = &arguments.body {
         limits::check_nesting(body)?;
@@ -81,15 +97,12 @@ pub fn send(
         let batch = files.take_batch(path, &flags.reading, &operation, manual, &arguments)?;
         options.batch = Some(batch);
     }
-    let call = Call {
+    Ok(Call {
         account: run.account(opened.service.clone())?,
         operation,
         arguments,
         options,
-    };
-    let mut request = run.context.request(Action::Call(call.into()))?;
-    request.attachments = files.attachments;
-    output::receive(run.context, run.options, request)
+    })
 }
 
 /// Refuses flags that cannot all be obeyed.
@@ -128,6 +141,12 @@ fn check(run: &Run, flags: &CallFlags) -> Result<()> {
         (flags.raw && flags.streaming.stream, "--raw", "--stream"),
         (body.stdin && body.data.is_some(), "--data", "--stdin"),
         (body.stdin && body.file.is_some(), "--file", "--stdin"),
+        (body.stdin && flags.batch_is_stdin(), "--batch -", "--stdin"),
+        (
+            reading.batch_skip_done && writing.repeat,
+            "--batch-skip-done",
+            "--repeat",
+        ),
     ];
     if let Some((_, one, other)) = conflicts.into_iter().find(|(both, ..)| *both) {
         return Err(usage::conflict(one, other));
@@ -142,6 +161,7 @@ fn check(run: &Run, flags: &CallFlags) -> Result<()> {
         (!reading.batch_map.is_empty(), "batch-map"),
         (!reading.batch_ignore.is_empty(), "batch-ignore"),
         (reading.batch_skip_invalid, "batch-skip-invalid"),
+        (reading.batch_skip_done, "batch-skip-done"),
     ];
     match of_batch.into_iter().find(|(is_given, _)| *is_given) {
         Some((_, name)) if flags.batch.is_none() => Err(Error::new(

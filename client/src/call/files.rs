@@ -12,22 +12,22 @@ use yuan_shared::operation::{Encoding, Kind, Operation, Place};
 use yuan_shared::{Error, Result, Subtype, files, json_text, limits, msg};
 
 use crate::context::Context;
-use crate::invocation::flags::{BatchFlags, BodyFlags};
+use crate::invocation::flags::{BatchFlags, BodyFlags, STDIN};
 use crate::invocation::values::tuples;
 use crate::{input, usage};
 
 pub struct Files<'a> {
     context: &'a Context,
-    /// A dry run needs no upload to exist.
-    is_dry_run: bool,
+    /// True of a plain dry run. Any other preview saves a plan, which keeps its uploads.
+    pub uploads_may_be_missing: bool,
     pub attachments: Vec<Attachment>,
 }
 
 impl<'a> Files<'a> {
-    pub fn new(context: &'a Context, is_dry_run: bool) -> Self {
+    pub fn new(context: &'a Context) -> Self {
         Self {
             context,
-            is_dry_run,
+            uploads_may_be_missing: false,
             attachments: Vec::new(),
         }
     }
@@ -38,7 +38,7 @@ impl<'a> Files<'a> {
     }
 
     fn upload(&mut self, field: Option<&str>, path: &Path) -> Result<Upload> {
-        let attachment = if self.is_dry_run && !path.exists() {
+        let attachment = if self.uploads_may_be_missing && !path.exists() {
             self.context
                 .notice(msg!("file.missing_in_dry_run", path = path.display()));
             None
@@ -132,6 +132,7 @@ impl<'a> Files<'a> {
         manual: Option<Manual>,
         arguments: &Arguments,
     ) -> Result<Batch> {
+        let is_stdin = path == STDIN;
         let reply = manual.and_then(|manual| manual.reply_schema);
         let reply_fields = reply.iter().filter_map(Value::as_object).flatten();
         let reported: Vec<_> = reply_fields
@@ -148,14 +149,24 @@ impl<'a> Files<'a> {
         };
         let file = files::scratch(&self.context.home)?;
         let mut out = BufWriter::new(&file);
-        let source = yuan_sheets::read(path, &reading, &mut |row| {
-            json_text::write_line(&mut out, &row)
-        })?;
+        let each = &mut |row| json_text::write_line(&mut out, &row);
+        let source = if is_stdin {
+            let rows = input::stdin_attachment(self.context)?;
+            yuan_sheets::read_piped(rows.reader(), &reading, each)?
+        } else {
+            yuan_sheets::read(path, &reading, each)?
+        };
         out.flush().map_err(files::scratch_failed)?;
         drop(out);
         Ok(Batch {
             attachment: self.attach(Attachment::new(file).map_err(files::scratch_failed)?),
             skip_invalid: flags.batch_skip_invalid,
+            skip_done: flags.batch_skip_done,
+            path: if is_stdin {
+                STDIN.into()
+            } else {
+                source.path.to_string_lossy().into()
+            },
             source: json!(source),
         })
     }

@@ -1,7 +1,7 @@
 //! Running a generated command.
 
 pub mod bind;
-mod files;
+pub mod files;
 
 use yuan_catalog::Resolution;
 use yuan_shared::Result;
@@ -41,23 +41,21 @@ pub fn run(run: &Run, call: &ServiceCall) -> Result<Output> {
     attempt(run, &newer)
 }
 
-fn attempt(run: &Run, call: &ServiceCall) -> Result<Output> {
-    let arguments = Arguments {
-        values: call.values.clone(),
-        ..Arguments::default()
-    };
-    let target = Target {
-        opened: &call.opened,
+pub fn target(call: &ServiceCall) -> Target {
+    Target {
+        opened: call.opened.clone(),
         id: Some(call.id),
         operation: call.operation.clone(),
-    };
-    let mut output = bind::send(run, target, arguments, &call.flags)?;
-    if call.operation.deprecated {
-        output.deprecated.push(call.operation.command.join(" "));
+        arguments: Arguments {
+            values: call.values.clone(),
+            ..Arguments::default()
+        },
     }
-    for (input, _) in call.given().filter(|(input, _)| input.deprecated) {
-        output.deprecated.push(format!("--{}", input.flag));
-    }
+}
+
+fn attempt(run: &Run, call: &ServiceCall) -> Result<Output> {
+    let mut output = bind::send(run, target(call), &call.flags)?;
+    output.deprecated = call.deprecated();
     if run.options.form == Form::Table && !output.meta.dry_run {
         output.columns = call.opened.index.manual(call.id)?.columns;
     }

@@ -91,6 +91,18 @@ impl ServiceCall {
         [service, &self.operation.command].concat()
     }
 
+    /// The command and the given flags, where they are deprecated.
+    pub fn deprecated(&self) -> Vec<String> {
+        let mut names = Vec::new();
+        if self.operation.deprecated {
+            names.push(self.operation.command.join(" "));
+        }
+        for (input, _) in self.given().filter(|(input, _)| input.deprecated) {
+            names.push(format!("--{}", input.flag));
+        }
+        names
+    }
+
     pub(super) fn holds_secret(&self) -> bool {
         let in_values = self
             .given()

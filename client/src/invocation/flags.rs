@@ -13,6 +13,8 @@ use super::values::{Form, Pair, Seconds, count};
 
 /// The pages that `--page-all` reads unless told otherwise.
 pub const PAGE_LIMIT: u64 = 20;
+/// In place of a file's path, standard input.
+pub const STDIN: &str = "-";
 
 /// On every command.
 #[derive(Args, Clone, Default, Serialize)]
@@ -162,6 +164,8 @@ pub struct BatchFlags {
     pub batch_ignore: Vec<String>,
     #[arg(long, hide = true, help = key!("flag.batch-skip-invalid"))]
     pub batch_skip_invalid: bool,
+    #[arg(long, hide = true, help = key!("flag.batch-skip-done"))]
+    pub batch_skip_done: bool,
 }
 
 impl GlobalFlags {
@@ -169,6 +173,10 @@ impl GlobalFlags {
     pub fn timeout(&self) -> Option<Duration> {
         let timeout = self.timeout.map(Seconds::duration);
         timeout.filter(|timeout| !timeout.is_zero())
+    }
+
+    pub fn jq_reads_stdin(&self) -> bool {
+        self.jq_file.as_ref().is_some_and(|path| path == STDIN)
     }
 
     pub fn verbosity(&self) -> Verbosity {
@@ -179,6 +187,16 @@ impl GlobalFlags {
         } else {
             Verbosity::Normal
         }
+    }
+}
+
+impl CallFlags {
+    pub fn batch_is_stdin(&self) -> bool {
+        self.batch.as_ref().is_some_and(|path| path == STDIN)
+    }
+
+    pub fn reads_stdin(&self) -> bool {
+        self.body.stdin || self.batch_is_stdin()
     }
 }
 

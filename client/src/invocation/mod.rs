@@ -12,6 +12,7 @@ use yuan_shared::operation::Operation;
 
 use self::builtin::Builtin;
 use self::builtin::access::{Auth, Description, Service, ServiceName};
+use self::builtin::plan::Plan;
 use self::builtin::work::Api;
 use self::call::ServiceCall;
 use self::flags::{CallFlags, GlobalFlags};
@@ -125,6 +126,8 @@ fn builtin_holds_secret(builtin: &Builtin) -> bool {
     };
     match builtin {
         Builtin::Api(api) => api_holds_secret(api),
+        // Which of a line's values are secret is known only once it is parsed, and calls have no spelling.
+        Builtin::Plan(Plan::Create(create)) => !create.step.is_empty() || !create.calls.is_empty(),
         Builtin::Service(Service::Add(add)) => {
             in_addresses(&add.description) || add.base_url.as_deref().is_some_and(secrets::in_text)
         }

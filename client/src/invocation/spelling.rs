@@ -35,6 +35,10 @@ impl Spelling {
         });
     }
 
+    pub fn first_flag(&self) -> Option<&str> {
+        self.flags.first().map(|flag| flag.name.as_str())
+    }
+
     fn add(&mut self, arg: &Arg, value: Option<String>) {
         match arg.get_long() {
             Some(name) => self.add_flag(name, value, false),

@@ -123,6 +123,16 @@ pub fn items(given: &[String]) -> Vec<String> {
         .collect()
 }
 
+/// Whether `text` is `{{N.path}}`, which in a plan's line stands for a part of the Nth command's result.
+pub fn is_reference(text: &str) -> bool {
+    let inner = text
+        .strip_prefix("{{")
+        .and_then(|rest| rest.strip_suffix("}}"));
+    inner
+        .and_then(|inner| inner.split_once('.'))
+        .is_some_and(|(number, path)| yuan_shared::is_digits(number) && !path.contains(['{', '}']))
+}
+
 /// An output form.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -49,9 +49,8 @@ macro_rules! call_input {
 
         impl $name {
             fn call(&self, context: &Context) -> Result<ServiceCall> {
-                let mut call = resolve_call(context, &self.command, &self.arguments)?;
-                call.flags.param = pairs(&self.params);
-                call.flags.body.data = self.body.as_ref().map(Value::to_string);
+                let body = self.body.as_ref();
+                let mut call = call_of(context, &self.command, &self.arguments, &self.params, body)?;
                 call.flags.r#async = self.r#async;
                 Ok(call)
             }
@@ -81,7 +80,7 @@ call_input!(Read {
 });
 
 call_input!(Write {
-    /// Send it. Set this only after the person has seen the preview and agreed.
+    /// Send it now, unpreviewed. Set this only if the person has already agreed.
     #[serde(default)]
     confirm: bool,
     /// Only preview; wins over confirm
@@ -140,6 +139,19 @@ impl ToolInput for Write {
             },
         })
     }
+}
+
+pub fn call_of(
+    context: &Context,
+    command: &str,
+    arguments: &JsonObject,
+    params: &JsonObject,
+    body: Option<&Value>,
+) -> Result<ServiceCall> {
+    let mut call = resolve_call(context, command, arguments)?;
+    call.flags.param = pairs(params);
+    call.flags.body.data = body.map(Value::to_string);
+    Ok(call)
 }
 
 fn pairs(params: &JsonObject) -> Vec<Pair> {

@@ -10,6 +10,7 @@ use serde_json::Value;
 use yuan_shared::{Error, Result, Subtype, msg};
 
 use super::input::{TIMEOUT_SECONDS, ToolInput, positive};
+use super::plan::Plan;
 use super::service_call::{Read, Write};
 use crate::context::Context;
 use crate::invocation::Invocation;
@@ -38,7 +39,7 @@ pub struct Tool {
     pub invocation: fn(&Context, Value) -> Result<Invocation>,
 }
 
-pub static TOOLS: [Tool; 6] = [
+pub static TOOLS: [Tool; 7] = [
     Tool::of::<Search>(
         "search",
         Effect::None,
@@ -57,7 +58,14 @@ pub static TOOLS: [Tool; 6] = [
     Tool::of::<Write>(
         "write",
         Effect::MayDestroy,
-        "Run a command that changes data. Without confirm it sends nothing and gives a preview to show the person.",
+        "Run a command that changes data. Without confirm it sends nothing, and gives a preview to show the person \
+        and a plan_id to apply with the plan tool.",
+    ),
+    Tool::of::<Plan>(
+        "plan",
+        Effect::MayDestroy,
+        "Preview several writes as one plan, get its steps, apply exactly that, or undo a write by its meta.plan_id. \
+        Nothing is changed without confirm.",
     ),
     Tool::of::<Job>(
         "job",

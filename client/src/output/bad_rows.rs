@@ -30,6 +30,9 @@ pub struct BadRows {
 /// The rows that failed alike.
 #[derive(Serialize)]
 struct Reason {
+    /// Present where a plan has several batches.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<PathBuf>,
     rows: Vec<u64>,
     count: u64,
     column: Option<String>,
@@ -40,6 +43,90 @@ struct Reason {
     delivery: Option<Delivery>,
     #[serde(flatten)]
     details: Map<String, Value>,
+}
+
+/// Adds a summary of the batches' bad rows to the result or the error. Only a run that sent rows leaves files.
+pub fn report(
+    context: &Context,
+    batches: Vec<BadRows>,
+    result: Result<Meta>,
+    payload: &mut Payload,
+) -> Result<Meta> {
+    let Some(summary) = summarize(context, batches, has_run(&result)) else {
+        return result;
+    };
+    match (result, payload) {
+        (Ok(meta), Payload::Record(json)) => {
+            let mut data: Map<String, Value> = serde_json::from_slice(json).map_err(Error::bug)?;
+            data.extend(summary);
+            *json = Value::Object(data).to_string().into();
+            Ok(meta)
+        }
+        (Ok(mut meta), _) => {
+            meta.extra.extend(summary);
+            Ok(meta)
+        }
+        (Err(mut error), _) => {
+            error.details.extend(summary);
+            Err(error)
+        }
+    }
+}
+
+fn has_run(result: &Result<Meta>) -> bool {
+    match result {
+        Ok(meta) => !meta.dry_run,
+        Err(error) => match error.subtype {
+            Subtype::InvalidRows | Subtype::ConfirmationRequired => false,
+            // These have a delivery only where they stopped a plan midway.
+            Subtype::DuplicateWrite | Subtype::PlanStale => {
+                error.delivery.is_some_and(|it| it != Delivery::NotSent)
+            }
+            _ => true,
+        },
+    }
+}
+
+fn summarize(
+    context: &Context,
+    batches: Vec<BadRows>,
+    has_run: bool,
+) -> Option<Map<String, Value>> {
+    let names_files = batches.len() > 1;
+    let (mut reasons, mut unlisted, mut failed_files) = (Vec::new(), 0, Vec::new());
+    for batch in batches {
+        for notice in &batch.source.notices {
+            context.notice(notice.clone());
+        }
+        if has_run && !batch.reasons.is_empty() {
+            match batch.write(context) {
+                Ok(path) => failed_files.push(path),
+                Err(error) => context.notice(error.message.clone()),
+            }
+        }
+        unlisted += batch.unlisted;
+        for mut reason in batch.reasons {
+            if names_files {
+                reason.file = Some(batch.source.path.clone());
+            }
+            reasons.push(reason);
+        }
+    }
+    if reasons.is_empty() {
+        return None;
+    }
+    let mut summary = Map::new();
+    summary.insert("bad_rows".into(), json!(reasons));
+    if unlisted > 0 {
+        summary.insert("more_bad_rows".into(), unlisted.into());
+    }
+    if let Some(first) = failed_files.first() {
+        summary.insert("failed_file".into(), json!(first));
+    }
+    if failed_files.len() > 1 {
+        summary.insert("failed_files".into(), json!(failed_files));
+    }
+    Some(summary)
 }
 
 impl BadRows {
@@ -86,6 +173,7 @@ impl BadRows {
         let mut details = error.details.clone();
         details.retain(|name, _| SHOWN_DETAILS.contains(&name.as_str()));
         Reason {
+            file: None,
             rows: vec![row.row],
             count: 1,
             column: column.map(|flag| self.source.column_of(flag).unwrap_or(flag).into()),
@@ -93,58 +181,6 @@ impl BadRows {
             message: context.words().say(&error.message),
             delivery: error.delivery.filter(|it| *it == Delivery::Unknown),
             details,
-        }
-    }
-
-    /// Adds the summary to the result or the error. Only a run that sent rows leaves a file.
-    pub fn report(
-        self,
-        context: &Context,
-        result: Result<Meta>,
-        payload: &mut Payload,
-    ) -> Result<Meta> {
-        for notice in &self.source.notices {
-            context.notice(notice.clone());
-        }
-        if self.all.size() == 0 {
-            return result;
-        }
-        let mut summary = Map::new();
-        summary.insert("bad_rows".into(), json!(self.reasons));
-        if self.unlisted > 0 {
-            summary.insert("more_bad_rows".into(), self.unlisted.into());
-        }
-        let has_run = match &result {
-            Ok(meta) => !meta.dry_run,
-            Err(error) => !matches!(
-                error.subtype,
-                Subtype::InvalidRows | Subtype::ConfirmationRequired
-            ),
-        };
-        if has_run {
-            match self.write(context) {
-                Ok(path) => {
-                    summary.insert("failed_file".into(), json!(path));
-                }
-                Err(error) => context.notice(error.message.clone()),
-            }
-        }
-        match (result, payload) {
-            (Ok(meta), Payload::Record(json)) => {
-                let mut data: Map<String, Value> =
-                    serde_json::from_slice(json).map_err(Error::bug)?;
-                data.extend(summary);
-                *json = Value::Object(data).to_string().into();
-                Ok(meta)
-            }
-            (Ok(mut meta), _) => {
-                meta.extra.extend(summary);
-                Ok(meta)
-            }
-            (Err(mut error), _) => {
-                error.details.extend(summary);
-                Err(error)
-            }
         }
     }
 

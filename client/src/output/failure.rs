@@ -1,16 +1,19 @@
 //! The error envelope.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use yuan_shared::field_path::plain_text;
 use yuan_shared::{Error, Suggestion, key, shell, unsafe_text};
 
 use super::json::write_json_text;
 use super::meta::notice_text;
 use super::options::Options;
+use super::preview::{Preview, write_details};
 use crate::context::Context;
 use crate::invocation::values::Form;
 
 const LONGEST_ENVELOPE: usize = 3900;
+/// The fields of an error, and of its preview, that are never shortened.
+const KEPT: [&str; 4] = ["suggestion", "plan_id", "next", "summary"];
 
 /// Prints the error, and gives the exit code.
 pub fn fail(context: &Context, options: &Options, error: Error) -> u8 {
@@ -38,8 +41,12 @@ pub fn fail(context: &Context, options: &Options, error: Error) -> u8 {
         fields["notice"] = notice.into();
     }
     unsafe_text::strip_value(&mut fields, &mut 0);
-    let text = if options.form == Form::Table && console.err_is_terminal {
-        for_people(context, fields).into()
+    let mut preview = None;
+    if console.err_is_terminal && options.tabulates_preview(true) {
+        preview = Preview::of(fields["preview"].to_string().as_bytes());
+    }
+    let text = if preview.is_some() || (options.form == Form::Table && console.err_is_terminal) {
+        for_people(context, fields, preview).into()
     } else {
         envelope(fields, console.err_is_terminal, options.ascii)
     };
@@ -47,7 +54,7 @@ pub fn fail(context: &Context, options: &Options, error: Error) -> u8 {
     error.subtype.error_type().exit_code()
 }
 
-/// Shortens the largest field, but never the suggestion, until the whole fits.
+/// Shortens the largest field until the whole fits.
 fn envelope(fields: Value, indent: bool, ascii: bool) -> Vec<u8> {
     let mut envelope = json!({"ok": false, "status": "error", "error": fields});
     loop {
@@ -62,13 +69,29 @@ fn envelope(fields: Value, indent: bool, ascii: bool) -> Vec<u8> {
             return text;
         }
         envelope["error"]["shortened"] = true.into();
-        let fields = envelope["error"].as_object_mut().into_iter().flatten();
-        let largest = fields
-            .filter(|(name, _)| *name != "suggestion")
-            .max_by_key(|(_, field)| size(field));
-        if let Some((_, field)) = largest {
-            shorten(field);
+        if let Some(fields) = envelope["error"].as_object_mut() {
+            shorten_largest(fields);
         }
+    }
+}
+
+/// A preview's fields count as the error's own. Its steps go whole, from the last, since a part of one would mislead.
+fn shorten_largest(fields: &mut Map<String, Value>) {
+    let mut candidates = Vec::new();
+    for (name, field) in fields {
+        if name == "preview" && field.is_object() {
+            candidates.extend(field.as_object_mut().into_iter().flatten());
+        } else {
+            candidates.push((name, field));
+        }
+    }
+    candidates.retain(|(name, _)| !KEPT.contains(&name.as_str()));
+    match candidates.into_iter().max_by_key(|(_, field)| size(field)) {
+        Some((name, Value::Array(steps))) if name == "steps" && steps.len() > 1 => {
+            drop(steps.pop())
+        }
+        Some((_, field)) => shorten(field),
+        None => {}
     }
 }
 
@@ -101,7 +124,7 @@ fn shorten(value: &mut Value) {
     }
 }
 
-fn for_people(context: &Context, fields: Value) -> String {
+fn for_people(context: &Context, fields: Value, preview: Option<Preview>) -> String {
     const LEFT_OUT: [&str; 5] = ["type", "subtype", "code", "retryable", "http_status"];
     let mut fields = fields.as_object().cloned().unwrap_or_default();
     let [message, hint, suggestion] = ["message", "hint", "suggestion"]
@@ -109,10 +132,13 @@ fn for_people(context: &Context, fields: Value) -> String {
     fields.retain(|name, value| {
         !LEFT_OUT.contains(&name.as_str()) && !value.is_null() && *value != json!([])
     });
-    let mut details = Vec::new();
-    if !fields.is_empty() {
-        let _ = yuan_sheets::write_record(&fields.into(), context.console.width(), &mut details);
+    let (mut details, width) = (Vec::new(), context.console.error_width());
+    if let Some(preview) = preview {
+        fields.retain(|name, _| name != "preview" && name != "plan_id");
+        details.push(b'\n');
+        let _ = preview.write(context, width, &mut details);
     }
+    let _ = write_details(fields, width, &mut details);
     let details = String::from_utf8_lossy(&details);
     let next = context.words().get(key!("output.next"));
     format!("{message}\n{details}{hint}\n{next} {suggestion}\n")

@@ -34,6 +34,8 @@ pub struct ShownMeta {
     #[serde(skip_serializing_if = "Option::is_none")]
     created: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    plan_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     etag: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     status_url: Option<String>,
@@ -87,6 +89,7 @@ impl ShownMeta {
             list,
             dry_run: meta.dry_run,
             created: meta.created,
+            plan_id: meta.plan_id.clone(),
             etag: meta.etag.as_deref().map(&mut clean),
             status_url: meta.status_url.as_deref().map(&mut clean),
             extra: match extra {

@@ -1,6 +1,8 @@
 //! Everything that a command prints.
 
 mod bad_rows;
+mod change_table;
+mod changes;
 mod failure;
 mod fetch;
 pub mod jq;
@@ -8,6 +10,7 @@ mod json;
 mod meta;
 mod options;
 mod payload;
+mod preview;
 mod progress;
 mod receive;
 mod render;

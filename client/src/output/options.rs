@@ -22,6 +22,8 @@ const OTHER_FORMATS: [&str; 11] = [
 
 pub struct Options {
     pub form: Form,
+    /// Neither a flag nor a setting names the form, so a terminal may get a preview as a table.
+    pub form_is_default: bool,
     pub filter: Option<Filter>,
     pub fields: Vec<String>,
     pub out: Option<PathBuf>,
@@ -40,6 +42,7 @@ impl Options {
     pub fn plain(console: &Console) -> Self {
         Self {
             form: Form::Json,
+            form_is_default: false,
             filter: None,
             fields: Vec::new(),
             out: None,
@@ -75,6 +78,7 @@ impl Options {
         if form.is_none() && is_direct && console.out_is_terminal {
             form = context.config().ok().and_then(|config| config.output);
         }
+        let form_is_default = form.is_none() && code.is_none();
         let form = match form {
             Some(Form::Xlsx) if flags.out.is_none() => {
                 let error = Error::new(Subtype::MissingArgument, msg!("usage.xlsx_needs_out"));
@@ -106,6 +110,7 @@ impl Options {
             ascii: flags.ascii || (plain.ascii && out.is_none()),
             quiet: flags.quiet,
             form,
+            form_is_default,
             out,
         })
     }
@@ -113,6 +118,11 @@ impl Options {
     /// Whether `meta` reaches the caller on standard output.
     pub fn shows_meta(&self) -> bool {
         self.out.is_none() && self.filter.is_none() && self.form == Form::Json
+    }
+
+    /// Whether a preview is a table of changes, on a stream that `is_terminal` or not.
+    pub(super) fn tabulates_preview(&self, is_terminal: bool) -> bool {
+        self.form == Form::Table || (self.form_is_default && is_terminal)
     }
 
     /// Whether rows are printed as they arrive.
@@ -177,10 +187,12 @@ fn jq_code(
     if flags.jq.is_some() {
         return Err(usage::conflict("--jq", "--jq-file"));
     }
-    let bytes = if path != "-" {
+    let bytes = if !flags.jq_reads_stdin() {
         input::read(path)?
     } else if call.is_some_and(|call| call.body.stdin) {
         return Err(usage::conflict("--jq-file -", "--stdin"));
+    } else if call.is_some_and(CallFlags::batch_is_stdin) {
+        return Err(usage::conflict("--jq-file -", "--batch -"));
     } else {
         input::all_of_stdin(context)?
     };

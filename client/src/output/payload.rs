@@ -34,8 +34,19 @@ impl Payload {
     }
 }
 
+/// What a payload holds, where that decides how a person is shown it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Content {
+    Data,
+    /// A record that previews a plan, if it has the fields of one.
+    Preview,
+    /// A row for each changed field of a plan's steps.
+    Changes,
+}
+
 pub struct Output {
     pub(super) payload: Payload,
+    pub(super) content: Content,
     pub meta: Meta,
     /// The columns that a table shows.
     pub columns: Vec<String>,
@@ -51,6 +62,7 @@ impl Output {
     pub(super) fn of(payload: Payload) -> Self {
         Self {
             payload,
+            content: Content::Data,
             meta: Meta::default(),
             columns: Vec::new(),
             deprecated: Vec::new(),

@@ -3,21 +3,24 @@
 use futures_util::StreamExt;
 use serde_json::json;
 use tokio::time::Instant;
-use yuan_shared::backend::{Action, JobAction, Link, Request};
+use yuan_shared::backend::{Action, JobAction, Link, PlanAction, Request};
+use yuan_shared::call::Intent;
 use yuan_shared::event::{Data, Event, Meta, Verbosity};
 use yuan_shared::{Amendment, Error, Result, Subtype, msg, unsafe_text};
 
-use super::bad_rows::BadRows;
+use super::bad_rows::{self, BadRows};
+use super::changes;
 use super::fetch::{tell, unfinished};
 use super::json::{put, write_json_text};
 use super::options::Options;
-use super::payload::{Output, Payload};
+use super::payload::{Content, Output, Payload};
 use super::progress::{Meter, SILENT_FOR};
 use super::shape::Shaper;
 use super::spool::Spool;
 use super::target::Target;
 use crate::console::Level;
 use crate::context::Context;
+use crate::invocation::values::Form;
 
 /// Runs the request whose result the command prints.
 pub fn receive(context: &Context, options: &Options, request: Request) -> Result<Output> {
@@ -26,17 +29,16 @@ pub fn receive(context: &Context, options: &Options, request: Request) -> Result
         options,
         shaper: options.shaper(),
         payload: Payload::Nothing,
-        bad_rows: None,
+        content: content_of(&request.action, options.form),
+        bad_rows: Vec::new(),
         meter: Meter::default(),
         has_printed_rows: false,
         has_printed_text: false,
     };
-    let mut result = context.with_link(async |link| receiver.listen(link, request).await);
+    let result = context.with_link(async |link| receiver.listen(link, request).await);
     receiver.meter.clear();
     let mut payload = receiver.payload;
-    if let Some(bad_rows) = receiver.bad_rows {
-        result = bad_rows.report(context, result, &mut payload);
-    }
+    let result = bad_rows::report(context, receiver.bad_rows, result, &mut payload);
     if receiver.has_printed_text {
         context.console.print_text("\n")?;
         payload = Payload::Printed;
@@ -44,8 +46,32 @@ pub fn receive(context: &Context, options: &Options, request: Request) -> Result
     Ok(Output {
         meta: result?,
         shaper: Some(receiver.shaper),
+        content: receiver.content,
         ..Output::of(payload)
     })
+}
+
+fn content_of(action: &Action, form: Form) -> Content {
+    match action {
+        Action::Call(call) if call.options.intent == Intent::Diff => Content::Preview,
+        Action::Plan(PlanAction::Create { .. }) => Content::Preview,
+        Action::Plan(PlanAction::Get { .. })
+            if matches!(form, Form::Table | Form::Csv | Form::Xlsx) =>
+        {
+            Content::Changes
+        }
+        _ => Content::Data,
+    }
+}
+
+/// Whether a job that the action becomes is the caller's own, and ends when the caller is interrupted.
+fn waits_for_own_job(action: &Action) -> bool {
+    match action {
+        Action::Call(call) => !call.options.detach,
+        Action::Plan(PlanAction::Create { .. }) => true,
+        Action::Plan(PlanAction::Apply { how, .. } | PlanAction::Undo { how, .. }) => !how.detach,
+        _ => false,
+    }
 }
 
 struct Receiver<'a> {
@@ -53,7 +79,9 @@ struct Receiver<'a> {
     options: &'a Options,
     shaper: Shaper,
     payload: Payload,
-    bad_rows: Option<BadRows>,
+    content: Content,
+    /// One for each batch. A plan may have several.
+    bad_rows: Vec<BadRows>,
     meter: Meter,
     has_printed_rows: bool,
     has_printed_text: bool,
@@ -62,7 +90,7 @@ struct Receiver<'a> {
 impl Receiver<'_> {
     async fn listen(&mut self, link: &dyn Link, request: Request) -> Result<Meta> {
         let context = self.context;
-        let mut cancels_job = matches!(&request.action, Action::Call(call) if !call.options.detach);
+        let mut cancels_job = waits_for_own_job(&request.action);
         let mut events = link.submit(request);
         let mut job = None::<String>;
         let mut next_progress = Instant::from_std(context.started) + SILENT_FOR;
@@ -84,6 +112,10 @@ impl Receiver<'_> {
                 }
             };
             match event {
+                Event::Data(Data::Rows, steps) if self.content == Content::Changes => {
+                    let picks_fields = !self.options.fields.is_empty();
+                    self.take(Data::Rows, &changes::rows_of(&steps, picks_fields)?)?;
+                }
                 Event::Data(kind, bytes) => self.take(kind, &bytes)?,
                 Event::Report(report) => {
                     self.take(Data::Record, &report.to_json().map_err(Error::bug)?)?
@@ -99,9 +131,9 @@ impl Receiver<'_> {
                     job = Some(id);
                 }
                 Event::Job(_) => {}
-                Event::Batch(source) => self.bad_rows = Some(BadRows::new(source)?),
+                Event::Batch(source) => self.bad_rows.push(BadRows::new(source)?),
                 Event::BadRow(row) => {
-                    if let Some(bad_rows) = &mut self.bad_rows {
+                    if let Some(bad_rows) = self.bad_rows.last_mut() {
                         bad_rows.add(context, &row)?;
                     }
                 }
@@ -128,6 +160,7 @@ impl Receiver<'_> {
             return Err(Error::new(Subtype::Interrupted, msg!("daemon.lost_read")).retryable());
         }
         self.payload = Payload::Nothing;
+        self.bad_rows.clear();
         self.shaper = self.options.shaper();
         Ok(())
     }

@@ -8,10 +8,11 @@ use yuan_shared::{Amendment, Delivery, Error, Result, Subtype, files, msg, unsaf
 
 use super::meta::ShownMeta;
 use super::options::Options;
-use super::payload::{Output, Payload};
-use super::render;
+use super::payload::{Content, Output, Payload};
+use super::preview::Preview;
 use super::spool::Spool;
 use super::target::Target;
+use super::{change_table, render};
 use crate::console::Watched;
 use crate::context::Context;
 use crate::invocation::flags::PAGE_LIMIT;
@@ -51,12 +52,22 @@ fn print(context: &Context, options: &Options, mut output: Output) -> Result<()>
         return Ok(());
     }
     let sanitized = shape(context, options, &mut output)?;
+    let preview = preview_for_people(context, options, &output);
     refuse_hidden_cut(options, &output)?;
+    if preview.is_none() {
+        warn_if_large(options, &mut output);
+    }
     let meta = ShownMeta::of(context, &output, sanitized);
+    if let Some(preview) = preview {
+        console.print(|out| preview.write_with_next(context, out))?;
+        meta.tell_aside(context, options);
+        return Ok(());
+    }
     let printer = Printer {
         context,
         options,
         meta: json!(meta),
+        content: output.content,
         columns: if options.fields.is_empty() {
             &output.columns
         } else {
@@ -96,32 +107,48 @@ fn print(context: &Context, options: &Options, mut output: Output) -> Result<()>
     console.print(|out| render::write_envelope(out, &printer.meta, &summary, &plain))
 }
 
+fn preview_for_people(context: &Context, options: &Options, output: &Output) -> Option<Preview> {
+    let is_wanted = output.content == Content::Preview
+        && options.out.is_none()
+        && options.fields.is_empty()
+        && options.tabulates_preview(context.console.out_is_terminal);
+    match &output.payload {
+        Payload::Record(json) if is_wanted => Preview::of(json),
+        _ => None,
+    }
+}
+
 /// Applies `--fields` and removes hidden characters, where that is still to do. Returns how many were removed.
 fn shape(context: &Context, options: &Options, output: &mut Output) -> Result<u64> {
     let rows_are_shaped = output.shaper.is_some();
     let mut shaper = output.shaper.take().unwrap_or_else(|| options.shaper());
-    let size = match &mut output.payload {
-        Payload::Record(json) => {
-            *json = shaper.record(json)?.into_owned();
-            json.len() as u64
-        }
-        Payload::Rows { spool, .. } if rows_are_shaped => spool.size(),
-        Payload::Rows { spool, .. } => {
+    match &mut output.payload {
+        Payload::Record(json) => *json = shaper.record(json)?.into_owned(),
+        Payload::Rows { spool, .. } if !rows_are_shaped => {
             let mut shaped = Spool::default();
             spool.each_line(|row| {
                 shaped.push(&context.home, &[&shaper.record(row)?, &b"\n"[..]].concat())
             })?;
             *spool = shaped;
-            spool.size()
         }
+        _ => {}
+    }
+    output.meta.notices.extend(shaper.notice());
+    Ok(shaper.sanitized)
+}
+
+fn warn_if_large(options: &Options, output: &mut Output) {
+    let size = match &output.payload {
+        Payload::Record(json) => json.len() as u64,
+        Payload::Rows { spool, .. } => spool.size(),
         _ => 0,
     };
-    let notices = &mut output.meta.notices;
-    notices.extend(shaper.notice());
     if size > LARGE_BYTES && options.shows_meta() {
-        notices.push(msg!("output.large", kilobytes = size / 1000));
+        output
+            .meta
+            .notices
+            .push(msg!("output.large", kilobytes = size / 1000));
     }
-    Ok(shaper.sanitized)
 }
 
 /// Refuses a list that the default page limit cut, where the output has no `meta` to say so.
@@ -143,6 +170,7 @@ struct Printer<'a> {
     context: &'a Context,
     options: &'a Options,
     meta: Value,
+    content: Content,
     columns: &'a [String],
 }
 
@@ -160,6 +188,17 @@ impl Printer<'_> {
             Some(_) => None,
             None => context.console.width(),
         };
+        if self.content == Content::Changes
+            && options.form == Form::Table
+            && options.fields.is_empty()
+        {
+            return payload.with_rows(|spool| {
+                let rows: change_table::Rows = &|each| {
+                    spool.each_line(|row| each(&serde_json::from_slice(row).map_err(Error::bug)?))
+                };
+                change_table::write(out, rows, width, context.words())
+            });
+        }
         render::write_form(out, payload, self.columns, width, options)
     }
 

@@ -11,6 +11,7 @@ use yuan_shared::{Amendment, Error, Message, Result, Subtype, msg, shell};
 
 use crate::auth::scopes;
 use crate::auth::session::Session;
+use crate::net::throttle::Window;
 use crate::request::check::check;
 use crate::request::unresolved::Unresolved;
 use crate::run::Run;
@@ -57,31 +58,63 @@ pub struct Conditions {
     login: Option<String>,
 }
 
+/// The conditions of several commands. Scopes are those of the first service that lacks any.
+pub fn conditions_of(commands: &[&Admitted]) -> Option<Conditions> {
+    let missing = |admitted: &Admitted| admitted.session.missing(&admitted.operation.access);
+    let first = commands
+        .iter()
+        .find(|admitted| admitted.conditions().login.is_some() || !missing(admitted).is_empty())
+        .or(commands.first())?;
+    let of_same_service = commands
+        .iter()
+        .filter(|admitted| admitted.call.account.service.name == first.call.account.service.name);
+    let scopes: indexmap::IndexSet<_> = of_same_service
+        .flat_map(|admitted| missing(admitted))
+        .collect();
+    let risk = commands
+        .iter()
+        .map(|admitted| admitted.operation.risk)
+        .max()?;
+    Some(Conditions {
+        risk,
+        ..first.conditions_lacking(scopes.into_iter().collect())
+    })
+}
+
 pub async fn admit(run: &Run, call: Call) -> Result<Admitted> {
-    let arguments = match call.options.batch {
-        Some(_) => Arguments::default(),
-        None => check(
-            &call.operation,
-            call.arguments.clone(),
-            call.options.strip_unsafe,
-        )?,
-    };
+    if call.options.batch.is_some() {
+        return admit_planned(run, call).await;
+    }
+    let arguments = check(
+        &call.operation,
+        call.arguments.clone(),
+        call.options.strip_unsafe,
+    )?;
+    admit_with(run, call, Some(arguments)).await
+}
+
+/// Admits a command of a plan, whose steps hold its arguments.
+pub async fn admit_planned(run: &Run, call: Call) -> Result<Admitted> {
+    admit_with(run, call, None).await
+}
+
+async fn admit_with(run: &Run, call: Call, arguments: Option<Arguments>) -> Result<Admitted> {
     require_pageable(&call)?;
     let session = Session::open(run, call.account.clone(), &call.operation.access).await?;
     let operation = Arc::new(call.operation.clone());
     match clear(run, &session, &call) {
         Ok(clearance) => Ok(Admitted {
             call,
-            arguments,
+            arguments: arguments.unwrap_or_default(),
             operation,
             session: session.into(),
             clearance,
         }),
         Err(error) if operation.risk == Risk::Read => Err(error),
         Err(error) => {
-            let url = match call.options.batch {
-                Some(_) => operation.path.clone(),
-                None => {
+            let url = match arguments {
+                None => operation.path.clone(),
+                Some(arguments) => {
                     Unresolved::new(
                         &call.account.service,
                         &operation,
@@ -189,7 +222,20 @@ fn require_within_scope(call: &Call) -> Result<()> {
 }
 
 impl Admitted {
-    /// A preview is given at once, with no job.
+    pub fn permit(&self) -> Result<WritePermit> {
+        match self.clearance {
+            Clearance::Write(permit) => Ok(permit),
+            Clearance::Read | Clearance::Preview(_) => {
+                Err(Error::bug("the write was not confirmed"))
+            }
+        }
+    }
+
+    pub fn window(&self) -> Window {
+        Window::new(self.call.account.service.conventions.rate_limit.concurrency)
+    }
+
+    /// A preview is given at once, unless its plan is large.
     pub fn is_job(&self) -> bool {
         let options = &self.call.options;
         (options.detach || options.batch.is_some())
@@ -211,8 +257,11 @@ impl Admitted {
     }
 
     pub fn conditions(&self) -> Conditions {
+        self.conditions_lacking(self.session.missing(&self.operation.access))
+    }
+
+    fn conditions_lacking(&self, missing_scopes: Vec<String>) -> Conditions {
         let (session, access) = (&self.session, &self.operation.access);
-        let missing_scopes = session.missing(access);
         let role_forbids = !missing_scopes.is_empty()
             && session.lacks(&missing_scopes).subtype == Subtype::RoleForbids;
         let needs_login =
@@ -262,6 +311,9 @@ pub fn attempt(run: &Run, session: &Session, call: &Call, url: String) -> Attemp
         command: shell::yuan(call.command()),
         method: call.operation.method.clone(),
         job: run.job.as_ref().map(|job| job.id.clone()),
+        plan: None,
+        run: None,
+        record_name: None,
         url,
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use futures_util::StreamExt;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
-use yuan_shared::backend::{Action, Backend, Events, Keychain, Request};
+use yuan_shared::backend::{Action, Backend, Events, Keychain, PlanAction, Request};
 use yuan_shared::call::Call;
 use yuan_shared::event::Event;
 use yuan_shared::{Home, Result};
@@ -19,7 +19,7 @@ use crate::net::transport::Transport;
 use crate::resources::Resources;
 use crate::run::Run;
 use crate::sink::{Outcome, Sink};
-use crate::{audit, fetch, jobs, login, probe};
+use crate::{audit, fetch, jobs, login, plan, probe};
 
 /// Events that may wait for a slow reader before the work itself waits.
 const EVENT_BACKLOG: usize = 16;
@@ -97,6 +97,7 @@ async fn perform(run: &Run, action: Action, sink: &dyn Sink) -> Result<Outcome> 
         Action::Fetch(request) => Box::pin(fetch::perform(run, *request, sink)).await,
         Action::Auth(account, action) => Box::pin(login::perform(run, *account, action)).await,
         Action::Job(action) => Box::pin(jobs::perform(run, action, sink)).await,
+        Action::Plan(action) => Box::pin(perform_plan(run, action, sink)).await,
         Action::Probe(service) => Box::pin(probe::perform(run, &service)).await,
         Action::Audit(filter) => Box::pin(audit::list(run, filter, sink)).await,
     }
@@ -104,9 +105,42 @@ async fn perform(run: &Run, action: Action, sink: &dyn Sink) -> Result<Outcome> 
 
 async fn perform_call(run: &Run, call: Call, sink: &dyn Sink) -> Result<Outcome> {
     let admitted = admit(run, call).await?;
-    if admitted.is_job() {
+    if admitted.is_job() || plan::is_large(run, [&admitted.call]) {
         Box::pin(jobs::start(run, admitted, sink)).await
     } else {
         execute(run, admitted, sink).await
+    }
+}
+
+async fn perform_plan(run: &Run, action: PlanAction, sink: &dyn Sink) -> Result<Outcome> {
+    plan::expire(&run.resources).await?;
+    let (plan, repeat, how) = match action {
+        PlanAction::List => return plan::list(run, sink).await,
+        PlanAction::Get { id } => return plan::get(run, &id, sink).await,
+        PlanAction::Delete { id } => return plan::delete(run, &id).await,
+        PlanAction::Create { lines }
+            if plan::is_large(run, lines.iter().map(|line| &line.call)) =>
+        {
+            return jobs::start_creating(run, lines, sink).await;
+        }
+        PlanAction::Create { lines } => return plan::create(run, lines, sink).await,
+        PlanAction::Apply { id, repeat, how } => {
+            (plan::confirm(run, &id, &how).await?, repeat, how)
+        }
+        PlanAction::Undo {
+            id,
+            skip_conflicts,
+            how,
+        } => (
+            plan::undo(run, &id, skip_conflicts, &how, sink).await?,
+            false,
+            how,
+        ),
+    };
+    // One command answers as it would have with `--yes`, and its reply may hold a secret that no job may keep.
+    if plan.is_single() && (!how.detach || plan.commands[0].admitted.operation.handles_secrets()) {
+        plan::apply(run, plan, repeat, sink).await
+    } else {
+        jobs::start_applying(run, &plan, repeat, how.detach, sink).await
     }
 }

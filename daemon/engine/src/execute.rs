@@ -12,11 +12,14 @@ use crate::run::Run;
 use crate::send::read::send_raw;
 use crate::sink::{Outcome, Sink};
 use crate::write::Write;
-use crate::{batch, paged_write, poll, preview};
+use crate::{batch, paged_write, plan, poll, preview};
 
 pub async fn execute(run: &Run, admitted: Admitted, sink: &dyn Sink) -> Result<Outcome> {
+    if plan::takes(run, &admitted) {
+        return Box::pin(plan::execute(run, admitted, sink)).await;
+    }
     if let Some(batch) = &admitted.call.options.batch {
-        return Box::pin(batch::execute(run, &admitted, batch, sink)).await;
+        return Box::pin(batch::read_each(run, &admitted, batch, sink)).await;
     }
     match &admitted.clearance {
         Clearance::Read => read_once(run, &admitted, sink).await,
@@ -60,6 +63,7 @@ async fn read_once(run: &Run, admitted: &Admitted, sink: &dyn Sink) -> Result<Ou
     }
 }
 
+/// A write that is raw or paged, and so no plan.
 async fn write_once(
     run: &Run,
     admitted: &Admitted,

@@ -8,6 +8,8 @@ use yuan_shared::{Error, Secret, Subtype, msg};
 
 use crate::vault::record::Grant;
 
+const ANONYMOUS: &str = "anonymous";
+
 /// A refresh never changes it. A new login does, unless the service names the same person.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Identity {
@@ -25,7 +27,7 @@ impl Identity {
         let profile = account.profile.clone();
         let label = match (&account.token, grant) {
             (Some(token), _) => format!("environment:token-{}", mark(token)),
-            (None, None) => "anonymous".into(),
+            (None, None) => ANONYMOUS.into(),
             (None, Some(grant)) => match (&grant.user, grant.method, &grant.login) {
                 (Some(user), ..) => format!("{profile}:{user}"),
                 (None, LoginMethod::Token, _) => format!("{profile}:token-{}", mark(&grant.access)),
@@ -39,6 +41,10 @@ impl Identity {
             person: grant.and_then(|grant| grant.user.clone()),
             login: grant.and_then(|grant| grant.login.clone()),
         }
+    }
+
+    pub fn is_anonymous(&self) -> bool {
+        self.label == ANONYMOUS
     }
 
     /// Refuses to go on as `now` with work that `self` began.

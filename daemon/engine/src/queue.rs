@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::{CancellationToken, DropGuard};
-use yuan_shared::{Error, Secret, locked};
+use yuan_shared::backend::Tokens;
+use yuan_shared::{Error, locked};
 
 const MOST_RUNNING: usize = 4;
 /// Further jobs, which only wait for a service to finish its work.
@@ -35,7 +36,7 @@ struct State {
 pub struct Waiting {
     pub id: String,
     /// From the environment of whoever took the job up.
-    pub token: Option<Secret>,
+    pub tokens: Tokens,
 }
 
 /// A running job's place.

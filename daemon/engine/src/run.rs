@@ -1,7 +1,6 @@
 //! One request while it runs: who asked, and how long it may take.
 
 use std::panic::AssertUnwindSafe;
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -11,7 +10,7 @@ use tokio::sync::mpsc;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use yuan_shared::attachment::Attachment;
-use yuan_shared::backend::Caller;
+use yuan_shared::backend::{Caller, Tokens};
 use yuan_shared::event::{Event, Note, Verbosity};
 use yuan_shared::{Error, Message, Result, Subtype, locked, msg};
 
@@ -45,8 +44,8 @@ pub struct RunningJob {
     pub id: String,
     /// Who made it, where that was recorded.
     pub maker: Option<Identity>,
-    /// Where a batch keeps its checked rows, so that names are looked up once however often it is resumed.
-    pub plan: PathBuf,
+    /// From the environment of whoever took the job up.
+    pub tokens: Tokens,
     pub slot: Slot,
 }
 
@@ -68,6 +67,13 @@ impl Run {
     pub fn without_retries(&self) -> Self {
         Self {
             retries: false,
+            ..self.clone()
+        }
+    }
+
+    pub fn with_attachments(&self, attachments: Vec<Attachment>) -> Self {
+        Self {
+            attachments: attachments.into(),
             ..self.clone()
         }
     }

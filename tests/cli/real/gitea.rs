@@ -137,3 +137,89 @@ fn five_hundred_issues_through_five_crashes_are_made_at_most_once() {
         "a row is neither made nor listed"
     );
 }
+
+#[test]
+#[ignore = "needs Gitea"]
+fn a_plan_survives_five_crashes_and_one_undo_reverses_it() {
+    let (machine, _server) = gitea();
+    let export = || {
+        let issues = machine.data(&format!("{ISSUES} --page-all --fields number,title,body"));
+        (
+            issues,
+            machine.data("repos labels list yuan demo --page-all"),
+        )
+    };
+    let retitle = |number: u32, title: &str| {
+        machine.data(&format!(
+            "repos issues update yuan demo {number} --title '{title}' --yes"
+        ))
+    };
+    let rows = |head: &str, count, row: fn(u32) -> String| {
+        (1..=count).fold(head.to_owned(), |rows, n| format!("{rows}\n{}", row(n)))
+    };
+    machine.write(
+        "labels.csv",
+        rows("name,color", 20, |n| format!("planned {n},aa00cc")),
+    );
+    machine.write(
+        "edits.csv",
+        rows("index,title,body", 200, |n| {
+            format!("{n},edited {n},正文 {n}")
+        }),
+    );
+    machine.write("steps.txt", "repos labels create yuan demo --batch labels.csv\nrepos issues update yuan demo --batch edits.csv\n");
+    let first = machine.data("plan create --file steps.txt");
+    retitle(7, "a colleague was here");
+    let plan = machine
+        .run(first["next"].as_str().unwrap())
+        .error(1, "plan_stale")["plan_id"]
+        .take();
+    let plan = plan.as_str().unwrap();
+    let before = export();
+
+    let apply = format!("plan apply {plan} --yes");
+    let count = |status: &str| {
+        let steps = machine.data(&format!("plan get {plan} --fields status"));
+        steps
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|step| step["status"] == status)
+            .count()
+    };
+    let job = machine.data(&format!("{apply} --async"))["job_id"].take();
+    for crash in 1..=5 {
+        eventually("more steps are done", || {
+            (count("succeeded") > 10 + crash * 15).then_some(())
+        });
+        machine.kill_daemon();
+        machine.data(&format!("job resume {}", job.as_str().unwrap()));
+    }
+    machine.data(&format!("job status {} --wait 300", job.as_str().unwrap()));
+    // Of the steps in flight at a crash, the records show which were applied. The others need `--repeat`.
+    machine.run(&apply);
+    println!(
+        "{} steps were cut off before they were applied",
+        count("unknown")
+    );
+    assert_eq!(machine.data(&format!("{apply} --repeat"))["succeeded"], 220);
+    assert_eq!(export().1.as_array().unwrap().len(), 80);
+    for number in 1..=200 {
+        let events = machine.data(&format!(
+            "api GET /repos/yuan/demo/issues/{number}/timeline"
+        ));
+        let is_ours = |event: &&serde_json::Value| event["new_title"] == format!("edited {number}");
+        assert_eq!(
+            events.as_array().unwrap().iter().filter(is_ours).count(),
+            1,
+            "{number}"
+        );
+    }
+
+    let undo = format!("undo {plan} --yes");
+    retitle(9, "and again");
+    machine.run(&undo).error(1, "undo_conflict");
+    retitle(9, "edited 9");
+    assert_eq!(machine.data(&undo)["succeeded"], 220);
+    assert_eq!(export(), before);
+}

@@ -94,3 +94,28 @@ fn a_config_map_survives_get_and_replace() {
     );
     assert_eq!(after["metadata"]["labels"], before["metadata"]["labels"]);
 }
+
+#[test]
+#[ignore = "needs Kubernetes"]
+fn an_update_of_one_field_leaves_the_rest_and_can_be_undone() {
+    let cluster = Cluster::start();
+    let machine = &cluster.machine;
+    let stored = || {
+        let mut map = cluster.get(&format!("{MAPS}/map-007"));
+        for own in ["resourceVersion", "managedFields"] {
+            map["metadata"][own] = Value::Null;
+        }
+        map
+    };
+    let before = stored();
+    let mut after = before.clone();
+    after["data"]["colour"] = "青".into();
+    for verb in ["update", "replace"] {
+        let write =
+            format!("namespaces configmaps {verb} default map-007 --field data.colour=青 --yes");
+        let plan = machine.run(&write).envelope()["meta"]["plan_id"].take();
+        assert_eq!(stored(), after, "{verb}");
+        machine.data(&format!("undo {} --yes", plan.as_str().unwrap()));
+        assert_eq!(stored(), before, "{verb}");
+    }
+}

@@ -4,6 +4,7 @@ mod assets;
 mod items;
 mod machine;
 mod scripted;
+mod shelf;
 #[cfg(target_os = "linux")]
 mod terminal;
 
@@ -14,6 +15,7 @@ pub use assets::AssetService;
 pub use items::{Latch, ids, page_of, shop, shop_holding_page, shop_paths, shop_with};
 pub use machine::{Machine, Ran};
 pub use scripted::{Reply, Scripted, Seen};
+pub use shelf::Shelf;
 
 /// Waits for something that another process is doing.
 #[track_caller]

@@ -61,6 +61,9 @@ impl Seen {
     }
 
     pub fn json(&self) -> Value {
+        if self.body.is_empty() {
+            return Value::Null;
+        }
         serde_json::from_slice(&self.body).unwrap()
     }
 }
@@ -118,6 +121,13 @@ impl Scripted {
             }
         });
         server
+    }
+
+    pub fn writes(&self) -> Vec<Seen> {
+        self.seen()
+            .into_iter()
+            .filter(|seen| seen.method != "GET")
+            .collect()
     }
 
     pub fn seen(&self) -> Vec<Seen> {

@@ -79,3 +79,13 @@ actions:
   - target: $.paths['/user/repos', '/users/{username}/repos', '/orgs/{org}/repos', '/search/repositories'].get
     x-yuan-optional: true
     update: {x-yuan-columns: [full_name, private, language, stargazers_count, updated_at]}
+  - target: $.paths['/repos/{owner}/{repo}/issues/{issue_number}/lock'].put
+    x-yuan-optional: true
+    update:
+      x-yuan-undo: {operation: "DELETE /repos/{owner}/{repo}/issues/{issue_number}/lock"}
+  - target: $.paths['/repos/{owner}/{repo}/issues/{issue_number}/lock'].delete
+    x-yuan-optional: true
+    update:
+      x-yuan-undo:
+        operation: "PUT /repos/{owner}/{repo}/issues/{issue_number}/lock"
+        arguments: {lock_reason: {before: active_lock_reason}}

@@ -148,6 +148,7 @@ paths:
                 prompt: {type: string, description: The system prompt}
                 introduction: {type: string, description: The greeting, x-yuan-flag: intro}
       x-yuan-reply: {shape: record}
+      x-yuan-undo: {operation: POST /cli/app/delete, arguments: {code: {result: code}}}
   /cli/app/update:
     post:
       x-yuan-command: app update
@@ -288,6 +289,7 @@ paths:
         content:
           application/json: {schema: {required: [name], properties: {name: {type: string}, desc: {type: string}}}}
       x-yuan-reply: {shape: record}
+      x-yuan-undo: {operation: POST /cli/knowledge/delete, arguments: {code: {result: code}}}
   /cli/knowledge/update:
     post:
       x-yuan-command: knowledge update
@@ -530,6 +532,7 @@ paths:
                 name: {type: string}
                 description: {type: string, x-yuan-flag: desc}
       x-yuan-reply: {shape: record}
+      x-yuan-undo: {operation: POST /cli/workflow/delete, arguments: {code: {result: code}}}
   /cli/workflow/update:
     post:
       x-yuan-command: workflow update

@@ -148,6 +148,7 @@ paths:
               allOf: [{$ref: "#/components/schemas/UserFields"}]
               required: [first_name, username, password, password_confirmation]
       x-yuan-reply: {shape: record, data: payload}
+      x-yuan-undo: {operation: "DELETE /users/{id}", arguments: {id: {result: id}}}
   /users/{id}:
     get:
       x-yuan-command: org users get
@@ -170,6 +171,7 @@ paths:
       description: "Fails while the user holds anything, or manages users or locations."
       parameters: [{$ref: "#/components/parameters/user"}]
       x-yuan-reply: {shape: record, data: payload, html_escaped: false}
+      x-yuan-undo: {operation: "POST /users/{id}/restore"}
   /users/me:
     get:
       x-yuan-command: org users me
@@ -184,6 +186,7 @@ paths:
       x-yuan-zh: 恢复已删除的用户
       parameters: [{$ref: "#/components/parameters/id"}]
       x-yuan-reply: {shape: record, data: payload, html_escaped: false}
+      x-yuan-undo: {operation: "DELETE /users/{id}"}
       x-yuan-errors:
         - when: [{at: status, is: [200]}, {at: body.status, is: [error]}, {at: body.payload, contains: " "}]
           message: payload
@@ -242,6 +245,7 @@ paths:
         content:
           application/json: {schema: {allOf: [{$ref: "#/components/schemas/DepartmentFields"}], required: [name]}}
       x-yuan-reply: {shape: record, data: payload, html_escaped: false}
+      x-yuan-undo: {operation: "DELETE /departments/{id}", arguments: {id: {result: id}}}
   /departments/{id}:
     get:
       x-yuan-command: org departments get
@@ -295,6 +299,7 @@ paths:
         content:
           application/json: {schema: {allOf: [{$ref: "#/components/schemas/LocationFields"}], required: [name]}}
       x-yuan-reply: {shape: record, data: payload}
+      x-yuan-undo: {operation: "DELETE /locations/{id}", arguments: {id: {result: id}}}
   /locations/{id}:
     get:
       x-yuan-command: org locations get
@@ -368,6 +373,7 @@ paths:
           application/json:
             schema: {allOf: [{$ref: "#/components/schemas/CategoryFields"}], required: [name, category_type]}
       x-yuan-reply: {shape: record, data: payload, html_escaped: false}
+      x-yuan-undo: {operation: "DELETE /categories/{id}", arguments: {id: {result: id}}}
   /categories/{id}:
     get:
       x-yuan-command: categories get
@@ -454,6 +460,7 @@ paths:
           application/json:
             schema: {allOf: [{$ref: "#/components/schemas/AssetFields"}], required: [model_id, status_id]}
       x-yuan-reply: {shape: record, data: payload, html_escaped: false}
+      x-yuan-undo: {operation: "DELETE /hardware/{id}", arguments: {id: {result: id}}}
   /hardware/{id}:
     get:
       x-yuan-command: assets get
@@ -473,9 +480,11 @@ paths:
       x-yuan-command: assets delete
       summary: Delete an asset
       x-yuan-zh: 删除资产
-      description: An assigned asset is checked in first. assets restore undoes this.
+      description: An assigned asset is checked in first. assets restore brings it back, without its holder.
       parameters: [{$ref: "#/components/parameters/asset"}]
       x-yuan-reply: {shape: record, data: payload, html_escaped: false}
+      # A restored asset does not go back to its holder.
+      x-yuan-undo: false
   /hardware/bytag/{tag}:
     get:
       x-yuan-command: assets by-tag
@@ -504,6 +513,7 @@ paths:
       x-yuan-zh: 恢复已删除的资产
       parameters: [{$ref: "#/components/parameters/id"}]
       x-yuan-reply: {shape: record, data: payload, html_escaped: false}
+      x-yuan-undo: {operation: "DELETE /hardware/{id}"}
       x-yuan-errors:
         - when: [{at: status, is: [200]}, {at: body.status, is: [error]}, {at: body.payload, contains: " "}]
           message: payload
@@ -536,6 +546,9 @@ paths:
                 name: {type: string}
                 note: {type: string}
       x-yuan-reply: {shape: record, data: payload, html_escaped: false}
+      x-yuan-undo:
+        operation: "POST /hardware/{id}/checkin"
+        arguments: {status_id: {before: status_label.id}, location_id: {before: location.id}, name: {before: name}}
   /hardware/{id}/checkout#lend:
     post:
       x-yuan-command: assets lend
@@ -555,6 +568,7 @@ paths:
                 checkout_at: {type: string, format: date, x-yuan-flag: date}
                 note: {type: string}
       x-yuan-reply: {shape: record, data: payload, html_escaped: false}
+      x-yuan-undo: {operation: "POST /hardware/{id}/checkin", arguments: {location_id: {before: location.id}}}
   /hardware/{id}/checkin:
     post:
       x-yuan-command: assets checkin
@@ -657,6 +671,7 @@ paths:
                 is_warranty: {type: boolean}
                 notes: {type: string}
       x-yuan-reply: {shape: record, data: payload, html_escaped: false}
+      x-yuan-undo: {operation: "DELETE /maintenances/{id}", arguments: {id: {result: id}}}
   /consumables:
     get:
       x-yuan-command: consumables list
@@ -688,6 +703,7 @@ paths:
           application/json:
             schema: {allOf: [{$ref: "#/components/schemas/ConsumableFields"}], required: [name, qty, category_id]}
       x-yuan-reply: {shape: record, data: payload, html_escaped: false}
+      x-yuan-undo: {operation: "DELETE /consumables/{id}", arguments: {id: {result: id}}}
   /consumables/{id}:
     get:
       x-yuan-command: consumables get
@@ -728,6 +744,7 @@ paths:
                 checkout_qty: {type: integer, x-yuan-flag: quantity, default: 1}
                 note: {type: string}
       x-yuan-reply: {shape: record, data: payload, html_escaped: false}
+      x-yuan-undo: false
   /consumables/{id}/users:
     get:
       x-yuan-command: consumables stock-outs list
@@ -765,6 +782,7 @@ paths:
           application/json:
             schema: {allOf: [{$ref: "#/components/schemas/AccessoryFields"}], required: [name, qty, category_id]}
       x-yuan-reply: {shape: record, data: payload, html_escaped: false}
+      x-yuan-undo: {operation: "DELETE /accessories/{id}", arguments: {id: {result: id}}}
   /accessories/{id}:
     get:
       x-yuan-command: accessories get
@@ -872,6 +890,7 @@ paths:
           application/json:
             schema: {allOf: [{$ref: "#/components/schemas/LicenseFields"}], required: [name, seats, category_id]}
       x-yuan-reply: {shape: record, data: payload, html_escaped: false}
+      x-yuan-undo: {operation: "DELETE /licenses/{id}", arguments: {id: {result: id}}}
   /licenses/{id}:
     get:
       x-yuan-command: licenses get
@@ -962,6 +981,7 @@ paths:
           application/json:
             schema: {allOf: [{$ref: "#/components/schemas/AssetModelFields"}], required: [name, category_id]}
       x-yuan-reply: {shape: record, data: payload, html_escaped: false}
+      x-yuan-undo: {operation: "DELETE /models/{id}", arguments: {id: {result: id}}}
   /models/{id}:
     get:
       x-yuan-command: models get
@@ -1010,6 +1030,7 @@ paths:
           application/json:
             schema: {allOf: [{$ref: "#/components/schemas/StatusLabelFields"}], required: [name, type]}
       x-yuan-reply: {shape: record, data: payload, html_escaped: false}
+      x-yuan-undo: {operation: "DELETE /statuslabels/{id}", arguments: {id: {result: id}}}
   /statuslabels/{id}:
     get:
       x-yuan-command: status-labels get
@@ -1075,6 +1096,7 @@ paths:
               allOf: [{$ref: "#/components/schemas/MaintenanceFields"}]
               required: [asset_id, supplier_id, title, asset_maintenance_type, start_date]
       x-yuan-reply: {shape: record, data: payload, html_escaped: false}
+      x-yuan-undo: {operation: "DELETE /maintenances/{id}", arguments: {id: {result: id}}}
   /maintenances/{id}:
     get:
       x-yuan-command: maintenances get

@@ -13,6 +13,7 @@ mod reply;
 mod result;
 mod security;
 mod sketch;
+mod trial;
 
 use url::Url;
 use yuan_shared::{Error, Result, Subtype, msg};
@@ -126,6 +127,7 @@ pub fn compile(sources: Sources) -> Result<Vec<u8>> {
     for (number, endpoint) in endpoints.iter_mut().enumerate() {
         complete_listing(endpoint, CommandId(number));
     }
+    trial::assign(&document, &mut endpoints)?;
     links::link(&document, &mut endpoints)?;
     security::default_scopes(&mut conventions.login, &endpoints);
 

@@ -170,7 +170,9 @@ impl<'a, 'c> Compiler<'a, 'c> {
             body_schema: payload
                 .as_ref()
                 .and_then(|payload| sketch(&payload.schema, Side::Request)),
-            reply_schema: result.and_then(|result| sketch(&result, Side::Reply)),
+            reply_schema: result
+                .as_ref()
+                .and_then(|result| sketch(result, Side::Reply)),
             columns: document
                 .extension(declared, "x-yuan-columns")?
                 .unwrap_or_default(),
@@ -206,6 +208,7 @@ impl<'a, 'c> Compiler<'a, 'c> {
             operation,
             manual,
             hidden,
+            result,
             wrapper,
             subject,
             former_command: former.map(|former| former.command),

@@ -18,6 +18,8 @@ const DEEPEST_WRAPPER: usize = 2;
 
 pub struct Inferred<'a> {
     pub reply: Reply,
+    /// The schema of the whole reply.
+    pub whole: Option<Schema<'a>>,
     /// The schema of the result.
     pub result: Option<Schema<'a>>,
     pub wrapper: Option<Wrapper>,
@@ -70,6 +72,7 @@ pub fn infer<'a>(document: &'a Document, site: Site<'a>, paged: bool) -> Inferre
         }
         return Inferred {
             reply,
+            whole: None,
             result: None,
             wrapper: None,
         };
@@ -87,13 +90,14 @@ pub fn infer<'a>(document: &'a Document, site: Site<'a>, paged: bool) -> Inferre
         shape,
         path,
         schema: result,
-    } = unwrap(schema, clues, DEEPEST_WRAPPER);
+    } = unwrap(schema.clone(), clues, DEEPEST_WRAPPER);
     reply.shape = shape;
     if shape == Shape::List && !path.is_empty() {
         reply.rows = Some(path.join(".").as_str().into());
     }
     Inferred {
         reply,
+        whole: Some(schema),
         result: Some(result),
         wrapper,
     }

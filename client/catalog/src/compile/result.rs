@@ -57,6 +57,7 @@ pub fn describe<'a>(
     });
     let Inferred {
         mut reply,
+        whole,
         result,
         wrapper,
     } = reply::infer(document, site, has_position);
@@ -81,9 +82,22 @@ pub fn describe<'a>(
     }
     Ok(Described {
         paging,
+        result: whole
+            .and_then(|whole| declared_result(whole, &reply))
+            .or(result),
         reply,
-        result,
         wrapper,
+    })
+}
+
+/// The schema at the place that the reply names for its rows or its data.
+fn declared_result<'a>(whole: Schema<'a>, reply: &Reply) -> Option<Schema<'a>> {
+    let path = match reply.shape {
+        Shape::List => reply.rows.as_ref()?,
+        _ => reply.data.as_ref()?,
+    };
+    path.segments().try_fold(whole, |schema, name| {
+        Some(schema.fields().swap_remove(name)?.schema)
     })
 }
 

@@ -16,9 +16,9 @@ use crate::prose::clip;
 use crate::words::among;
 
 const PREFIX: &str = "x-yuan-";
-const OF_SERVICE: &str = "login idempotency-header request-id-header headers token rate-limit errors reply paging lookups recipes";
+const OF_SERVICE: &str = "login idempotency-header request-id-header headers token rate-limit errors reply paging lookups recipes dry-run";
 const OF_OPERATION: &str =
-    "command risk columns zh paging reply errors poll scopes idempotent hidden";
+    "command risk columns zh paging reply errors poll scopes idempotent hidden undo dry-run";
 const OF_INPUT: &str = "lookup titles enum-titles zh flag positional default constant secret";
 const MOST_WARNINGS: usize = 20;
 

@@ -1,5 +1,6 @@
 //! What can be wrong at one place of a description or an overlay.
 
+use yuan_shared::operation::Operation;
 use yuan_shared::{Error, Message, Subtype, msg};
 
 use super::lines::line_of;
@@ -36,6 +37,14 @@ pub enum Fault {
         sweeps: usize,
         branches: usize,
     },
+    TrialFitsNothing(String),
+    TrialNeedsPlace(String),
+    TrialValue(String),
+    UndoCannotKeep(String),
+    UndoCannotSet(String),
+    UndoHasNoRecord,
+    UndoIsARead(String),
+    UndoLacksArgument(String),
     UnknownExtension {
         name: String,
         choices: String,
@@ -51,6 +60,14 @@ pub enum Fault {
 }
 
 impl Fault {
+    pub fn unknown_parameter(name: &str, operation: &Operation) -> Self {
+        Self::UnknownParameter {
+            name: name.to_owned(),
+            method: operation.method.clone(),
+            path: operation.path.clone(),
+        }
+    }
+
     /// The error, which names the line of `source` that holds the value at `path`.
     pub fn at(&self, subtype: Subtype, source: &Source, path: &[String]) -> Error {
         let (file, line) = (source.name(), line_of(source, path));
@@ -146,6 +163,46 @@ impl Fault {
                 depth = depth,
                 sweeps = sweeps,
                 branches = branches
+            ),
+            Self::TrialFitsNothing(name) => msg!(
+                "catalog.trial_fits_nothing",
+                file = file,
+                line = line,
+                name = name
+            ),
+            Self::TrialNeedsPlace(name) => msg!(
+                "catalog.trial_needs_place",
+                file = file,
+                line = line,
+                name = name
+            ),
+            Self::TrialValue(name) => {
+                msg!("catalog.trial_value", file = file, line = line, name = name)
+            }
+            Self::UndoCannotKeep(name) => msg!(
+                "catalog.undo_cannot_keep",
+                file = file,
+                line = line,
+                name = name
+            ),
+            Self::UndoCannotSet(name) => msg!(
+                "catalog.undo_cannot_set",
+                file = file,
+                line = line,
+                name = name
+            ),
+            Self::UndoHasNoRecord => msg!("catalog.undo_has_no_record", file = file, line = line),
+            Self::UndoIsARead(name) => msg!(
+                "catalog.undo_is_a_read",
+                file = file,
+                line = line,
+                name = name
+            ),
+            Self::UndoLacksArgument(name) => msg!(
+                "catalog.undo_lacks_argument",
+                file = file,
+                line = line,
+                name = name
             ),
             Self::UnknownExtension { name, choices } => msg!(
                 "catalog.unknown_extension",

@@ -8,6 +8,10 @@ const FETCHED: &str = "
 openapi: 3.0.3
 paths:
   /markdown: {post: {}}
+  /repos/{owner}/{repo}/issues/{issue_number}: {get: {}}
+  /repos/{owner}/{repo}/issues/{issue_number}/lock:
+    put: {requestBody: {content: {application/json: {schema: {properties: {lock_reason: {}}}}}}}
+    delete: {summary: Unlock an issue}
   /user/repos: {get: {parameters: [{name: page, in: query}, {name: per_page, in: query}]}}";
 
 fn builtin(name: &str) -> Index {
@@ -92,6 +96,56 @@ fn their_conventions_reach_their_operations() {
         assert!(holds(&actual, &expected), "{name} {command} is {actual}");
     }
     assert_eq!(commands(&builtin("linkai")).len(), 40);
+}
+
+#[test]
+fn their_inverses_address_the_same_record() {
+    let by = |method, path, arguments| json!({"declared": {"operation": {"method": method, "path": path}, "arguments": arguments}});
+    let lock = "/repos/{owner}/{repo}/issues/{issue_number}/lock";
+    let (same_issue, same_id) = (
+        json!({"issue-number": {"input": "issue-number"}}),
+        json!({"id": {"input": "id"}}),
+    );
+    for (name, command, expected) in [
+        (
+            "github",
+            "repos issues lock",
+            by("DELETE", lock, &same_issue),
+        ),
+        (
+            "github",
+            "repos issues unlock",
+            by("PUT", lock, &same_issue),
+        ),
+        (
+            "linkai",
+            "app create",
+            by(
+                "POST",
+                "/cli/app/delete",
+                &json!({"code": {"result": "code"}}),
+            ),
+        ),
+        (
+            "snipeit",
+            "assets create",
+            by("DELETE", "/hardware/{id}", &json!({"id": {"result": "id"}})),
+        ),
+        (
+            "snipeit",
+            "assets lend",
+            by("POST", "/hardware/{id}/checkin", &same_id),
+        ),
+        (
+            "snipeit",
+            "org users delete",
+            by("POST", "/users/{id}/restore", &same_id),
+        ),
+        ("snipeit", "consumables stock-outs create", json!("never")),
+    ] {
+        let actual = json!(operation(&builtin(name), command).undo);
+        assert!(holds(&actual, &expected), "{name} {command} is {actual}");
+    }
 }
 
 #[test]

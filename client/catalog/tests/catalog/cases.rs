@@ -85,8 +85,13 @@ fn fragments_compile_to_their_operations() {
 
 #[test]
 fn a_faulty_overlay_is_refused_at_its_line() {
-    let document =
-        "openapi: 3.0.3\npaths: {/a: {get: {parameters: [{name: q, in: query}]}, post: {}}}";
+    let document = "openapi: 3.0.3
+paths:
+  /a: {get: {parameters: [{name: q, in: query}]}, post: {}}
+  /c/{id}:
+    put: {parameters: [{name: password, in: query}, {name: check, in: query}, {name: check, in: header}]}
+    delete: {parameters: [{name: soft, in: query, schema: {type: boolean}}, {name: v, in: query, x-yuan-constant: 2}]}
+  /d/{id}: {post: {parameters: [{name: reason, in: query, required: true}]}}";
     let (_, text) = include_str!("cases/faults.txt").split_once("\n\n").unwrap();
     for actions in text.split("\n\n") {
         let text = overlay(actions);

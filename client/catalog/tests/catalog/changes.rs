@@ -163,3 +163,68 @@ fn a_lower_risk_a_changed_login_and_a_new_origin_wait() {
         []
     );
 }
+
+#[test]
+fn a_new_trial_or_inverse_waits() {
+    let with = |declaration: &str| {
+        format!(
+            "paths:
+  /notes:
+    post: {{operationId: add, parameters: [{{name: check, in: query}}], {declaration}}}
+  /notes/{{id}}: {{delete: {{}}, put: {{}}}}"
+        )
+    };
+    let trial = |value| with(&format!("x-yuan-dry-run: {{param: check, value: {value}}}"));
+    let undo = |method, field| {
+        with(&format!(
+            "x-yuan-undo: {{operation: '{method} /notes/{{id}}', arguments: {{id: {{result: {field}}}}}}}"
+        ))
+    };
+    let (plain, never) = (with(""), with("x-yuan-undo: false"));
+    let common = format!("{plain}\nx-yuan-dry-run: {{param: check, value: 1}}");
+    let moved = trial(1).replace("/notes:", "/memos:");
+    let other = "paths: {/tags: {get: {}}}".to_owned();
+    for (before, after, expected) in [
+        (&plain, &trial(1), Some("held_trial")),
+        (&plain, &common, Some("held_trial")),
+        (&other, &common, Some("held_trial")),
+        (&trial(1), &trial(0), Some("held_trial")),
+        (&trial(1), &moved, Some("held_trial")),
+        (&trial(1), &common, None),
+        (&trial(1), &plain, None),
+        (&plain, &undo("DELETE", "id"), Some("held_undo")),
+        (&other, &undo("DELETE", "id"), Some("held_undo")),
+        (&undo("DELETE", "id"), &undo("PUT", "id"), Some("held_undo")),
+        (
+            &undo("DELETE", "id"),
+            &undo("DELETE", "parent"),
+            Some("held_undo"),
+        ),
+        (&never, &plain, Some("held_undo")),
+        (&undo("DELETE", "id"), &undo("DELETE", "id"), None),
+        (&other, &plain, None),
+    ] {
+        let held = changes(before, after).held;
+        let keys: Vec<_> = held
+            .iter()
+            .map(|it| it.key.replace("catalog.", ""))
+            .collect();
+        assert_eq!(keys, expected.as_slice(), "{before}\n{after}");
+    }
+    assert_eq!(changes(&plain, &never).changed[0].other, ["undo"]);
+    assert_eq!(changes(&trial(1), &plain).changed[0].other, ["trial"]);
+}
+
+#[test]
+fn a_field_that_becomes_readable_is_no_changed_flag() {
+    let with = |field| {
+        format!(
+            "paths:
+  /notes/{{id}}:
+    get: {{responses: {{'200': {{content: {{application/json: {{schema: {{properties: {{id: {{}}, {field}: {{}}}}}}}}}}}}}}}}
+    put: {{requestBody: {{content: {{application/json: {{schema: {{properties: {{title: {{}}}}}}}}}}}}}}"
+        )
+    };
+    assert!(operation(&index(&with("title")), "notes update").inputs[1].readable);
+    assert!(changes(&with("body"), &with("title")).is_empty());
+}

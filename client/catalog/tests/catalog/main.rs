@@ -16,6 +16,7 @@ mod mutations;
 mod published;
 mod risks;
 mod shapes;
+mod writes;
 
 use std::collections::HashSet;
 

@@ -70,6 +70,14 @@ fn every_example_has_its_effect() {
             json!({"poll": {"status": {"command": ["exports", "get"]}}}),
         ),
         (
+            "orders assign",
+            json!({"undo": {"declared": {"arguments": {"id": {"input": "id"}, "clerk": {"before": "clerk.id"}}}}}),
+        ),
+        (
+            "orders delete",
+            json!({"trial": {"place": "query", "name": "validate_only", "value": true}}),
+        ),
+        (
             "exports create",
             json!({"recipes": [{"name": "month-end"}]}),
         ),

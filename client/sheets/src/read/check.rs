@@ -7,7 +7,7 @@ use yuan_shared::operation::Input;
 use yuan_shared::{Amendment, ColumnFix, Error, Message, Result, Subtype, msg};
 
 use super::grid::invalid;
-use super::matching::{Column, Role, called, ignored_by};
+use super::matching::{Column, Role, are_of_failed_rows, called, ignored_by};
 use super::reading::Reading;
 use super::vocabulary::{Target, Vocabulary, listed};
 
@@ -17,7 +17,7 @@ const MOST_LISTED: usize = 20;
 /// Refuses columns that would be dropped, and a file that cannot make a request. Returns notices.
 pub fn check<'a>(columns: &[Column<'a>], how: &Reading<'a>) -> Result<Vec<Message>> {
     // A file of failed rows may lack a key that only the other rows had.
-    if !columns.iter().any(Column::is_added) {
+    if !are_of_failed_rows(columns) {
         check_named_columns(columns, how)?;
     }
     let (mut filled, mut notices) = (HashSet::new(), Vec::new());
@@ -39,7 +39,7 @@ pub fn check<'a>(columns: &[Column<'a>], how: &Reading<'a>) -> Result<Vec<Messag
     check_enough_is_filled(&filled, how)?;
     let read_only: Vec<_> = columns
         .iter()
-        .filter(|column| matches!(column.role, Role::ReadOnly))
+        .filter(|column| column.is_read_only())
         .map(|column| &column.name)
         .collect();
     if !read_only.is_empty() {

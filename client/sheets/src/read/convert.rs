@@ -75,7 +75,27 @@ impl<'a> Converter<'a> {
                 row.occurrence = Some(occurrence.map_err(|_| Fault::NotNumber)?);
                 Ok(())
             }
+            Role::Version => {
+                row.version = self.version(cell)?;
+                Ok(())
+            }
             _ => Ok(()),
+        }
+    }
+
+    fn version(&self, cell: &Value) -> Result<Option<String>, Fault> {
+        let text = match cell {
+            Value::String(text) if self.is_json => Text::Exact(text),
+            Value::String(text) => Text::of(text),
+            Value::Number(number) => Text::Exact(number.as_str()),
+            _ => return Ok(None),
+        };
+        match text {
+            Text::Typed(cell::UNCALCULATED) => Err(Fault::Uncalculated),
+            Text::Typed(text) if cell::is_formula_error(text) => Err(Fault::Formula),
+            Text::Typed(text) if cell::is_shortened(text) => Err(Fault::LostDigits),
+            text if text.as_str().is_empty() => Ok(None),
+            text => Ok(Some(text.as_str().to_owned())),
         }
     }
 

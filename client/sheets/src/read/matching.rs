@@ -8,7 +8,11 @@ use super::header::Heading;
 use super::reading::Reading;
 use super::vocabulary::{Claim, Fit, Target, Vocabulary, listed};
 use crate::heading::{self, loose};
-use crate::source::{ADDED, OCCURRENCE};
+use crate::source::{ADDED, OCCURRENCE, REASON};
+
+const VERSION: &str = "version";
+/// The loose headings that stand for it.
+const VERSION_HEADINGS: [&str; 4] = [VERSION, "版本", "版本号", "版本號"];
 
 pub struct Column<'a> {
     pub place: usize,
@@ -21,6 +25,8 @@ pub enum Role<'a> {
     Ignored,
     /// The service reports it, but the command cannot set it.
     ReadOnly,
+    /// The read-only version that each record had when it was exported.
+    Version,
     /// Added to a file of failed rows, for people to read.
     Remark,
     Occurrence,
@@ -32,6 +38,17 @@ impl Column<'_> {
     pub fn is_added(&self) -> bool {
         matches!(self.role, Role::Remark | Role::Occurrence)
     }
+
+    pub fn is_read_only(&self) -> bool {
+        matches!(self.role, Role::ReadOnly | Role::Version)
+    }
+}
+
+/// Either column proves it, since people delete the one that they do not need.
+pub fn are_of_failed_rows(columns: &[Column]) -> bool {
+    columns
+        .iter()
+        .any(|column| [REASON, OCCURRENCE].contains(&column.name.as_str()))
 }
 
 pub fn at<'c, 'a>(columns: &'c [Column<'a>], place: usize) -> Option<&'c Column<'a>> {
@@ -64,10 +81,14 @@ pub fn bind<'a>(headings: &[Heading], how: &Reading<'a>) -> Result<Vec<Column<'a
             *best = (*fit, at).min(*best);
         }
     }
+    let version = version_column(&names, how, |at| {
+        claims[at].is_none() && !ignored.contains(&at)
+    });
     let role = |at: usize| match &claims[at] {
         _ if names[at] == OCCURRENCE => Role::Occurrence,
         _ if ADDED.contains(&names[at]) => Role::Remark,
         _ if ignored.contains(&at) => Role::Ignored,
+        None if version == Some(at) => Role::Version,
         None if is_reported(names[at], how) => Role::ReadOnly,
         None => Role::Unmatched(None),
         Some(Claim { target, .. }) => match fillers[&(&target.input.flag, &target.within)] {
@@ -81,6 +102,23 @@ pub fn bind<'a>(headings: &[Heading], how: &Reading<'a>) -> Result<Vec<Column<'a
         role: role(at),
     });
     Ok(columns.collect())
+}
+
+/// Of the columns that are free, the one with the service's own spelling, else the first with another.
+fn version_column(names: &[&str], how: &Reading, is_free: impl Fn(usize) -> bool) -> Option<usize> {
+    let is_version = |field: &&String| field.eq_ignore_ascii_case(VERSION);
+    let field = how.reported.iter().find(is_version)?;
+    let has_column = names.contains(&field.as_str());
+    let is_its_heading = |name: &str| {
+        if has_column {
+            name == field
+        } else {
+            VERSION_HEADINGS.contains(&loose(name).as_str())
+        }
+    };
+    positions(names, is_its_heading)
+        .into_iter()
+        .find(|&at| is_free(at))
 }
 
 /// What each column would fill, by its heading or by `--batch-map`.

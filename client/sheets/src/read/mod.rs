@@ -18,8 +18,9 @@ mod survey;
 mod vocabulary;
 mod workbook;
 
+use std::io::Read;
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
 use yuan_shared::call::BatchRow;
@@ -29,25 +30,53 @@ use self::convert::Converter;
 use self::grid::{FilledCell, Row, invalid};
 use self::header::Heading;
 use self::matching::{Column, Role};
+use self::open::Content;
 pub use self::reading::Reading;
 use self::survey::Survey;
 use crate::source::{Form, Source};
 
-/// Gives `each` every row of a CSV, TSV, XLSX or JSON Lines file. A fault of the whole file is found before the
-/// first row is given; a fault of one cell is in its row's `error`.
+/// Gives `each` every row of a CSV, TSV, XLSX or JSON Lines file. A fault of
+/// the whole file is found before the first row is given; a fault of one cell is in its row's `error`.
 pub fn read(
     path: &Path,
     how: &Reading,
     each: &mut dyn FnMut(BatchRow) -> Result<()>,
 ) -> Result<Source> {
-    let path = std::path::absolute(path).map_err(|cause| open::unreadable(path, cause))?;
-    let content = open::load(&path, how)?;
+    let path = absolute(path)?;
+    read_content(&open::load(&path, how)?, &path, how, each)
+}
+
+/// As [`read`], for JSON Lines that come from no file.
+pub fn read_piped(
+    input: impl Read,
+    how: &Reading,
+    each: &mut dyn FnMut(BatchRow) -> Result<()>,
+) -> Result<Source> {
+    let name = Path::new("stdin");
+    read_content(
+        &open::load_piped(name, input, how)?,
+        &absolute(name)?,
+        how,
+        each,
+    )
+}
+
+fn absolute(path: &Path) -> Result<PathBuf> {
+    std::path::absolute(path).map_err(|cause| open::unreadable(path, cause))
+}
+
+fn read_content(
+    content: &Content,
+    path: &Path,
+    how: &Reading,
+    each: &mut dyn FnMut(BatchRow) -> Result<()>,
+) -> Result<Source> {
     let open::Opened {
         mut grid,
         header,
         form,
         mut notices,
-    } = content.open(&path, how)?;
+    } = content.open(path, how)?;
     let mut columns = matching::bind(&header.headings, how)?;
     let mut survey = Survey::of(&mut *grid, &header, &columns, &form)?;
     if !survey.unheaded.is_empty() {
@@ -69,10 +98,13 @@ pub fn read(
     let kept: Vec<&Column> = columns.iter().filter(|column| !column.is_added()).collect();
     let is_json = matches!(form, Form::JsonLines { .. });
     let converter = Converter::new(&survey, reference::digits_by_place(&columns, how), is_json);
+    // A row that was added to a file of failed rows, or whose cell was cleared, is the first of its kind.
+    let occurrence = matching::are_of_failed_rows(&columns).then_some(1);
     grid.scan(&mut |row| {
         if row.number > header.row && !survey.skips(&row, &columns) {
             let mut batch = BatchRow {
                 row: row.number,
+                occurrence,
                 ..BatchRow::default()
             };
             for cell in &row.cells {
@@ -96,7 +128,7 @@ pub fn read(
     });
     let headings = kept.iter().map(|column| column.name.clone()).collect();
     Ok(Source {
-        path: path.clone(),
+        path: path.to_owned(),
         headings,
         notices,
         columns: filled.collect(),

@@ -51,13 +51,7 @@ pub fn load(path: &Path, how: &Reading) -> Result<Content> {
     {
         return Err(too_big());
     }
-    let mut bytes = Vec::new();
-    file.take(limits::BATCH_BYTES + 1)
-        .read_to_end(&mut bytes)
-        .map_err(|cause| unreadable(path, cause))?;
-    if bytes.len() as u64 > limits::BATCH_BYTES {
-        return Err(too_big());
-    }
+    let bytes = read_all(path, file)?;
     if bytes.starts_with(ZIP) {
         return Ok(Content::Workbook(bytes));
     }
@@ -69,19 +63,40 @@ pub fn load(path: &Path, how: &Reading) -> Result<Content> {
     if bytes.starts_with(COMPOUND_FILE) || (extension == "xlsx" && !bytes.is_empty()) {
         return Err(invalid(msg!("sheet.not_xlsx")));
     }
-    if how.sheet.is_some() {
-        return Err(Error::new(
-            Subtype::InvalidValue,
-            msg!("sheet.has_no_sheets"),
-        ));
-    }
-    let text = decode(&bytes, how.encoding)?;
+    let text = text_of(&bytes, how)?;
     Ok(match extension.as_str() {
         "jsonl" | "ndjson" | "json" => Content::JsonLines(text),
         "tsv" | "tab" => Content::Delimited(text, b'\t'),
         _ if extension != "csv" && text.trim_start().starts_with('{') => Content::JsonLines(text),
         _ => Content::Delimited(text, b','),
     })
+}
+
+/// A pipe has no extension to tell its form, so it is always JSON Lines.
+pub fn load_piped(name: &Path, input: impl Read, how: &Reading) -> Result<Content> {
+    text_of(&read_all(name, input)?, how).map(Content::JsonLines)
+}
+
+fn read_all(name: &Path, input: impl Read) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    input
+        .take(limits::BATCH_BYTES + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|cause| unreadable(name, cause))?;
+    if bytes.len() as u64 > limits::BATCH_BYTES {
+        return Err(too_big());
+    }
+    Ok(bytes)
+}
+
+fn text_of(bytes: &[u8], how: &Reading) -> Result<String> {
+    if how.sheet.is_some() {
+        return Err(Error::new(
+            Subtype::InvalidValue,
+            msg!("sheet.has_no_sheets"),
+        ));
+    }
+    decode(bytes, how.encoding)
 }
 
 fn decode(bytes: &[u8], label: Option<&str>) -> Result<String> {

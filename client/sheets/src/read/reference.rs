@@ -45,9 +45,7 @@ pub fn digits_by_place<'a>(columns: &[Column], how: &Reading<'a>) -> HashMap<usi
 
 /// An export has columns that the command cannot set, or is given to an update and has only the result's fields.
 fn is_export(columns: &[Column], how: &Reading) -> bool {
-    let has_read_only = columns
-        .iter()
-        .any(|column| matches!(column.role, Role::ReadOnly));
+    let has_read_only = columns.iter().any(Column::is_read_only);
     let is_update = matches!(how.operation.method.as_str(), "PATCH" | "PUT");
     let has_only_reported = columns
         .iter()

@@ -150,7 +150,7 @@ impl Survey {
 /// Whether the row has nothing to send, like the numbered but unused rows of a template.
 fn only_ignored(row: &Row, columns: &[Column]) -> bool {
     let is_ignored = |column: &Column| {
-        matches!(column.role, Role::Ignored | Role::ReadOnly) || column.is_added()
+        matches!(column.role, Role::Ignored) || column.is_read_only() || column.is_added()
     };
     row.cells
         .iter()

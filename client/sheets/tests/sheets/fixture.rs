@@ -6,6 +6,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use yuan_shared::call::BatchRow;
+use yuan_shared::event::BadRow;
 use yuan_shared::operation::Operation;
 use yuan_shared::{Amendment, ColumnFix, Error, Message, Result, Suggestion};
 use yuan_sheets::{Lines, Reading, Source};
@@ -74,7 +75,7 @@ pub fn read_path(operation: &Operation, path: &Path, words: &[&str]) -> Result<R
     };
     let map = after("--batch-map").map(|pair| pair.rsplit_once('=').unwrap());
     let how = Reading {
-        reported: &[],
+        reported: &after("reported").map(String::from).collect::<Vec<_>>(),
         operation,
         sheet: after("--batch-sheet").next(),
         encoding: after("--batch-encoding").next(),
@@ -192,4 +193,22 @@ pub fn edited(workbook: Vec<u8>, part: &str, edit: impl Fn(&mut String)) -> Vec<
         new.write_all(xml.as_bytes()).unwrap();
     }
     new.finish().unwrap().into_inner()
+}
+
+/// Fails every row, and returns the file of failed rows.
+pub fn fail_all(file: &Read) -> Vec<u8> {
+    let bad = |row: &BatchRow| BadRow {
+        row: row.row,
+        cells: row.cells.clone(),
+        occurrence: 2,
+        error: Error::bug(""),
+    };
+    let source: Source = serde_json::from_value(json!(file.source)).unwrap();
+    written(|out| {
+        source.write_failed(
+            &mut file.rows.iter().map(|row| Ok((bad(row), "=no".into()))),
+            out,
+        )
+    })
+    .unwrap()
 }

@@ -3,9 +3,11 @@
 
 mod columns;
 mod fixture;
+mod piped;
 mod references;
 mod round_trip;
 mod text_files;
 mod values;
+mod versions;
 mod workbooks;
 mod writers;

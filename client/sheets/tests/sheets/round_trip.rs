@@ -4,29 +4,9 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
-use yuan_shared::Error;
-use yuan_shared::event::BadRow;
 use yuan_shared::field_path::plain_text;
 
 use crate::fixture::*;
-
-/// Fails every row, and returns the file of failed rows.
-fn fail_all(file: &Read) -> Vec<u8> {
-    let bad = |row: &yuan_shared::call::BatchRow| BadRow {
-        row: row.row,
-        cells: row.cells.clone(),
-        occurrence: 2,
-        error: Error::bug(""),
-    };
-    let source: yuan_sheets::Source = serde_json::from_value(json!(file.source)).unwrap();
-    written(|out| {
-        source.write_failed(
-            &mut file.rows.iter().map(|row| Ok((bad(row), "=no".into()))),
-            out,
-        )
-    })
-    .unwrap()
-}
 
 #[test]
 fn failed_rows_can_be_fed_back_to_the_same_command() {
@@ -48,6 +28,23 @@ fn failed_rows_can_be_fed_back_to_the_same_command() {
     );
     assert_eq!(again.source.failed_name(), again.source.path);
     assert!(fail_all(&again).starts_with(headings.as_bytes()));
+}
+
+#[test]
+fn only_the_rows_of_a_file_of_failed_rows_have_an_occurrence() {
+    for (content, expected) in [
+        (
+            "name,yuan_error,yuan_occurrence\na,no,3\nadded,,\n",
+            [Some(3), Some(1)],
+        ),
+        ("name,yuan_error\na,no\nb,\n", [Some(1), Some(1)]),
+        ("name,yuan_row\na,2\na,3\n", [None, None]),
+        ("name\na\na\n", [None, None]),
+    ] {
+        let rows = read("a.failed.csv", content, &[]).unwrap().rows;
+        let found: Vec<_> = rows.iter().map(|row| row.occurrence).collect();
+        assert_eq!(found, expected, "{content}");
+    }
 }
 
 fn text() -> impl Strategy<Value = String> {

@@ -2,11 +2,11 @@
 
 pub mod copies;
 pub mod embedded;
+mod recipes;
 
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use yuan_catalog::Recipe;
 use yuan_shared::operation::Risk;
 use yuan_shared::{Error, Result, Subtype, files, key, msg};
 
@@ -92,27 +92,13 @@ fn read_skill(skill: &Skill, part: Option<&str>) -> Result<Output> {
 }
 
 fn read_recipes(context: &Context, service: &str, part: Option<&str>) -> Result<Output> {
-    let recipes = services::open(context, service)?.index.recipes()?;
-    let words = context.words();
-    let section = |recipe: &Recipe| {
-        let steps = recipe.steps.iter().zip(1..).map(|(step, number)| {
-            let run = step
-                .run
-                .as_ref()
-                .map(|run| format!("   yuan {service} {run}\n"));
-            format!("{number}. {}\n{}", step.say, run.unwrap_or_default())
-        });
-        let title = words.pick(&recipe.title);
-        format!(
-            "\n## {}: {title}\n\n{}",
-            recipe.name,
-            steps.collect::<String>()
-        )
-    };
-    let chosen = recipes
+    let opened = services::open(context, service)?;
+    let (recipes, words) = (opened.index.recipes()?, context.words());
+    let sections = recipes
         .iter()
-        .filter(|recipe| part.is_none_or(|part| recipe.name == part));
-    match (chosen.map(section).collect::<String>(), part) {
+        .filter(|recipe| part.is_none_or(|part| recipe.name == part))
+        .map(|recipe| recipes::section(&opened, recipe, words));
+    match (sections.collect::<Result<String>>()?, part) {
         (text, _) if !text.is_empty() => Output::text(format!(
             "{}\n{text}",
             words.get(key!("skills.recipes_preface"))

@@ -2,6 +2,7 @@
 
 pub mod access;
 pub mod machine;
+pub mod plan;
 pub mod work;
 
 use clap::{ArgMatches, Command, CommandFactory, FromArgMatches};
@@ -107,6 +108,8 @@ builtins! {
     "search" => Search(work::Search),
     "schema" => Schema(work::Schema),
     "api" => Api(work::Api),
+    "plan" => Plan(plan::Plan),
+    "undo" => Undo(plan::Undo),
     "service" => Service(access::Service),
     "auth" => Auth(access::Auth),
     "job" => Job(work::Job),
@@ -122,7 +125,7 @@ builtins! {
     "version" => Version(machine::Version),
 }
 
-/// Nouns may be typed in either number.
+/// Nouns may be typed in either number. `plans` is left to the services that have such a noun.
 pub fn named(word: &str) -> Option<&'static Entry> {
     let name = match word {
         "skill" => "skills",

@@ -121,6 +121,8 @@ pub enum Audit {
         #[arg(long, value_name = "OUTCOME", value_parser = outcomes())]
         #[arg(help = key!("cli.audit.list.outcome"))]
         outcome: Option<AuditOutcome>,
+        #[arg(long, help = key!("cli.audit.list.by-plan"))]
+        by_plan: bool,
         #[arg(long, value_name = "N", value_parser = count::<0>)]
         #[arg(help = key!("cli.audit.list.limit"))]
         limit: Option<u64>,

@@ -1,222 +1,246 @@
-//! A command run once for each row: planned whole, then previewed, refused or sent.
+//! A read that is run once for each row. A batch of writes is a plan.
 
-mod counts;
-mod plan;
 pub mod rows;
-mod sender;
 
-use std::fs::File;
-use std::path::Path;
+use std::sync::OnceLock;
 
-use serde::Serialize;
-use yuan_shared::attachment::Attachment;
-use yuan_shared::call::Batch;
-use yuan_shared::event::{Event, Meta};
-use yuan_shared::{Amendment, Error, Result, Subtype, files, is_default, msg};
+use futures_util::{StreamExt, stream};
+use serde_json::{Value, json};
+use yuan_shared::call::{Batch, BatchRow};
+use yuan_shared::event::{BadRow, Event, ListMeta, Meta, Progress};
+use yuan_shared::reply::Shape;
+use yuan_shared::{Amendment, Delivery, Error, ErrorType, Result, Subtype, msg};
 
-use self::counts::{Counts, Period};
-use self::plan::{Findings, Sample, plan};
-use self::rows::lines;
-use self::sender::Sender;
-use crate::admit::{self, Admitted, Clearance, Conditions, Preview};
+use self::rows::{arguments_of, masked_cells, rows_of};
+use crate::admit::{Admitted, Clearance};
+use crate::counts::Counts;
+use crate::lookup::Resolver;
+use crate::read::collect::{Collected, collect};
+use crate::request::check::check;
+use crate::request::prepared::Prepared;
 use crate::run::Run;
+use crate::send::failure::would_meet_every_request;
 use crate::sink::{Outcome, Sink};
-use crate::stored::{PlannedRow, Step};
+use crate::task::cancelled;
 
-#[derive(Serialize)]
-struct Summary {
-    total: u64,
-    to_send: u64,
-    skipped: u64,
-    invalid: u64,
-    #[serde(skip_serializing_if = "is_default")]
-    duplicates: u64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    skipped_ran: Option<Period>,
+const SAMPLES: usize = 3;
+
+struct Reader<'a> {
+    run: &'a Run,
+    admitted: &'a Admitted,
+    batch: &'a Batch,
+    resolver: Resolver<'a>,
+    sink: &'a dyn Sink,
+    /// A failure that every later row would meet too.
+    halt: OnceLock<Error>,
 }
 
-#[derive(Serialize)]
-struct Shown {
-    #[serde(flatten)]
-    summary: Summary,
-    samples: Vec<Sample>,
-    #[serde(flatten)]
-    conditions: Option<Conditions>,
-}
-
-enum Planned {
-    ToSend { plan: Attachment, total: u64 },
-    Previewed(Box<Outcome>),
-}
-
-pub async fn execute(
+pub async fn read_each(
     run: &Run,
     admitted: &Admitted,
     batch: &Batch,
     sink: &dyn Sink,
 ) -> Result<Outcome> {
     sink.put(Event::Batch(batch.source.clone())).await?;
-    match prepare(run, admitted, batch, sink).await {
-        Ok(Planned::ToSend { plan, total }) => {
-            Sender::new(run, admitted, sink)
-                .send_all(&plan, total)
-                .await
-        }
-        Ok(Planned::Previewed(outcome)) => Ok(*outcome),
-        // A row that is sent has its own entry in the audit log. A batch that is refused has one for all.
-        Err(error) => match admitted.clearance {
-            Clearance::Write(_) | Clearance::Preview(Preview::Unconfirmed)
-                if !run.stop.is_cancelled() =>
-            {
-                let attempt = admit::attempt(
-                    run,
-                    &admitted.session,
-                    &admitted.call,
-                    admitted.operation.path.clone(),
-                );
-                Err(admit::blocked(run, attempt, error).await)
-            }
-            _ => Err(error),
-        },
-    }
-}
-
-async fn prepare(
-    run: &Run,
-    admitted: &Admitted,
-    batch: &Batch,
-    sink: &dyn Sink,
-) -> Result<Planned> {
-    let rows = run
-        .attachments
-        .get(batch.attachment)
-        .ok_or_else(|| Error::bug("the rows are missing"))?;
-    let (plan, findings) = match &run.job {
-        Some(job) => plan_once(run, admitted, rows, &job.plan).await?,
-        None => {
-            let file = files::scratch(&run.resources.home)?;
-            let findings = plan(run, admitted, rows, &file).await?;
-            (
-                Attachment::new(file).map_err(files::scratch_failed)?,
-                findings,
-            )
-        }
+    let reader = Reader {
+        run,
+        admitted,
+        batch,
+        resolver: Resolver::new(run, admitted),
+        sink,
+        halt: OnceLock::new(),
     };
-    let summary = summarize(&plan, findings.duplicates)?;
-    let is_invalid = summary.invalid > 0 && !batch.skip_invalid;
-    let is_preview = matches!(admitted.clearance, Clearance::Preview(_));
-    if !is_preview && !is_invalid && summary.duplicates == 0 {
-        return Ok(Planned::ToSend {
-            plan,
-            total: summary.total,
-        });
-    }
-    if summary.invalid > 0 {
-        report_invalid_rows(&plan, sink).await?;
-    }
-    let samples = findings.samples;
-    let error = match &admitted.clearance {
-        Clearance::Preview(Preview::DryRun { obstacle }) => {
-            let meta = Meta {
+    let is_dry_run = matches!(admitted.clearance, Clearance::Preview(_));
+    let (counts, samples) = reader.check_all(is_dry_run || !batch.skip_invalid).await?;
+    let mut summary = json!({"total": counts.total, "to_send": counts.total - counts.invalid, "skipped": 0, "invalid": counts.invalid});
+    if is_dry_run {
+        summary["samples"] = samples.into();
+        return Outcome::record(
+            &summary,
+            Meta {
                 dry_run: true,
-                notices: Vec::from_iter(obstacle.clone()),
                 ..Meta::default()
-            };
-            let shown = Shown {
-                summary,
-                samples,
-                conditions: Some(admitted.conditions()),
-            };
-            return Ok(Planned::Previewed(Outcome::record(&shown, meta)?.into()));
-        }
-        _ if is_invalid => Error::new(
+            },
+        );
+    }
+    if counts.invalid > 0 && !batch.skip_invalid {
+        let error = Error::new(
             Subtype::InvalidRows,
             msg!(
                 "batch.invalid_rows",
-                invalid = summary.invalid,
-                total = summary.total
+                invalid = counts.invalid,
+                total = counts.total
             ),
-        ),
-        _ if summary.duplicates > 0 => Error::new(
-            Subtype::DuplicateWrite,
-            msg!(
-                "batch.duplicate_rows",
-                duplicates = summary.duplicates,
-                total = summary.total
-            ),
-        ),
-        _ => {
-            return Err(admitted.unconfirmed(Shown {
-                summary,
-                samples,
-                conditions: None,
-            }));
-        }
-    };
-    Err(error
-        .detail("summary", summary)
-        .suggest_with(Amendment::DryRun))
+        );
+        return Err(error
+            .detail("summary", summary)
+            .suggest_with(Amendment::DryRun));
+    }
+    reader.read_all(counts.total).await
 }
 
-/// The plan at `path`, which is made unless an earlier run of the job has made it.
-async fn plan_once(
-    run: &Run,
-    admitted: &Admitted,
-    rows: &Attachment,
-    path: &Path,
-) -> Result<(Attachment, Findings)> {
-    let unavailable = |cause| files::unavailable(path, cause);
-    let mut findings = Findings::default();
-    if !path.exists() {
-        let draft =
-            tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path)).map_err(unavailable)?;
-        findings = plan(run, admitted, rows, draft.as_file()).await?;
-        draft.as_file().sync_all().map_err(unavailable)?;
-        draft
-            .persist(path)
-            .map_err(|failed| unavailable(failed.error))?;
+impl Reader<'_> {
+    /// Each name is looked up only the first time that this is asked.
+    async fn request_of(&self, row: &BatchRow) -> Result<Prepared> {
+        let Admitted {
+            call, operation, ..
+        } = self.admitted;
+        let typed = check(
+            operation,
+            arguments_of(call, row)?,
+            call.options.strip_unsafe,
+        )?;
+        let resolved = self.resolver.resolve(&typed).await?;
+        Prepared::new(
+            &call.account.service,
+            operation,
+            &resolved.arguments,
+            &self.run.attachments,
+        )
     }
-    Ok((
-        File::open(path)
-            .and_then(Attachment::new)
-            .map_err(unavailable)?,
-        findings,
-    ))
-}
 
-fn summarize(plan: &Attachment, duplicates: u64) -> Result<Summary> {
-    let mut counts = Counts::default();
-    for planned in lines::<PlannedRow>(plan) {
-        counts.total += 1;
-        match planned?.step {
-            Step::Send { .. } => {}
-            Step::Skip(at) => counts.skip(at),
-            Step::Invalid(_) => counts.invalid += 1,
+    async fn report(&self, row: &BatchRow, error: Error) -> Result<()> {
+        let cells = masked_cells(&self.admitted.operation, row);
+        self.sink
+            .put(Event::BadRow(Box::new(BadRow {
+                row: row.row,
+                cells,
+                occurrence: 1,
+                error,
+            })))
+            .await
+    }
+
+    async fn check_all(&self, reports: bool) -> Result<(Counts, Vec<Value>)> {
+        let check_row = |row: Result<BatchRow>| async move {
+            let row = row?;
+            Result::<_>::Ok((self.request_of(&row).await, row))
+        };
+        let mut checked = stream::iter(rows_of(self.run, self.batch)?)
+            .map(check_row)
+            .buffered(self.admitted.window().widest())
+            .boxed();
+        let (mut counts, mut samples) = (Counts::default(), Vec::new());
+        while let Some((request, row)) = checked.next().await.transpose()? {
+            counts.total += 1;
+            match request {
+                Ok(request) if samples.len() < SAMPLES => samples.push(json!({"row": row.row, "request": request.shown(self.admitted.session.scheme())})),
+                Ok(_) => {}
+                Err(error) if error.subtype.error_type() == ErrorType::Validation => {
+                    counts.invalid += 1;
+                    if reports {
+                        self.report(&row, error).await?;
+                    }
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        Ok((counts, samples))
+    }
+
+    async fn read_all(&self, total: u64) -> Result<Outcome> {
+        let read_row = |row: Result<BatchRow>| async move {
+            let row = row?;
+            let read = match self.request_of(&row).await {
+                Ok(request) => Ok(self.read(&request).await),
+                Err(invalid) => Err(invalid),
+            };
+            Result::<_>::Ok((read, row))
+        };
+        let mut reads = stream::iter(rows_of(self.run, self.batch)?)
+            .map(read_row)
+            .buffered(self.admitted.window().widest())
+            .boxed();
+        let (mut counts, mut meta) = (
+            Counts {
+                total,
+                ..Counts::default()
+            },
+            Meta::default(),
+        );
+        self.sink.put_rows::<Value>(&[]).await?;
+        while let Some((read, row)) = reads.next().await.transpose()? {
+            match read {
+                Ok(Ok(collected)) => {
+                    counts.succeeded += 1;
+                    self.sink.put_rows(&collected.rows).await?;
+                    take_meta(&mut meta, collected);
+                }
+                Ok(Err(error)) => {
+                    let delivery = if error.subtype == Subtype::Cancelled {
+                        Delivery::NotSent
+                    } else {
+                        Delivery::Refused
+                    };
+                    counts.add_undone(delivery);
+                    self.report(&row, error.delivery(delivery)).await?;
+                }
+                Err(invalid) => {
+                    counts.invalid += 1;
+                    self.report(&row, invalid).await?;
+                }
+            }
+            self.sink
+                .put(Event::Progress(Progress {
+                    done: counts.ended(),
+                    total: Some(total),
+                    ..Progress::default()
+                }))
+                .await?;
+        }
+        match counts.failure(self.halt.get().cloned(), self.run.stop.is_cancelled()) {
+            Some(error) => Err(error.detail("summary", counts)),
+            None => Ok(Outcome::of_sink(meta)),
         }
     }
-    let Counts {
-        total,
-        skipped,
-        invalid,
-        skipped_ran,
-        ..
-    } = counts;
-    Ok(Summary {
-        total,
-        to_send: total - skipped - invalid - duplicates,
-        skipped,
-        invalid,
-        duplicates,
-        skipped_ran,
-    })
-}
 
-async fn report_invalid_rows(plan: &Attachment, sink: &dyn Sink) -> Result<()> {
-    for planned in lines::<PlannedRow>(plan) {
-        let planned = planned?;
-        if let Step::Invalid(error) = &planned.step {
-            sink.put(planned.bad_row(error.clone())).await?;
+    async fn read(&self, request: &Prepared) -> Result<Collected> {
+        let Admitted {
+            call,
+            operation,
+            session,
+            ..
+        } = self.admitted;
+        if self.run.stop.is_cancelled() {
+            return Err(cancelled());
+        }
+        if self.halt.get().is_some() {
+            return Err(Error::new(Subtype::Cancelled, msg!("batch.halted")));
+        }
+        // The rows of all the lists become one, so each is read whole unless the caller names a part.
+        let mut pages = call.options.pages.clone();
+        if !pages.is_given() && operation.reply.shape != Shape::Record {
+            pages.all = true;
+            pages.limit = None;
+        }
+        match collect(self.run, session, request, pages).await {
+            Ok(collected) if !collected.is_whole() && !call.options.pages.allow_partial => {
+                Err(Error::new(Subtype::PageLimit, msg!("batch.more_rows")))
+            }
+            Err(error) if would_meet_every_request(&error) => {
+                Err(self.halt.get_or_init(|| error).clone())
+            }
+            result => result,
         }
     }
-    Ok(())
+}
+
+/// Adds what one row's read said besides its rows.
+fn take_meta(meta: &mut Meta, collected: Collected) {
+    if !collected.is_whole() {
+        meta.list = Some(ListMeta {
+            truncated: true,
+            ..ListMeta::default()
+        });
+    }
+    if collected
+        .meta
+        .list
+        .is_some_and(|list| list.has_more == Some(true))
+    {
+        meta.add_notice(msg!("paging.more_rows"));
+    }
+    for notice in collected.meta.notices {
+        meta.add_notice(notice);
+    }
 }

@@ -5,11 +5,13 @@ use std::io::{BufRead, BufReader};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use yuan_shared::attachment::Attachment;
-use yuan_shared::call::BatchRow;
+use yuan_shared::call::{Arguments, Batch, BatchRow, Call};
 use yuan_shared::field_path::plain_text;
 use yuan_shared::operation::Operation;
 use yuan_shared::secret::{MASK, mask_quoted, values_within};
 use yuan_shared::{Error, Result, Subtype, files, msg};
+
+use crate::run::Run;
 
 pub fn lines<T: DeserializeOwned>(
     attachment: &Attachment,
@@ -65,7 +67,7 @@ pub fn masked_cells(operation: &Operation, row: &BatchRow) -> Vec<Value> {
 }
 
 /// A file of failed rows that was written from a job's stored result has a mask where each secret was.
-pub fn require_unmasked(operation: &Operation, row: &BatchRow) -> Result<()> {
+fn require_unmasked(operation: &Operation, row: &BatchRow) -> Result<()> {
     if secrets_of(operation, row)
         .iter()
         .any(|secret| secret == MASK)
@@ -76,4 +78,25 @@ pub fn require_unmasked(operation: &Operation, row: &BatchRow) -> Result<()> {
         ));
     }
     Ok(())
+}
+
+pub fn rows_of(
+    run: &Run,
+    batch: &Batch,
+) -> Result<impl Iterator<Item = Result<BatchRow>> + Send + use<>> {
+    let rows = run.attachments.get(batch.attachment);
+    rows.map(lines)
+        .ok_or_else(|| Error::bug("the rows are missing"))
+}
+
+/// The command's arguments, completed by the row.
+pub fn arguments_of(call: &Call, row: &BatchRow) -> Result<Arguments> {
+    if let Some(error) = &row.error {
+        return Err(error.clone());
+    }
+    require_unmasked(&call.operation, row)?;
+    let mut given = call.arguments.clone();
+    given.values.extend(row.values.clone());
+    given.fields.extend(row.fields.clone());
+    Ok(given)
 }

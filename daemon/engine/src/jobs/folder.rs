@@ -25,10 +25,6 @@ impl Folder {
         self.input("order.json")
     }
 
-    pub fn plan(&self) -> PathBuf {
-        self.input("plan")
-    }
-
     pub fn output(&self) -> PathBuf {
         self.0.join("output")
     }

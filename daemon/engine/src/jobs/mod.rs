@@ -10,11 +10,11 @@ mod status;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use yuan_shared::attachment::Attachment;
-use yuan_shared::backend::{JobAction, Tokens};
-use yuan_shared::call::Call;
+use yuan_shared::backend::{JobAction, PlanLine, Tokens};
+use yuan_shared::call::{Call, Intent};
 use yuan_shared::event::{Event, Meta};
 use yuan_shared::report::JobState;
 use yuan_shared::service::token_variable;
@@ -27,11 +27,12 @@ use crate::admit::{Admitted, require_writable};
 use crate::auth::session::Session;
 use crate::host::Host;
 use crate::identity::Identity;
+use crate::plan::{self, Plan};
 use crate::resources::Resources;
 use crate::run::Run;
 use crate::sink::{Outcome, Sink};
 use crate::store::jobs::{JobEntry, NewJob};
-use crate::stored::StoredJob;
+use crate::stored::{StoredJob, Work};
 use crate::task::blocking;
 
 const KEPT_FOR: Duration = Duration::from_hours(7 * 24);
@@ -57,14 +58,83 @@ pub async fn start(run: &Run, admitted: Admitted, sink: &dyn Sink) -> Result<Out
             msg!("job.would_lose_secret"),
         ));
     }
-    let service = &call.account.service.name;
-    let tokens: Tokens = call
-        .account
-        .token
-        .iter()
-        .map(|token| (service.clone(), token.clone()))
-        .collect();
-    let id = add(run, call, session.identity.clone()).await?;
+    let tokens = tokens_of([&call]);
+    let signature = match call.options.batch {
+        Some(_) => Some(signature(run, json!([session.identity.label, identifying(&call)])).await?),
+        None => None,
+    };
+    let new = NewWork {
+        command: shell::yuan(call.command()),
+        signature,
+        detach,
+        tokens,
+        maker: Some(session.identity.clone()),
+        work: Work::Call(call.into()),
+    };
+    begin(run, new, rows, sink).await
+}
+
+/// Prepares a large plan as a job, which the same command rejoins.
+pub async fn start_creating(run: &Run, lines: Vec<PlanLine>, sink: &dyn Sink) -> Result<Outcome> {
+    let calls = || lines.iter().map(|line| &line.call);
+    let signature = Some(signature(run, calls().map(identifying).collect()).await?);
+    let tokens = tokens_of(calls());
+    let new = NewWork {
+        command: shell::yuan(["plan", "create"]),
+        signature,
+        detach: false,
+        tokens,
+        maker: None,
+        work: Work::CreatePlan(lines),
+    };
+    begin(run, new, None, sink).await
+}
+
+/// Applies a plan as a job, or attaches to the job that is applying it.
+pub async fn start_applying(
+    run: &Run,
+    plan: &Plan,
+    repeat: bool,
+    detach: bool,
+    sink: &dyn Sink,
+) -> Result<Outcome> {
+    let id = plan.entry.id.clone();
+    let new = NewWork {
+        command: shell::yuan(["plan", "apply", &id]),
+        signature: Some(id.clone()),
+        detach,
+        tokens: tokens_of(plan.commands.iter().map(|command| &command.admitted.call)),
+        maker: None,
+        work: Work::ApplyPlan { id, repeat },
+    };
+    begin(&run.with_attachments(Vec::new()), new, None, sink).await
+}
+
+struct NewWork {
+    work: Work,
+    command: String,
+    /// An unfinished job with the same one does this work already.
+    signature: Option<String>,
+    detach: bool,
+    tokens: Tokens,
+    maker: Option<Identity>,
+}
+
+fn tokens_of<'a>(calls: impl IntoIterator<Item = &'a Call>) -> Tokens {
+    let accounts = calls.into_iter().map(|call| &call.account);
+    accounts
+        .filter_map(|account| Some((account.service.name.clone(), account.token.clone()?)))
+        .collect()
+}
+
+async fn begin(
+    run: &Run,
+    new: NewWork,
+    rows: Option<&Attachment>,
+    sink: &dyn Sink,
+) -> Result<Outcome> {
+    let (detach, tokens) = (new.detach, new.tokens.clone());
+    let id = add(run, new).await?;
     if !detach {
         return follow(run, &id, &tokens, rows, sink).await;
     }
@@ -75,31 +145,23 @@ pub async fn start(run: &Run, admitted: Admitted, sink: &dyn Sink) -> Result<Out
     report(run, &id, Duration::ZERO, sink).await
 }
 
-/// Stores the job. Returns its ID, or that of an unfinished batch of the same command, file and identity.
-async fn add(run: &Run, call: Call, maker: Identity) -> Result<String> {
+/// Stores the job. Returns its ID, or that of an unfinished one with the same signature.
+async fn add(run: &Run, new: NewWork) -> Result<String> {
     let Resources { home, store, .. } = &*run.resources;
     let id = format!("job_{}", &uuid::Uuid::new_v4().simple().to_string()[..12]);
-    let mut job = NewJob {
+    let job = NewJob {
         id: id.clone(),
-        command: shell::yuan(call.command()),
-        signature: id,
-        needs_token: call.account.token.is_some(),
+        command: new.command,
+        signature: new.signature.unwrap_or(id),
+        needs_token: !new.tokens.is_empty(),
     };
+    let mut stored = StoredJob::new(&run.caller, new.work, new.detach, run.attachments.len());
+    stored.maker = new.maker;
+    stored.token_services = new.tokens.into_keys().collect();
     let folder = Folder::of(home, &job.id)?;
-    let (caller, attachments, created) =
-        (run.caller.clone(), run.attachments.clone(), folder.clone());
+    let (attachments, created) = (run.attachments.clone(), folder.clone());
     let adding = async {
-        let job = blocking(move || {
-            if call.options.batch.is_some() {
-                job.signature = signature(&call, &maker, &attachments)?;
-            }
-            created.create(
-                &StoredJob::new(&caller, call, attachments.len(), maker),
-                &attachments,
-            )?;
-            Ok(job)
-        })
-        .await?;
+        blocking(move || created.create(&stored, &attachments)).await?;
         let id = store.add_job(job.clone()).await?;
         if Folder::of(home, &id)?.has_input() {
             return Ok((id == job.id, id));
@@ -116,19 +178,35 @@ async fn add(run: &Run, call: Call, maker: Identity) -> Result<String> {
     added.map(|(_, id)| id)
 }
 
-fn signature(call: &Call, maker: &Identity, attachments: &[Attachment]) -> Result<String> {
-    let head = json!([
+fn identifying(call: &Call) -> Value {
+    let options = &call.options;
+    let skips = options
+        .batch
+        .as_ref()
+        .map(|batch| [batch.skip_done, batch.skip_invalid]);
+    json!([
         call.account.service.base_url,
-        maker.label,
+        call.account.profile,
         call.command(),
+        call.operation.path,
         call.arguments,
-        call.options.repeat
-    ]);
-    let mut hash = Sha256::new_with_prefix(head.to_string());
-    for chunk in attachments.iter().flat_map(Attachment::chunks) {
-        hash.update(chunk.map_err(files::scratch_failed)?);
-    }
-    Ok(hex::encode(hash.finalize()))
+        options.intent,
+        options.repeat,
+        skips
+    ])
+}
+
+/// A hash of `head` and the request's attachments.
+async fn signature(run: &Run, head: Value) -> Result<String> {
+    let attachments = run.attachments.clone();
+    blocking(move || {
+        let mut hash = Sha256::new_with_prefix(head.to_string());
+        for chunk in attachments.iter().flat_map(Attachment::chunks) {
+            hash.update(chunk.map_err(files::scratch_failed)?);
+        }
+        Ok(hex::encode(hash.finalize()))
+    })
+    .await
 }
 
 pub async fn perform(run: &Run, action: JobAction, sink: &dyn Sink) -> Result<Outcome> {
@@ -191,13 +269,16 @@ pub async fn resume_all(resources: &Arc<Resources>) -> Result<()> {
     }
     resources.store.tidy_ledger().await?;
     expire(resources).await?;
+    if let Err(error) = plan::expire(resources).await {
+        tracing::warn!(cause = ?error.message, "old plans were not removed");
+    }
     for entry in resources.store.unfinished_jobs().await? {
         let is_taken = is_taken(resources, &entry.id);
         let entry = observed(resources, entry, is_taken);
         if entry.state.is_final() {
             resources.store.finish_job(&entry.id, entry.state).await?;
         } else if !entry.needs_token && !is_taken {
-            runner::enqueue(resources, &entry, None);
+            runner::enqueue(resources, &entry, Tokens::new());
         }
     }
     Ok(())
@@ -232,26 +313,45 @@ async fn take_up(run: &Run, entry: &JobEntry, tokens: &Tokens) -> Result<()> {
         return Ok(());
     }
     let job = Folder::of(&resources.home, id)?.job()?;
-    let mut token = None;
-    if entry.needs_token {
-        let message = msg!(
-            "job.needs_token",
-            variable = token_variable(job.service_name())
-        );
+    let mut needed = Tokens::new();
+    for service in job
+        .token_services()
+        .into_iter()
+        .filter(|_| entry.needs_token)
+    {
+        let message = msg!("job.needs_token", variable = token_variable(service));
         let missing = || Error::new(Subtype::NotLoggedIn, message).suggest(["job", "resume", id]);
-        token = Some(tokens.get(job.service_name()).ok_or_else(missing)?.clone());
+        needed.insert(
+            service.into(),
+            tokens.get(service).ok_or_else(missing)?.clone(),
+        );
     }
     let maker = runner::maker_of(resources, id, &job).await?;
-    let (_, call) = job.into_request(token.clone());
-    require_writable(&run.caller, call.operation.risk)
-        .map_err(|error| error.suggest(["job", "status", id]))?;
-    if let Some(maker) = maker {
-        let session = Session::open(run, call.account, &call.operation.access).await?;
-        maker
-            .require_same(&session.identity)
-            .map_err(|error| error.detail("job_id", id).suggest(["job", "status", id]))?;
+    let of_job = |error: Error| error.detail("job_id", id).suggest(["job", "status", id]);
+    match job.into_request(&needed)?.1 {
+        Work::Call(call) => {
+            if call.writes() {
+                require_writable(&run.caller, call.operation.risk).map_err(of_job)?;
+            }
+            if let Some(maker) = maker {
+                let session = Session::open(run, call.account, &call.operation.access).await?;
+                maker.require_same(&session.identity).map_err(of_job)?;
+            }
+        }
+        Work::CreatePlan(_) => {}
+        Work::ApplyPlan { id, .. } => {
+            match plan::open(run, &id, &needed, Intent::Confirmed).await {
+                Err(error)
+                    if matches!(error.subtype, Subtype::ReadOnly | Subtype::IdentityChanged) =>
+                {
+                    return Err(of_job(error));
+                }
+                // Any other failure is the job's result.
+                _ => {}
+            }
+        }
     }
-    runner::enqueue(resources, entry, token);
+    runner::enqueue(resources, entry, needed);
     Ok(())
 }
 

@@ -46,7 +46,13 @@ pub async fn replay(
                 }
                 Event::BadRow(bad)
             }
-            Frame::Event(StoredEvent::Done(meta)) => return Ok(Outcome::of_sink(*meta)),
+            Frame::Event(StoredEvent::Done(meta)) => {
+                if let Some(plan) = &meta.plan_id {
+                    // Without this mark, running the batch again only finds that nothing is left to do.
+                    let _ = resources.store.mark_plan_received(plan).await;
+                }
+                return Ok(Outcome::of_sink(*meta));
+            }
             Frame::Event(StoredEvent::Failed(error)) => return Err(error),
         };
         sink.put(event).await?;

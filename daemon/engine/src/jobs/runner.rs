@@ -3,10 +3,11 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use yuan_shared::call::Call;
+use yuan_shared::backend::Tokens;
+use yuan_shared::call::{Call, Intent};
 use yuan_shared::event::{Event, Progress};
 use yuan_shared::report::JobState;
-use yuan_shared::{Delivery, Error, Result, Secret, Subtype};
+use yuan_shared::{Delivery, Error, Result, Subtype};
 
 use super::folder::Folder;
 use super::log::Log;
@@ -14,24 +15,25 @@ use super::output::Output;
 use crate::admit::admit;
 use crate::execute::execute;
 use crate::identity::Identity;
+use crate::plan;
 use crate::queue::{Slot, Waiting};
 use crate::resources::Resources;
 use crate::run::{Run, RunningJob};
 use crate::sink::Outcome;
 use crate::store::jobs::JobEntry;
-use crate::stored::StoredJob;
+use crate::stored::{StoredJob, Work};
 
 const REPORT_INTERVAL: Duration = Duration::from_millis(200);
 /// How long a job that has not sent its first write may hold up the next.
 const LONGEST_START: Duration = Duration::from_secs(1);
 
 /// Queues the job behind those that were made before it.
-pub fn enqueue(resources: &Arc<Resources>, entry: &JobEntry, token: Option<Secret>) {
+pub fn enqueue(resources: &Arc<Resources>, entry: &JobEntry, tokens: Tokens) {
     if resources.queue.push(
         entry.sequence,
         Waiting {
             id: entry.id.clone(),
-            token,
+            tokens,
         },
     ) {
         resources
@@ -47,7 +49,7 @@ pub fn wind_up(resources: &Arc<Resources>, entry: &JobEntry) {
             resources,
             Waiting {
                 id: entry.id.clone(),
-                token: None,
+                tokens: Tokens::new(),
             },
             slot,
         );
@@ -62,12 +64,12 @@ async fn start_waiting_jobs(resources: Arc<Resources>) {
     }
 }
 
-fn spawn(resources: &Arc<Resources>, Waiting { id, token }: Waiting, slot: Slot) {
+fn spawn(resources: &Arc<Resources>, Waiting { id, tokens }: Waiting, slot: Slot) {
     let resources = resources.clone();
     resources.background.clone().spawn(async move {
         let _has_started = slot.has_started.clone().drop_guard();
         if !resources.closing.is_cancelled()
-            && let Err(error) = run_if_free(&resources, &id, token, slot).await
+            && let Err(error) = run_if_free(&resources, &id, tokens, slot).await
         {
             tracing::warn!(job = id, cause = ?error.message, "a job's end was not recorded");
             resources
@@ -82,13 +84,13 @@ fn spawn(resources: &Arc<Resources>, Waiting { id, token }: Waiting, slot: Slot)
 async fn run_if_free(
     resources: &Arc<Resources>,
     id: &str,
-    token: Option<Secret>,
+    tokens: Tokens,
     slot: Slot,
 ) -> Result<()> {
     let folder = Folder::of(&resources.home, id)?;
     let lock = folder.try_lock();
     let ended = match &lock {
-        Ok(Some(_)) => run_to_end(resources, id, &folder, token, slot).await,
+        Ok(Some(_)) => run_to_end(resources, id, &folder, tokens, slot).await,
         Ok(None) => return Ok(()),
         Err(error) => Err(error.clone()),
     };
@@ -119,7 +121,7 @@ async fn run_to_end(
     resources: &Arc<Resources>,
     id: &str,
     folder: &Folder,
-    token: Option<Secret>,
+    tokens: Tokens,
     slot: Slot,
 ) -> Result<Option<JobState>> {
     let Some(entry) = resources.store.job(id).await? else {
@@ -136,8 +138,8 @@ async fn run_to_end(
             .map_or(0, |checkpoint| checkpoint.output_bytes),
     )?;
     let log = Log::new(output, entry.checkpoint.clone(), entry.progress.clone());
-    let result = match open(resources, &entry, folder, token, slot).await {
-        Ok((run, call)) => run_and_report(&run, id, call, &log).await,
+    let result = match open(resources, &entry, folder, tokens, slot).await {
+        Ok((run, work)) => run_and_report(&run, id, work, &log).await,
         Err(error) => Err(error),
     };
     let (state, failure) = match &result {
@@ -179,7 +181,9 @@ pub async fn maker_of(
 ) -> Result<Option<Identity>> {
     match &job.maker {
         Some(maker) => Ok(Some(maker.clone())),
-        None => resources.store.first_sender(id).await,
+        None if job.is_one_call() => resources.store.first_sender(id).await,
+        // A plan has a maker for each of its commands.
+        None => Ok(None),
     }
 }
 
@@ -187,29 +191,34 @@ async fn open(
     resources: &Arc<Resources>,
     entry: &JobEntry,
     folder: &Folder,
-    token: Option<Secret>,
+    tokens: Tokens,
     slot: Slot,
-) -> Result<(Run, Call)> {
+) -> Result<(Run, Work)> {
     let job = folder.job()?;
     let attachments = folder.attachments(&job)?;
     let maker = maker_of(resources, &entry.id, &job).await?;
-    let (caller, call) = job.into_request(token);
-    if !call.writes() {
+    let (caller, work) = job.into_request(&tokens)?;
+    let writes = match &work {
+        Work::Call(call) => call.writes(),
+        Work::CreatePlan(_) => false,
+        Work::ApplyPlan { .. } => true,
+    };
+    if !writes {
         slot.has_started.cancel();
     }
     let mut run = Run::new(resources.clone(), caller, attachments);
     run.job = Some(Arc::new(RunningJob {
         id: entry.id.clone(),
         maker,
-        plan: folder.plan(),
+        tokens,
         slot,
     }));
     run.stop = resources.closing.child_token();
-    Ok((run, call))
+    Ok((run, work))
 }
 
 /// Runs the call, and meanwhile records its progress and looks for a request to cancel it.
-async fn run_and_report(run: &Run, id: &str, call: Call, log: &Log) -> Result<Outcome> {
+async fn run_and_report(run: &Run, id: &str, work: Work, log: &Log) -> Result<Outcome> {
     let mut reporter = Reporter {
         run,
         id,
@@ -218,7 +227,7 @@ async fn run_and_report(run: &Run, id: &str, call: Call, log: &Log) -> Result<Ou
         done_at_start: None,
     };
     reporter.report().await?;
-    let mut work = Box::pin(run_from_checkpoint(run, call, log));
+    let mut work = Box::pin(run_work(run, work, log));
     let unrecorded = tokio::select! {
         result = &mut work => {
             // The result matters more than its last count.
@@ -229,6 +238,30 @@ async fn run_and_report(run: &Run, id: &str, call: Call, log: &Log) -> Result<Ou
     };
     run.stop.cancel();
     work.await.map_err(|own| in_place_of(unrecorded, &own))
+}
+
+async fn run_work(run: &Run, work: Work, log: &Log) -> Result<Outcome> {
+    match work {
+        Work::Call(call) => run_from_checkpoint(run, *call, log).await,
+        Work::CreatePlan(lines) => run.bounded(Box::pin(plan::create(run, lines, log))).await,
+        Work::ApplyPlan { id, repeat } => {
+            let tokens = run
+                .job
+                .as_ref()
+                .map(|job| job.tokens.clone())
+                .unwrap_or_default();
+            let applying = async {
+                plan::apply(
+                    run,
+                    plan::open(run, &id, &tokens, Intent::Confirmed).await?,
+                    repeat,
+                    log,
+                )
+                .await
+            };
+            run.bounded(Box::pin(applying)).await
+        }
+    }
 }
 
 async fn run_from_checkpoint(run: &Run, call: Call, log: &Log) -> Result<Outcome> {

@@ -2,11 +2,11 @@
 
 mod candidates;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::sync::{Arc, Mutex};
 
-use futures_util::future::try_join_all;
+use futures_util::future::{join_all, try_join_all};
 use serde::Serialize;
 use serde_json::Value;
 use tokio::sync::OnceCell;
@@ -31,23 +31,27 @@ pub struct Resolver<'a> {
     admitted: &'a Admitted,
     /// By the look-up's name and the value.
     found: Memo<(String, String), Value>,
-    checked_digits: Memo<(String, String), ()>,
+    checked_digits: Memo<(String, String), bool>,
     list_starts: Memo<String, Arc<Collected>>,
+    /// The digits that a preview could not check.
+    unchecked: Mutex<HashSet<String>>,
 }
 
 pub struct Resolved {
     /// With an ID wherever a record is named.
     pub arguments: Arguments,
     pub names: Vec<Name>,
+    /// For each name that no record has, and that is therefore still there, its error.
+    pub missing: Vec<Error>,
 }
 
 /// What a name stood for.
 #[derive(Serialize)]
 pub struct Name {
-    field: String,
-    given: String,
+    pub field: String,
+    pub given: String,
     id: Value,
-    name: Option<Value>,
+    pub name: Option<Value>,
 }
 
 struct Memo<K, T>(Mutex<HashMap<K, Arc<OnceCell<Result<T>>>>>);
@@ -71,19 +75,59 @@ impl<'a> Resolver<'a> {
             found: Memo::new(),
             checked_digits: Memo::new(),
             list_starts: Memo::new(),
+            unchecked: Mutex::default(),
         }
     }
 
     pub async fn resolve(&self, arguments: &Arguments) -> Result<Resolved> {
+        let resolved = self.resolve_known(arguments).await?;
+        match resolved.missing.first() {
+            Some(error) => Err(error.clone()),
+            None => Ok(resolved),
+        }
+    }
+
+    /// The same, but a name that no record has is left as it is.
+    pub async fn resolve_known(&self, arguments: &Arguments) -> Result<Resolved> {
         let mut arguments = arguments.clone();
         let slots = slots(&self.admitted.operation, &mut arguments);
         let replacing: Vec<_> = slots.into_iter().map(|slot| self.replace(slot)).collect();
-        let names = try_join_all(replacing)
-            .await?
+        let (mut names, mut missing) = (Vec::new(), Vec::new());
+        for replaced in join_all(replacing).await {
+            match replaced {
+                Ok(name) => names.extend(name),
+                Err(error) if error.subtype == Subtype::NoMatch => missing.push(error),
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(Resolved {
+            arguments,
+            names,
+            missing,
+        })
+    }
+
+    /// Puts back, as they were typed, the values with digits that could not be checked. Returns whether there are any.
+    pub fn restore_unchecked(&self, typed: &Arguments, resolved: &mut Arguments) -> bool {
+        let unchecked = locked(&self.unchecked);
+        let mut typed = typed.clone();
+        let slots = slots(&self.admitted.operation, &mut typed);
+        let is_unchecked = |slot: &Slot| {
+            slot.value
+                .as_str()
+                .is_some_and(|text| unchecked.contains(text.trim()))
+        };
+        let flags: Vec<_> = slots
             .into_iter()
-            .flatten()
+            .filter(is_unchecked)
+            .map(|slot| slot.input.flag.clone())
             .collect();
-        Ok(Resolved { arguments, names })
+        for flag in &flags {
+            resolved
+                .values
+                .insert(flag.clone(), typed.values[flag].clone());
+        }
+        !flags.is_empty()
     }
 
     async fn replace(
@@ -105,7 +149,9 @@ impl<'a> Resolver<'a> {
                     .checked_digits
                     .get(key(digits), self.check_digits(lookup, digits))
                     .await;
-                checked.map_err(|error| at_fault(error, digits))?;
+                if !checked.map_err(|error| at_fault(error, digits))? {
+                    locked(&self.unchecked).insert(digits.to_owned());
+                }
                 digits
             }
             Some(Reference::Name(typed)) => {
@@ -130,30 +176,32 @@ impl<'a> Resolver<'a> {
         Ok(None)
     }
 
-    /// Refuses digits that are meant for an ID, where they are also the name of another record.
-    async fn check_digits(&self, lookup: &Lookup, digits: &str) -> Result<()> {
+    /// Refuses digits that are meant for an ID, where they are also the name of another record. Returns whether
+    /// it could find out.
+    async fn check_digits(&self, lookup: &Lookup, digits: &str) -> Result<bool> {
         let keys: Vec<_> = lookup
             .keys
             .iter()
             .filter(|key| key.filter.is_some())
             .collect();
         let explicit = format!("{ID_PREFIX}:{digits}");
-        let rows = match self.admitted.clearance {
-            // A preview needs no login and no network. The write itself makes this check again.
-            Clearance::Preview(_) => self
-                .likely_rows(&self.run.without_retries(), lookup, &keys, digits)
-                .await
-                .unwrap_or_default(),
-            _ => match self.likely_rows(self.run, lookup, &keys, digits).await {
-                Ok(rows) => rows,
-                Err(error) => {
-                    return Err(error.hint(msg!(
-                        "lookup.digits_unchecked",
-                        value = digits,
-                        id = explicit
-                    )));
-                }
-            },
+        // A preview needs no login and no network. The write itself then makes this check.
+        let is_preview = matches!(self.admitted.clearance, Clearance::Preview(_));
+        let run = if is_preview {
+            &self.run.without_retries()
+        } else {
+            self.run
+        };
+        let rows = match self.likely_rows(run, lookup, &keys, digits).await {
+            Ok(rows) => rows,
+            Err(_) if is_preview => return Ok(false),
+            Err(error) => {
+                return Err(error.hint(msg!(
+                    "lookup.digits_unchecked",
+                    value = digits,
+                    id = explicit
+                )));
+            }
         };
         let is_named_by =
             |row: &Value, key: &LookupKey| key_text(row, key).as_deref() == Some(digits);
@@ -173,7 +221,7 @@ impl<'a> Resolver<'a> {
             .iter()
             .find(|key| others.iter().any(|row| is_named_by(row, key)))
         else {
-            return Ok(());
+            return Ok(true);
         };
         let by_key = format!("{}:{digits}", key.prefix);
         let message = msg!(

@@ -40,15 +40,28 @@ pub async fn collect_operation(
     arguments: Arguments,
     pages: Pages,
 ) -> Result<Collected> {
+    collect(
+        run,
+        session,
+        &prepare_operation(session, operation, arguments)?,
+        pages,
+    )
+    .await
+}
+
+pub fn prepare_operation(
+    session: &Session,
+    operation: &Operation,
+    arguments: Arguments,
+) -> Result<Prepared> {
     session.require(&operation.access)?;
     let arguments = check(operation, arguments, true)?;
-    let request = Prepared::new(
+    Prepared::new(
         &session.account.service,
         &Arc::new(operation.clone()),
         &arguments,
         &[],
-    )?;
-    collect(run, session, &request, pages).await
+    )
 }
 
 pub async fn collect(

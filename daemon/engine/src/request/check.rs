@@ -6,6 +6,7 @@ use yuan_shared::{Error, Result, Subtype, limits, msg, unsafe_text};
 
 use super::convert::convert;
 use super::screen::screen;
+use super::update::needs_carrying;
 
 /// Gives each value its input's type and fills in defaults. A name that awaits a look-up stays text.
 pub fn check(
@@ -29,6 +30,7 @@ pub fn check(
             .inputs
             .iter()
             .any(|input| input.place == Place::Body && arguments.values.contains_key(&input.flag));
+    let needs_fields = has_body && !needs_carrying(operation, &arguments);
     let mut missing = Vec::new();
     for input in &operation.inputs {
         if input.place == Place::Header
@@ -57,7 +59,10 @@ pub fn check(
         };
         match value {
             Some(value) => drop(arguments.values.insert(input.flag.clone(), value)),
-            None if input.required && !unchecked && (input.place != Place::Body || has_body) => {
+            None if input.required
+                && !unchecked
+                && (input.place != Place::Body || needs_fields) =>
+            {
                 missing.push(input)
             }
             None => {}

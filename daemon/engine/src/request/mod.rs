@@ -10,5 +10,6 @@ mod screen;
 pub mod shown;
 mod style;
 pub mod unresolved;
+pub mod update;
 
 pub use self::address::set_query;

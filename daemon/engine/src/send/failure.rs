@@ -284,3 +284,16 @@ fn challenged_scopes(response: &Response) -> Option<Vec<String>> {
     let scopes = challenge.split_once("scope=\"")?.1.split('"').next()?;
     Some(scopes.split_whitespace().map(str::to_owned).collect())
 }
+
+/// Whether a failure says nothing of its own request, so that further ones are pointless.
+pub fn would_meet_every_request(error: &Error) -> bool {
+    matches!(
+        error.subtype.error_type(),
+        yuan_shared::ErrorType::Authentication
+            | yuan_shared::ErrorType::Config
+            | yuan_shared::ErrorType::RateLimit
+    ) || matches!(
+        error.subtype,
+        Subtype::MissingScope | Subtype::RoleForbids | Subtype::Unreachable | Subtype::Tls
+    )
+}

@@ -2,6 +2,6 @@
 
 pub mod attempts;
 mod delivery;
-mod failure;
+pub mod failure;
 pub mod read;
 pub mod write;

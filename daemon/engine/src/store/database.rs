@@ -16,6 +16,7 @@ use crate::task::blocking;
 const MIGRATIONS: &[M] = &[
     M::up(include_str!("001-first.sql")),
     M::up(include_str!("002-guard.sql")),
+    M::up(include_str!("003-plans.sql")),
 ];
 const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
 /// How long a daemon that has just started may take to migrate.

@@ -17,10 +17,20 @@ pub struct Marks {
     pub caller_key: Option<String>,
     /// Which of a batch's identical rows it is.
     pub occurrence: Option<u64>,
+    pub step: Option<StepMark>,
     pub repetition: Repetition,
     /// The caller means to repeat it.
     pub repeat: bool,
     pub service_honours_keys: bool,
+}
+
+/// Which step of its plan a write is.
+#[derive(Clone, Copy)]
+pub struct StepMark {
+    pub number: u64,
+    /// The entry for an earlier run's try at the same row.
+    pub inherited: Option<i64>,
+    pub resends_unknown: bool,
 }
 
 /// What sending an operation twice would do.
@@ -44,6 +54,10 @@ pub struct Earlier {
     /// It is proved to be the same person's.
     pub is_same_identity: bool,
     pub is_same_job: bool,
+    /// It is a try at this very step of a plan.
+    pub is_same_step: bool,
+    pub plan: Option<String>,
+    pub run: Option<String>,
     /// A later write to its record has made room for it to be done again.
     pub is_lifted: bool,
     pub receipt: Receipt,
@@ -56,32 +70,42 @@ pub struct Receipt {
     pub request_id: Option<String>,
     pub result: Option<String>,
     pub status_url: Option<String>,
+    /// After a 201, the path of the new record. It is empty if the reply names none.
+    pub created: Option<String>,
     /// The ID in the result, which outlasts it.
     pub record: Option<String>,
 }
 
+impl Marks {
+    /// Whether another write that looks the same would stand in its way.
+    pub fn is_guarded(&self) -> bool {
+        match self.repetition {
+            Repetition::Harmful => true,
+            Repetition::Unsaid => self.occurrence.is_some(),
+            Repetition::Harmless => false,
+        }
+    }
+}
+
 impl Earlier {
+    pub fn is_recent(&self, now: i64) -> bool {
+        self.at > now - LONG_WINDOW
+    }
+
     pub fn stands_in_the_way(&self, marks: &Marks, now: i64) -> bool {
-        if marks.caller_key.is_some() || self.is_same_job {
+        if marks.caller_key.is_some() || self.is_own {
             return true;
         }
-        if marks.repeat || self.is_lifted {
+        if marks.repeat || self.is_lifted || !marks.is_guarded() {
             return false;
         }
-        let is_row = marks.occurrence.is_some();
-        let is_guarded = match marks.repetition {
-            Repetition::Harmful => true,
-            Repetition::Unsaid => is_row && self.is_same_identity,
-            Repetition::Harmless => {
-                is_row && self.is_same_identity && self.outcome != AuditOutcome::Unknown
-            }
-        };
-        let window = if is_row || self.outcome != AuditOutcome::Succeeded {
-            LONG_WINDOW
-        } else {
-            APPLIED_WINDOW
-        };
         // A write in flight is not old, whatever the clock says.
-        is_guarded && (self.outcome == AuditOutcome::Pending || self.at > now - window)
+        if self.outcome == AuditOutcome::Pending {
+            true
+        } else if marks.occurrence.is_some() || self.outcome != AuditOutcome::Succeeded {
+            self.is_recent(now)
+        } else {
+            self.at > now - APPLIED_WINDOW
+        }
     }
 }

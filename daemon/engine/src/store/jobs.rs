@@ -170,7 +170,7 @@ impl Store {
             in_transaction(connection, |connection| {
                 let mut drop_results = connection.prepare(
                     "UPDATE writes INDEXED BY writes_with_result SET result = NULL
-                     WHERE result IS NOT NULL AND caller_key IS NULL AND job = ?",
+                     WHERE result IS NOT NULL AND caller_key IS NULL AND plan IS NULL AND job = ?",
                 )?;
                 let mut delete = connection.prepare("DELETE FROM jobs WHERE id = ?")?;
                 for id in ids {

@@ -10,7 +10,7 @@ use yuan_shared::{Delivery, Result, Subtype, files};
 
 use crate::identity::Identity;
 use crate::store::database::{Store, in_transaction, unknown_word};
-use crate::store::guard::{APPLIED_WINDOW, Earlier, Marks, Receipt, Repetition};
+use crate::store::guard::{APPLIED_WINDOW, Earlier, Marks, Receipt};
 
 /// Who tried what.
 #[derive(Clone)]
@@ -23,6 +23,10 @@ pub struct Attempt {
     pub method: String,
     pub url: String,
     pub job: Option<String>,
+    pub plan: Option<String>,
+    /// The first plan of the batch that this one carries on, else this one.
+    pub run: Option<String>,
+    pub record_name: Option<String>,
 }
 
 /// The records that a write concerns, each as a hash of its address.
@@ -54,7 +58,8 @@ pub struct Ticket {
     pub service_key: String,
     /// An earlier command sent it under that key, and never learnt the outcome.
     pub is_resend: bool,
-    repetition: Repetition,
+    /// A later write to its record may lift the guard on it.
+    is_found_by_record: bool,
     _lock: HeldLock,
 }
 
@@ -82,17 +87,13 @@ impl Store {
         Ok(self.home.run()?.join("writes"))
     }
 
-    /// The write that stands in this one's way. It changes nothing, so one that is `Pending` may have lost its sender.
-    pub async fn earlier(&self, attempt: Attempt, marks: Marks) -> Result<Option<Earlier>> {
+    /// The latest write with these marks. It changes nothing, so one that is `Pending` may have lost its sender.
+    pub async fn latest(&self, attempt: Attempt, marks: Marks) -> Result<Option<Earlier>> {
         if !self.exists() {
             return Ok(None);
         }
-        let now = self.clock.now();
-        self.with(move |connection| {
-            let earlier = latest(connection, &attempt, &marks)?;
-            Ok(earlier.filter(|earlier| earlier.stands_in_the_way(&marks, now)))
-        })
-        .await
+        self.with(move |connection| latest(connection, &attempt, &marks))
+            .await
     }
 
     /// Records the write as pending, unless an earlier one stands in its way.
@@ -104,7 +105,8 @@ impl Store {
             _file: files::lock(&path)?,
             path,
         };
-        let target = guarded_target(effect, marks.repetition);
+        let is_found_by_record = marks.is_guarded() || marks.occurrence.is_some();
+        let target = target_of(effect).filter(|_| is_found_by_record);
         let now = self.clock.now();
         self.durably(move |connection| {
             let mut earlier = latest(connection, &attempt, &marks)?;
@@ -115,10 +117,8 @@ impl Store {
                 earlier.outcome = AuditOutcome::Unknown;
             }
             let resent_key = match earlier {
-                Some(earlier) if earlier.stands_in_the_way(&marks, now) => match key_to_resend_under(&earlier, &marks) {
-                    Some(key) => Some(key),
-                    None => return Ok(Claim::Taken(earlier)),
-                },
+                Some(earlier) if may_resend(&earlier, &marks) => earlier.service_key,
+                Some(earlier) if earlier.stands_in_the_way(&marks, now) => return Ok(Claim::Taken(earlier)),
                 _ => None,
             };
             let is_resend = resent_key.is_some();
@@ -129,7 +129,7 @@ impl Store {
             connection
                 .prepare_cached(
                     "UPDATE writes SET asked = ?, fingerprint = ?, occurrence = ?, caller_key = ?, service_key = ?,
-                     lock = ?, target = ? WHERE id = ?",
+                     lock = ?, target = ?, step = ? WHERE id = ?",
                 )?
                 .execute(params![
                     marks.asked,
@@ -139,9 +139,10 @@ impl Store {
                     marks.service_honours_keys.then_some(&service_key),
                     name,
                     target,
+                    marks.step.map(|step| step.number as i64),
                     entry,
                 ])?;
-            Ok(Claim::Mine(Ticket { entry, service_key, is_resend, repetition: marks.repetition, _lock: lock }))
+            Ok(Claim::Mine(Ticket { entry, service_key, is_resend, is_found_by_record, _lock: lock }))
         })
         .await
     }
@@ -159,7 +160,7 @@ impl Store {
                 connection
                     .prepare_cached(
                         "UPDATE writes SET outcome = ?, error = ?, request_id = ?, result = ?, status_url = ?, record = ?,
-                         target = ?, creates = ?, lock = NULL WHERE id = ?",
+                         target = ?, creates = ?, created = ?, lock = NULL WHERE id = ?",
                     )?
                     .execute(params![
                         AuditOutcome::from(delivery).name(),
@@ -168,8 +169,9 @@ impl Store {
                         receipt.result,
                         receipt.status_url,
                         receipt.record,
-                        guarded_target(&effect, ticket.repetition),
+                        target_of(&effect).filter(|_| ticket.is_found_by_record),
                         matches!(effect.kind, EffectKind::Creates(_)),
+receipt.created,
                         ticket.entry,
                     ])?;
                 if delivery == Delivery::Applied {
@@ -184,12 +186,21 @@ impl Store {
         .await
     }
 
-    /// Records that a write which the service accepted was not done after all, or may not have been.
-    pub async fn revise(&self, entry: i64, delivery: Delivery, error: Subtype) -> Result<()> {
+    /// Records what has since been learnt of a write: that its work failed, or that it was applied after all.
+    pub async fn revise(
+        &self,
+        entry: i64,
+        delivery: Delivery,
+        error: Option<Subtype>,
+    ) -> Result<()> {
         self.durably(move |connection| {
             connection.execute(
                 "UPDATE writes SET outcome = ?, error = ?, result = NULL WHERE id = ?",
-                params![AuditOutcome::from(delivery).name(), error.name(), entry],
+                params![
+                    AuditOutcome::from(delivery).name(),
+                    error.map(Subtype::name),
+                    entry
+                ],
             )?;
             connection.execute(
                 "UPDATE writes SET lifted_by = NULL WHERE lifted_by = ?",
@@ -228,7 +239,7 @@ impl Store {
             }
             connection.execute(
                 "UPDATE writes INDEXED BY writes_with_result SET result = NULL
-                 WHERE result IS NOT NULL AND caller_key IS NULL AND job IS NULL AND at < ?",
+                 WHERE result IS NOT NULL AND caller_key IS NULL AND plan IS NULL AND job IS NULL AND at < ?",
                 [oldest],
             )?;
             Ok(())
@@ -253,26 +264,29 @@ impl Store {
     }
 }
 
-/// Only a write that the guard covers needs to be found by its record.
-fn guarded_target(effect: &Effect, repetition: Repetition) -> Option<String> {
+fn target_of(effect: &Effect) -> Option<String> {
     match &effect.kind {
-        _ if repetition != Repetition::Harmful => None,
         EffectKind::Creates(made) => made.clone(),
         EffectKind::Changes | EffectKind::Deletes => effect.addressed.clone(),
     }
 }
 
-/// A service that honours idempotency keys can be asked again about a write whose outcome is unknown.
-fn key_to_resend_under(earlier: &Earlier, marks: &Marks) -> Option<String> {
-    if marks.service_honours_keys && earlier.outcome == AuditOutcome::Unknown && earlier.is_own {
-        earlier.service_key.clone()
-    } else {
-        None
-    }
+/// A write whose outcome is unknown is sent again if the caller says so. The run that sent it may also ask a service that
+/// honours idempotency keys.
+fn may_resend(earlier: &Earlier, marks: &Marks) -> bool {
+    let is_inherited = marks
+        .step
+        .is_some_and(|step| step.inherited == Some(earlier.entry));
+    let is_same_run = earlier.is_same_job || is_inherited || marks.caller_key.is_some();
+    let is_safe = is_same_run && marks.service_honours_keys && earlier.service_key.is_some();
+    let is_wanted = earlier.is_same_step
+        && !earlier.is_same_job
+        && marks.step.is_some_and(|step| step.resends_unknown);
+    earlier.is_own && earlier.outcome == AuditOutcome::Unknown && (is_safe || is_wanted)
 }
 
 /// After `entry`, an earlier action on the same record may be meant again, and after a deletion so may its creation.
-/// The rows of one batch command never lift each other, or running it again would send some of them and not the rest.
+/// The rows of one batch never lift each other, or running it again would send some of them and not the rest.
 fn lift_guards(connection: &Connection, entry: i64, effect: &Effect) -> rusqlite::Result<()> {
     let Some(target) = &effect.addressed else {
         return Ok(());
@@ -280,11 +294,12 @@ fn lift_guards(connection: &Connection, entry: i64, effect: &Effect) -> rusqlite
     connection
         .prepare_cached(
             "UPDATE writes SET lifted_by = later.id
-             FROM (SELECT id, fingerprint, command, occurrence FROM writes WHERE id = :entry) AS later
+             FROM (SELECT id, fingerprint, command, occurrence, run FROM writes WHERE id = :entry) AS later
              WHERE writes.target = :target AND writes.lifted_by IS NULL AND writes.outcome != 'pending'
                AND writes.id < later.id AND writes.fingerprint != later.fingerprint
                AND (:deletes OR writes.creates IS NOT 1)
-               AND NOT (writes.occurrence NOTNULL AND later.occurrence NOTNULL AND writes.command = later.command)",
+               AND NOT (writes.occurrence NOTNULL AND later.occurrence NOTNULL AND writes.command = later.command
+                        AND writes.run IS later.run)",
         )?
         .execute(named_params! {":entry": entry, ":target": target, ":deletes": effect.kind == EffectKind::Deletes})?;
     Ok(())
@@ -307,12 +322,15 @@ fn insert(
         method,
         url,
         job,
+        plan,
+        run,
+        record_name,
     } = attempt;
     connection
         .prepare_cached(
             "INSERT INTO writes (at, service, identity, profile, person, os_user, agent, command, method, url, job,
-                                 outcome, error, request_id)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                                 outcome, error, request_id, plan, run, record_name)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         )?
         .insert(params![
             now,
@@ -329,6 +347,7 @@ fn insert(
             outcome.name(),
             error.map(Subtype::name),
             request_id,
+ plan, run, record_name,
         ])
 }
 
@@ -355,8 +374,19 @@ fn latest(
     attempt: &Attempt,
     marks: &Marks,
 ) -> rusqlite::Result<Option<Earlier>> {
+    if marks.step.is_some() {
+        let own = "((plan = :plan AND step = :step) OR id = :inherited)";
+        if let Some(earlier) = select_latest(connection, attempt, marks, own)? {
+            return Ok(Some(Earlier {
+                is_own: true,
+                is_same_step: true,
+                ..earlier
+            }));
+        }
+    }
     // Two logins count as one person unless the service names them differently, or they are different profiles.
-    const MAY_BE_OWN: &str = "(job = :job OR coalesce(person = :person, profile = :profile, 1))";
+    // Identical steps of one plan are all meant.
+    const MAY_BE_OWN: &str = "(job = :job OR coalesce(person = :person, profile = :profile, 1)) AND coalesce(plan != :plan, 1)";
     let matching = match (&marks.caller_key, &marks.fingerprint, marks.occurrence) {
         (Some(_), ..) => "service = :service AND caller_key = :key".to_owned(),
         (None, None, _) => format!(
@@ -367,8 +397,17 @@ fn latest(
         }
         (None, Some(_), None) => format!("fingerprint = :fingerprint AND {MAY_BE_OWN}"),
     };
+    select_latest(connection, attempt, marks, &matching)
+}
+
+fn select_latest(
+    connection: &Connection,
+    attempt: &Attempt,
+    marks: &Marks,
+    matching: &str,
+) -> rusqlite::Result<Option<Earlier>> {
     let mut statement = connection.prepare_cached(&format!(
-        "SELECT id, at, outcome, request_id, result, status_url, record, service_key,
+        "SELECT id, at, outcome, plan, run, created, request_id, result, status_url, record, service_key,
                 asked = :asked OR coalesce(fingerprint = :fingerprint, 0) AS is_same_request,
                 identity = :identity OR coalesce(person = :person, 0) AS is_same_identity,
                 coalesce(job = :job, 0) AS is_same_job,
@@ -377,6 +416,8 @@ fn latest(
          ORDER BY is_same_job DESC, id DESC LIMIT 1"
     ))?;
     let occurrence = marks.occurrence.map(|number| number as i64);
+    let step = marks.step.map(|step| step.number as i64);
+    let inherited = marks.step.and_then(|step| step.inherited);
     let values = named_params! {
         ":service": attempt.service,
         ":identity": attempt.identity.label,
@@ -387,6 +428,9 @@ fn latest(
         ":asked": marks.asked,
         ":fingerprint": marks.fingerprint,
         ":occurrence": occurrence,
+        ":plan": attempt.plan,
+        ":step": step,
+        ":inherited": inherited,
     };
     let is_used = |name: &str| matches!(statement.parameter_index(name), Ok(Some(_)));
     let used: Vec<_> = values
@@ -404,7 +448,7 @@ fn read_earlier(row: &Row, marks: &Marks) -> rusqlite::Result<Earlier> {
     let is_same_request: bool = row.get("is_same_request")?;
     let is_same_identity = row.get("is_same_identity")?;
     let is_same_job = row.get("is_same_job")?;
-    let is_named = marks.caller_key.is_some() || marks.occurrence.is_some();
+    let is_named = marks.caller_key.is_some();
     Ok(Earlier {
         entry: row.get("id")?,
         at: row.get("at")?,
@@ -412,12 +456,16 @@ fn read_earlier(row: &Row, marks: &Marks) -> rusqlite::Result<Earlier> {
         is_own: is_same_request && (is_same_job || (is_named && is_same_identity)),
         is_same_identity,
         is_same_job,
+        is_same_step: false,
+        plan: row.get("plan")?,
+        run: row.get("run")?,
         is_lifted: row.get("is_lifted")?,
         receipt: Receipt {
             request_id: row.get("request_id")?,
             result: row.get("result")?,
             status_url: row.get("status_url")?,
             record: row.get("record")?,
+            created: row.get("created")?,
         },
         service_key: row.get("service_key")?,
     })

@@ -20,6 +20,9 @@ pub struct Record {
     pub pending: Option<Box<Pending>>,
     /// How the last device login ended.
     pub settled: Option<Settled>,
+    /// In place of a login, the key that seals a plan's secret inputs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plan_key: Option<Secret>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

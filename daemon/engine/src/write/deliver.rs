@@ -254,6 +254,15 @@ impl Courier {
             status_url: received.meta.status_url.clone(),
             ..Receipt::default()
         };
+        if received.reply.status() == Some(http::StatusCode::CREATED)
+            && !self.request.operation.handles_secrets()
+        {
+            let in_result = record["url"].as_str().and_then(|url| Url::parse(url).ok());
+            // A record's `url` may be any address that it holds, such as a webhook's.
+            let own = in_result.filter(|url| url.path().starts_with(self.request.url.path()));
+            let address = received.location.clone().or(own);
+            receipt.created = Some(address.map(|url| url.path().to_owned()).unwrap_or_default());
+        }
         if record != Value::Null && !self.request.operation.handles_secrets() {
             let kept = self.request.without_secrets(record);
             receipt.record = kept.get("id").map(plain_text);

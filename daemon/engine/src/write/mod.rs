@@ -25,13 +25,14 @@ use crate::poll::Work;
 use crate::read::paging::only_reply;
 use crate::read::stream::relay;
 use crate::reply::answer::accepted;
+use crate::request::body::Payload;
 use crate::request::prepared::Prepared;
 use crate::request::shown::ShownRequest;
 use crate::request::unresolved::Unresolved;
 use crate::run::Run;
 use crate::send::write::outcome_unknown;
 use crate::sink::{Outcome, Sink};
-use crate::store::guard::{Earlier, Marks, Repetition};
+use crate::store::guard::{Earlier, Marks, Repetition, StepMark};
 use crate::store::ledger::{Attempt, Claim, Effect};
 
 /// How often a write that another caller has in flight is looked at.
@@ -75,6 +76,7 @@ impl<'a> Write<'a> {
             fingerprint: None,
             caller_key: call.options.idempotency_key.clone(),
             occurrence: None,
+            step: None,
             repetition,
             repeat: call.options.repeat,
             service_honours_keys: service.conventions.idempotency_header.is_some(),
@@ -111,6 +113,46 @@ impl<'a> Write<'a> {
     /// Makes it a row of a batch: the first, or a later one, of those that are alike.
     pub fn set_occurrence(&mut self, occurrence: u64) {
         self.marks.occurrence = Some(occurrence);
+    }
+
+    /// Makes it a step of a plan.
+    pub fn set_step(&mut self, plan: &str, run: &str, step: StepMark, record_name: Option<String>) {
+        self.attempt.plan = Some(plan.into());
+        self.attempt.run = Some(run.into());
+        self.attempt.record_name = record_name;
+        self.marks.step = Some(step);
+    }
+
+    /// A hash of the request with names as they were typed.
+    pub fn asked(&self) -> &str {
+        &self.marks.asked
+    }
+
+    pub fn set_asked(&mut self, asked: &str) {
+        self.marks.asked = asked.into();
+    }
+
+    pub fn allow_repeat(&mut self) {
+        self.marks.repeat = true;
+    }
+
+    /// Sends these arguments instead. It stays the same write for the ledger.
+    pub fn amend(&mut self, arguments: &Arguments) -> Result<()> {
+        self.request.payload =
+            Payload::new(&self.admitted.operation, arguments, &self.run.attachments)?;
+        Ok(())
+    }
+
+    /// Returns whether the header was added. The caller's own value stays.
+    pub fn add_header(&mut self, name: &str, value: &str) -> Result<bool> {
+        if self.request.headers.contains_key(name) {
+            return Ok(false);
+        }
+        self.request.set_header(name, value).map(|()| true)
+    }
+
+    pub fn is_guarded(&self) -> bool {
+        self.marks.is_guarded()
     }
 
     /// The write of one page of this one's list. The guard knows the first page by the rows that the command asks for,
@@ -150,13 +192,16 @@ impl<'a> Write<'a> {
         self.request.shown(self.admitted.session.scheme())
     }
 
+    /// The latest write that looks the same.
+    pub async fn latest(&self) -> Result<Option<Earlier>> {
+        let store = &self.run.resources.store;
+        store.latest(self.attempt.clone(), self.marks.clone()).await
+    }
+
     /// The write that stands in this one's way.
     pub async fn earlier(&self) -> Result<Option<Earlier>> {
-        self.run
-            .resources
-            .store
-            .earlier(self.attempt.clone(), self.marks.clone())
-            .await
+        let (latest, now) = (self.latest().await?, self.run.resources.clock.now());
+        Ok(latest.filter(|earlier| earlier.stands_in_the_way(&self.marks, now)))
     }
 
     /// The result of this very write, if it is known by a key or a job and has succeeded.
@@ -169,17 +214,6 @@ impl<'a> Write<'a> {
                 Ok(Some(self.replay(earlier).await))
             }
             _ => Ok(None),
-        }
-    }
-
-    /// For a write that will not be sent now: what became of it if this job sent it before it was interrupted.
-    pub async fn account_for(&self, unsent: Error) -> Result<Applied, Undone> {
-        match self.earlier().await.map_err(Undone::not_sent)? {
-            Some(earlier) if earlier.is_same_job && earlier.outcome == AuditOutcome::Succeeded => {
-                Ok(self.replay(earlier).await)
-            }
-            Some(earlier) if earlier.is_same_job => Err(self.still_unknown(&earlier)),
-            _ => Err(Undone::not_sent(unsent)),
         }
     }
 
@@ -289,10 +323,12 @@ impl<'a> Write<'a> {
             entry,
             at,
             is_same_job,
+            is_same_step,
+            plan,
             receipt,
             ..
         } = earlier;
-        if !is_same_job && self.marks.occurrence.is_none() {
+        if !is_same_job && !is_same_step && self.marks.occurrence.is_none() {
             let store = &self.run.resources.store;
             store
                 .note(
@@ -307,13 +343,18 @@ impl<'a> Write<'a> {
             request_id: receipt.request_id,
             status_url: receipt.status_url,
             applied: true,
+            plan_id: plan,
             created: self.marks.caller_key.as_ref().map(|_| is_same_job),
             ..Meta::default()
         };
         if kept.is_none() {
             meta.notices.push(msg!("write.result_not_kept"));
         }
-        let earlier = if is_same_job { None } else { Some(at) };
+        let earlier = if is_same_job || is_same_step {
+            None
+        } else {
+            Some(at)
+        };
         Applied {
             entry,
             reply: Reply::Kept(kept.unwrap_or_else(|| json!({}))),
@@ -350,7 +391,7 @@ impl<'a> Write<'a> {
             .run
             .resources
             .store
-            .revise(entry, delivery, error.subtype)
+            .revise(entry, delivery, Some(error.subtype))
             .await;
         Err(Undone {
             delivery,

@@ -54,6 +54,13 @@ impl From<Undone> for Error {
 }
 
 impl Reply {
+    pub fn status(&self) -> Option<http::StatusCode> {
+        match self {
+            Self::Answer { response, .. } | Self::Stream(response) => Some(response.status),
+            Self::Kept(_) | Self::Lost(_) => None,
+        }
+    }
+
     /// The result as JSON, or null where there is none to hand.
     pub fn record(&self) -> Value {
         match self {
